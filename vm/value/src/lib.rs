@@ -1,0 +1,3 @@
+//! PHP values.
+
+#![no_std]
