@@ -1,0 +1,97 @@
+//! The body of a function or a script.
+
+use alloc::vec::Vec;
+
+use phpr_value::{Array, Str, TagSet, Value};
+
+use crate::{Attribute, ClassDecl, FunctionDecl, Instr, LiteralId, Op, Pc, TmpId};
+
+/// The part of a body that the optimizer rewrites.
+#[derive(Clone, Debug, Default)]
+pub struct OpArray {
+    pub instrs: Vec<Instr>,
+    pub literals: Vec<Value>,
+    pub temporaries: u32,
+    pub jump_tables: Vec<JumpTable>,
+    /// Innermost first.
+    pub handlers: Vec<Handler>,
+}
+
+/// What a body's instructions refer to by number, which the optimizer leaves alone.
+#[derive(Debug, Default)]
+pub struct BodyTables {
+    /// Variable names, without `$`: the parameters, then a closure's captures, then the rest. Never `this`.
+    pub variables: Vec<Str>,
+    pub static_variables: Vec<Str>,
+    /// Closures, and functions that are declared when execution reaches them.
+    pub functions: Vec<FunctionDecl>,
+    pub classes: Vec<ClassDecl>,
+    pub constant_attributes: Vec<Vec<Attribute>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct JumpTable {
+    /// Maps each case, as an exact key (`"1"` stays a string), to an index into `targets`.
+    pub cases: Array,
+    pub targets: Vec<Pc>,
+    pub default: Pc,
+    /// Subjects with other tags fall through. For `match`, every tag.
+    pub subject: TagSet,
+}
+
+impl JumpTable {
+    /// Where `subject` leads; `None` to fall through.
+    #[inline]
+    pub fn target(&self, subject: &Value) -> Option<Pc> {
+        let case = match (subject.as_int(), subject.as_str()) {
+            (Some(number), _) => self.cases.get(number),
+            (_, Some(text)) => self.cases.get(text),
+            _ => None,
+        };
+        let target = case.map_or(self.default, |index| self.targets[index.bits() as usize]);
+        self.subject.has(subject.tag()).then_some(target)
+    }
+}
+
+/// What to do when an instruction in `start..end` throws.
+///
+/// Temporaries that were owned on reaching `start` are kept, and the rest are released. There is no subroutine
+/// instruction: a `finally` block is ordinary code that is entered with a reason and a pending value in two
+/// temporaries, and that ends by branching on the reason.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Handler {
+    pub start: Pc,
+    pub end: Pc,
+    pub kind: HandlerKind,
+    /// Where execution goes on. It is not before `end`.
+    pub target: Pc,
+    /// Receives the exception.
+    pub slot: TmpId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum HandlerKind {
+    Catch,
+    /// Also runs when a suspended generator is destroyed, with null for the exception.
+    Finally,
+    /// Has no code: restores the error level from `slot`, and unwinding goes on.
+    Silence,
+}
+
+impl OpArray {
+    pub fn literal(&self, id: LiteralId) -> &Value {
+        &self.literals[id.0 as usize]
+    }
+
+    /// Calls `visit` with each place that the instruction at `pc` can jump to, exceptions aside.
+    pub fn jump_targets(&self, pc: Pc, mut visit: impl FnMut(Pc)) {
+        let instr = &self.instrs[pc.index()];
+        if instr.op == Op::Switch {
+            let table = &self.jump_tables[instr.b.number() as usize];
+            table.targets.iter().copied().for_each(&mut visit);
+            visit(table.default);
+        } else if let Some(target) = instr.target() {
+            visit(target);
+        }
+    }
+}

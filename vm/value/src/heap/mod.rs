@@ -1,0 +1,413 @@
+//! The request heap: size-class free lists over chunks, the tables of live objects and references, and the
+//! interrupt flag.
+//!
+//! There is one heap per thread (one in all, on a board). Nothing here calls back into code that could touch the heap
+//! while a borrow of it is live, which is what makes [`heap`] sound to use.
+
+mod table;
+
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use core::cell::UnsafeCell;
+use core::mem::ManuallyDrop;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicU32, Ordering};
+
+pub use table::LiveTable;
+
+use crate::array::iterators::TrackedIterator;
+use crate::{Object, Str, Value};
+
+pub const ALIGN: usize = 16;
+/// Up to this size, classes are [`ALIGN`] bytes apart; above it there are four to each power of two.
+pub const LINEAR_LIMIT: usize = 256;
+const POOLED_LIMIT: usize = 4096;
+const CLASSES: usize = 33;
+const CHUNK: usize = if cfg!(target_os = "none") { 8 << 10 } else { 256 << 10 };
+/// How deep freeing may recurse before the rest is queued.
+const FREE_DEPTH: u32 = if cfg!(target_os = "none") { 24 } else { 400 };
+
+/// Why the interrupt flag is up.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u32)]
+pub enum Interrupt {
+    /// Objects wait for their destructors.
+    Finalize = 1,
+    Collect = 2,
+    MemoryLimit = 4,
+    TimeLimit = 8,
+    /// The JIT has code to install or to drop.
+    Jit = 16,
+    Signal = 32,
+}
+
+#[repr(C)]
+pub struct Heap {
+    /// A set of [`Interrupt`] bits. Other threads and signal handlers may add to it.
+    pub interrupt: AtomicU32,
+    free_depth: u32,
+    /// The first free block of each class; a free block starts with the address of the next.
+    pub free_lists: [*mut u8; CLASSES],
+    pub objects: LiveTable,
+    pub references: LiveTable,
+    bump: *mut u8,
+    bump_left: usize,
+    chunks: Vec<NonNull<u8>>,
+    reserved: usize,
+    peak: usize,
+    limit: usize,
+    postponed: Vec<Value>,
+    /// Objects whose count reached zero while they still needed the engine's attention, oldest first.
+    pub finalize_queue: VecDeque<Object>,
+    pub(crate) iterators: Vec<TrackedIterator>,
+    pub(crate) interned: hashbrown::HashTable<Str>,
+    pub(crate) last_resource_id: u32,
+}
+
+struct HeapCell(UnsafeCell<ManuallyDrop<Heap>>);
+
+impl HeapCell {
+    const fn new() -> Self {
+        Self(UnsafeCell::new(ManuallyDrop::new(Heap {
+            interrupt: AtomicU32::new(0),
+            free_depth: 0,
+            free_lists: [ptr::null_mut(); CLASSES],
+            objects: LiveTable::new(),
+            references: LiveTable::new(),
+            bump: ptr::null_mut(),
+            bump_left: 0,
+            chunks: Vec::new(),
+            reserved: 0,
+            peak: 0,
+            limit: usize::MAX,
+            postponed: Vec::new(),
+            finalize_queue: VecDeque::new(),
+            iterators: Vec::new(),
+            interned: hashbrown::HashTable::new(),
+            last_resource_id: 0,
+        })))
+    }
+}
+
+#[cfg(not(target_os = "none"))]
+std::thread_local!(static HEAP: HeapCell = const { HeapCell::new() });
+
+// SAFETY: a board runs the engine on one thread.
+#[cfg(target_os = "none")]
+unsafe impl Sync for HeapCell {}
+#[cfg(target_os = "none")]
+static HEAP: HeapCell = HeapCell::new();
+
+/// This thread's heap. The address is stable for the life of the thread.
+#[inline(always)]
+pub fn heap() -> *mut Heap {
+    #[cfg(not(target_os = "none"))]
+    return HEAP.with(|cell| cell.0.get().cast());
+    #[cfg(target_os = "none")]
+    return HEAP.0.get().cast();
+}
+
+/// The size of the block that a request for `size` bytes gets. Growing by classes is amortised constant time, so a
+/// string needs no capacity field.
+#[inline]
+pub const fn block_size(size: usize) -> usize {
+    let step = if size <= LINEAR_LIMIT { ALIGN } else { 1 << ((size - 1).ilog2() - 2) };
+    size.saturating_add(step - 1) & !(step - 1)
+}
+
+/// The free list for blocks of `size` bytes, which must be pooled.
+#[inline]
+pub const fn size_class(size: usize) -> usize {
+    if size <= LINEAR_LIMIT {
+        return size.div_ceil(ALIGN);
+    }
+    let power = (size - 1).ilog2() as usize;
+    13 + (power - 8) * 4 + ((size - 1) >> (power - 2))
+}
+
+fn layout(size: usize) -> Layout {
+    Layout::from_size_align(size, ALIGN).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u8>()))
+}
+
+#[inline(always)]
+pub fn allocate(size: usize) -> NonNull<u8> {
+    // SAFETY: a free block starts with the link to the next one.
+    unsafe {
+        let heap = heap();
+        if size <= LINEAR_LIMIT {
+            let list = (&raw mut (*heap).free_lists).cast::<*mut u8>().add(size.div_ceil(ALIGN));
+            if let Some(block) = NonNull::new(*list) {
+                *list = *block.as_ptr().cast();
+                return block;
+            }
+        }
+        (*heap).allocate_slowly(size)
+    }
+}
+
+/// # Safety
+/// `block` must come from [`allocate`] with a size of the same class, and must not be used again.
+#[inline(always)]
+pub unsafe fn free(block: NonNull<u8>, size: usize) {
+    if size <= LINEAR_LIMIT {
+        let list = (&raw mut (*heap()).free_lists).cast::<*mut u8>().add(size.div_ceil(ALIGN));
+        *block.as_ptr().cast() = *list;
+        *list = block.as_ptr();
+    } else {
+        (*heap()).free_slowly(block, size);
+    }
+}
+
+/// Moves a block to another size, keeping its first `keep` bytes.
+///
+/// # Safety
+/// As for [`free`]; `keep` must fit both sizes.
+pub unsafe fn resize(block: NonNull<u8>, old: usize, new: usize, keep: usize) -> NonNull<u8> {
+    let (old, new) = (block_size(old), block_size(new));
+    if old == new {
+        return block;
+    }
+    if old > POOLED_LIMIT && new > POOLED_LIMIT {
+        (*heap()).reserved -= old;
+        (*heap()).account(new);
+        let moved = realloc(block.as_ptr(), layout(old), layout(new).size());
+        return NonNull::new(moved).unwrap_or_else(|| handle_alloc_error(layout(new)));
+    }
+    let moved = allocate(new);
+    ptr::copy_nonoverlapping(block.as_ptr(), moved.as_ptr(), keep);
+    free(block, old);
+    moved
+}
+
+/// Memory of script lifetime.
+pub(crate) fn allocate_permanent(size: usize) -> NonNull<u8> {
+    // SAFETY: every caller asks for at least a header.
+    NonNull::new(unsafe { alloc(layout(size)) }).unwrap_or_else(|| handle_alloc_error(layout(size)))
+}
+
+impl Heap {
+    #[inline(never)]
+    unsafe fn allocate_slowly(&mut self, size: usize) -> NonNull<u8> {
+        let size = block_size(size);
+        if size > POOLED_LIMIT {
+            self.account(size);
+            return allocate_permanent(size);
+        }
+        let class = size_class(size);
+        if let Some(block) = NonNull::new(self.free_lists[class]) {
+            self.free_lists[class] = *block.as_ptr().cast();
+            return block;
+        }
+        if self.bump_left < size {
+            let chunk = allocate_permanent(CHUNK);
+            self.account(CHUNK);
+            self.chunks.push(chunk);
+            (self.bump, self.bump_left) = (chunk.as_ptr(), CHUNK);
+        }
+        // Carving a run at a time keeps blocks of one size together and the next requests on the fast path.
+        let count = (CHUNK / 64).min(self.bump_left).max(size) / size;
+        let first = self.bump;
+        for index in (1..count).rev() {
+            let block = first.add(index * size);
+            *block.cast() = self.free_lists[class];
+            self.free_lists[class] = block;
+        }
+        self.bump = first.add(count * size);
+        self.bump_left -= count * size;
+        NonNull::new_unchecked(first)
+    }
+
+    #[inline(never)]
+    unsafe fn free_slowly(&mut self, block: NonNull<u8>, size: usize) {
+        let size = block_size(size);
+        if size > POOLED_LIMIT {
+            self.reserved -= size;
+            return dealloc(block.as_ptr(), layout(size));
+        }
+        let list = &mut self.free_lists[size_class(size)];
+        *block.as_ptr().cast() = *list;
+        *list = block.as_ptr();
+    }
+
+    fn account(&mut self, size: usize) {
+        self.reserved += size;
+        self.peak = self.peak.max(self.reserved);
+        if self.reserved > self.limit {
+            self.interrupt.fetch_or(Interrupt::MemoryLimit as u32, Ordering::Relaxed);
+        }
+    }
+}
+
+fn with<T>(action: impl FnOnce(&mut Heap) -> T) -> T {
+    // SAFETY: the callers below only read and write plain fields.
+    action(unsafe { &mut *heap() })
+}
+
+pub fn raise(reason: Interrupt) {
+    with(|heap| heap.interrupt.fetch_or(reason as u32, Ordering::Relaxed));
+}
+
+/// Lowers one reason's bit, and tells whether it was up.
+pub fn take_interrupt(reason: Interrupt) -> bool {
+    with(|heap| {
+        heap.interrupt.load(Ordering::Relaxed) & reason as u32 != 0
+            && heap.interrupt.fetch_and(!(reason as u32), Ordering::Relaxed) != 0
+    })
+}
+
+/// Bytes taken from the system.
+pub fn reserved() -> usize {
+    with(|heap| heap.reserved)
+}
+
+/// Bytes in blocks that are in use. Walks the free lists.
+pub fn in_use() -> usize {
+    with(|heap| {
+        let mut idle = heap.bump_left;
+        let mut size = ALIGN;
+        while size <= POOLED_LIMIT {
+            let mut block = heap.free_lists[size_class(size)];
+            while !block.is_null() {
+                idle += size;
+                // SAFETY: a free block starts with its link.
+                block = unsafe { *block.cast() };
+            }
+            size = block_size(size + 1);
+        }
+        heap.reserved - idle
+    })
+}
+
+pub fn peak() -> usize {
+    with(|heap| heap.peak)
+}
+
+pub fn reset_peak() {
+    with(|heap| heap.peak = heap.reserved);
+}
+
+pub fn limit() -> usize {
+    with(|heap| heap.limit)
+}
+
+pub fn set_limit(bytes: usize) {
+    with(|heap| heap.limit = bytes);
+}
+
+/// Whether `size` more bytes stay within the limit. Ask before an allocation whose size a script chooses.
+pub fn has_room_for(size: usize) -> bool {
+    with(|heap| size <= isize::MAX as usize / 2 && size <= heap.limit.saturating_sub(heap.reserved))
+}
+
+/// Drops `count` values, `stride` bytes apart, without letting nested containers overflow the native stack.
+///
+/// # Safety
+/// The values must be owned by the caller and never used again.
+#[inline]
+pub(crate) unsafe fn drop_children(first: *mut Value, count: usize, stride: usize) {
+    for index in 0..count {
+        let child = first.byte_add(index * stride);
+        if (*child).tag().is_counted() && !(*child).release_if_shared() {
+            drop_last(child.read());
+        }
+    }
+}
+
+#[inline]
+unsafe fn drop_last(child: Value) {
+    let heap = heap();
+    if (*heap).free_depth >= FREE_DEPTH {
+        return (*heap).postponed.push(child);
+    }
+    (*heap).free_depth += 1;
+    drop(child);
+    if (*heap).free_depth == 1 {
+        while let Some(next) = (*heap).postponed.pop() {
+            drop(next);
+        }
+    }
+    (*heap).free_depth -= 1;
+}
+
+/// The count at the start of every heap value.
+pub(crate) mod count {
+    pub const PERMANENT: i32 = i32::MIN;
+
+    #[inline(always)]
+    pub unsafe fn retain(count: *mut i32) {
+        if *count > 0 {
+            *count = (*count).wrapping_add(1);
+        }
+    }
+
+    /// Gives up one share, unless it is the last: then the caller must free the value.
+    #[inline(always)]
+    pub unsafe fn release_is_last(count: *mut i32) -> bool {
+        let shares = *count;
+        if shares > 1 {
+            *count = shares - 1;
+        }
+        shares == 1
+    }
+}
+
+/// Implements `Clone` and `Drop` for a handle whose `destroy` frees the last share.
+macro_rules! counted_handle {
+    ($handle:ident) => {
+        impl Clone for $handle {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                // SAFETY: the handle keeps the value alive, and it starts with its count.
+                unsafe { $crate::heap::count::retain(self.0.as_ptr().cast()) };
+                Self(self.0)
+            }
+        }
+
+        impl Drop for $handle {
+            #[inline(always)]
+            fn drop(&mut self) {
+                // SAFETY: as in `clone`; the last share is the only way to the value.
+                unsafe {
+                    if $crate::heap::count::release_is_last(self.0.as_ptr().cast()) {
+                        Self::destroy(self.0);
+                    }
+                }
+            }
+        }
+
+        impl $handle {
+            /// The number of owners; negative for a value of script lifetime.
+            #[inline(always)]
+            pub fn refcount(&self) -> i32 {
+                // SAFETY: as in `clone`.
+                unsafe { *self.0.as_ptr().cast() }
+            }
+
+            #[inline(always)]
+            pub fn address(&self) -> usize {
+                self.0.as_ptr().expose_provenance()
+            }
+
+            /// Whether both handles lead to the same allocation.
+            #[inline(always)]
+            pub fn is_same(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+
+            /// Gives up the handle, but not its share.
+            #[inline(always)]
+            pub fn into_address(self) -> usize {
+                core::mem::ManuallyDrop::new(self).address()
+            }
+
+            /// # Safety
+            /// `address` must be a live value of this type, and the handle takes over one of its shares.
+            #[inline(always)]
+            pub unsafe fn from_address(address: usize) -> Self {
+                Self(core::ptr::NonNull::new_unchecked(core::ptr::with_exposed_provenance_mut(address)))
+            }
+        }
+    };
+}
+pub(crate) use counted_handle;

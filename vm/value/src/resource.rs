@@ -1,0 +1,83 @@
+//! Resources: counted handles to something that an extension owns.
+
+use alloc::boxed::Box;
+use core::any::Any;
+use core::cell::{Cell, RefCell, RefMut};
+use core::fmt;
+use core::ptr::NonNull;
+
+use crate::heap::{counted_handle, heap};
+
+/// What a resource holds. Dropping it closes it.
+pub trait ResourceData: Any {
+    /// The name that `get_resource_type` gives.
+    fn type_name(&self) -> &'static str;
+}
+
+#[repr(C)]
+pub struct ResourceBox {
+    count: Cell<i32>,
+    id: u32,
+    type_name: Cell<&'static str>,
+    data: RefCell<Option<Box<dyn ResourceData>>>,
+}
+
+#[repr(transparent)]
+pub struct Resource(NonNull<ResourceBox>);
+counted_handle!(Resource);
+
+impl Resource {
+    const CLOSED: &'static str = "Unknown";
+
+    pub fn new(data: impl ResourceData) -> Resource {
+        // SAFETY: a plain field of this thread's heap.
+        let id = unsafe {
+            (*heap()).last_resource_id += 1;
+            (*heap()).last_resource_id
+        };
+        let type_name = Cell::new(data.type_name());
+        let resource = ResourceBox { count: Cell::new(1), id, type_name, data: RefCell::new(Some(Box::new(data))) };
+        Resource(NonNull::from(Box::leak(Box::new(resource))))
+    }
+
+    fn inner(&self) -> &ResourceBox {
+        // SAFETY: the handle keeps it alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.inner().id
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.inner().type_name.get()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.type_name() == Self::CLOSED
+    }
+
+    /// The contents, if the resource is open, is a `T`, and is not borrowed.
+    pub fn data<T: ResourceData>(&self) -> Option<RefMut<'_, T>> {
+        let data = self.inner().data.try_borrow_mut().ok()?;
+        RefMut::filter_map(data, |data| (data.as_deref_mut()? as &mut dyn Any).downcast_mut()).ok()
+    }
+
+    /// Closes the resource and returns its contents, unless it is closed or borrowed.
+    pub fn close(&self) -> Option<Box<dyn ResourceData>> {
+        let data = self.inner().data.try_borrow_mut().ok()?.take();
+        self.inner().type_name.set(Self::CLOSED);
+        data
+    }
+
+    #[inline(never)]
+    pub(crate) unsafe fn destroy(resource: NonNull<ResourceBox>) {
+        drop(Box::from_raw(resource.as_ptr()));
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "resource({})", self.id())
+    }
+}

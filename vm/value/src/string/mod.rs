@@ -1,0 +1,317 @@
+//! Byte strings: one allocation holding the count, the cached hash, the length and the bytes.
+
+mod buffer;
+mod permanent;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::{Deref, Range};
+use core::ptr::{self, NonNull};
+use core::{fmt, slice};
+
+pub use buffer::StrBuf;
+pub use permanent::{SINGLE_BYTES, StaticStr};
+
+use crate::heap::{self, counted_handle};
+
+#[repr(C)]
+pub struct StrHeader {
+    pub count: i32,
+    /// Zero until computed.
+    pub hash: u32,
+    pub len: usize,
+}
+
+pub const HEADER: usize = size_of::<StrHeader>();
+/// Set in every string's hash, and in no integer key's.
+pub const HASH_MARK: u32 = 1 << 31;
+
+#[repr(transparent)]
+pub struct Str(NonNull<StrHeader>);
+counted_handle!(Str);
+
+/// The same on every target, since images store it.
+#[inline]
+pub const fn hash_bytes(bytes: &[u8]) -> u32 {
+    const fn mix(state: u64, word: u64) -> u64 {
+        let product = (state ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        product ^ (product >> 29)
+    }
+    let len = bytes.len();
+    let mut state = (len as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+    let tail = if let Some(last) = bytes.last_chunk::<8>() {
+        let mut rest = bytes;
+        while let Some((word, after)) = rest.split_first_chunk::<8>()
+            && !after.is_empty()
+        {
+            state = mix(state, u64::from_le_bytes(*word));
+            rest = after;
+        }
+        u64::from_le_bytes(*last)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
+        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << 32
+    } else if len > 0 {
+        bytes[0] as u64 | (bytes[len / 2] as u64) << 8 | (bytes[len - 1] as u64) << 16
+    } else {
+        0
+    };
+    (mix(state, tail).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32 | HASH_MARK
+}
+
+/// `memcpy`, without the call for the short pieces that most strings are made of.
+#[inline(always)]
+unsafe fn copy(from: &[u8], to: *mut u8) {
+    let (source, len) = (from.as_ptr(), from.len());
+    if len > 16 {
+        ptr::copy_nonoverlapping(source, to, len);
+    } else if len >= 8 {
+        ptr::copy_nonoverlapping(source, to, 8);
+        ptr::copy_nonoverlapping(source.add(len - 8), to.add(len - 8), 8);
+    } else if len >= 4 {
+        ptr::copy_nonoverlapping(source, to, 4);
+        ptr::copy_nonoverlapping(source.add(len - 4), to.add(len - 4), 4);
+    } else if len > 0 {
+        *to = *source;
+        *to.add(len / 2) = *source.add(len / 2);
+        *to.add(len - 1) = *source.add(len - 1);
+    }
+}
+
+impl Str {
+    /// A fresh string whose bytes the caller must write.
+    #[inline(always)]
+    unsafe fn uninitialized(len: usize) -> Str {
+        let header = heap::allocate(HEADER + len).cast::<StrHeader>();
+        header.write(StrHeader { count: 1, hash: 0, len });
+        Str(header)
+    }
+
+    #[inline(always)]
+    fn data(&self) -> *mut u8 {
+        self.0.as_ptr().cast::<u8>().wrapping_add(HEADER)
+    }
+
+    #[inline]
+    pub fn new(bytes: &[u8]) -> Str {
+        match *bytes {
+            [] => Str::empty(),
+            [byte] => Str::byte(byte),
+            // SAFETY: all of the new string is written.
+            _ => unsafe {
+                let text = Str::uninitialized(bytes.len());
+                copy(bytes, text.data());
+                text
+            },
+        }
+    }
+
+    /// The parts joined, in one allocation.
+    #[inline]
+    pub fn concat(parts: &[&[u8]]) -> Str {
+        // SAFETY: the parts add up to the length.
+        unsafe {
+            let text = Str::uninitialized(parts.iter().map(|part| part.len()).sum());
+            let mut end = text.data();
+            for part in parts {
+                copy(part, end);
+                end = end.add(part.len());
+            }
+            text
+        }
+    }
+
+    /// A string of `len` bytes, zero until `fill` writes them.
+    #[inline]
+    pub fn build(len: usize, fill: impl FnOnce(&mut [u8])) -> Str {
+        // SAFETY: the bytes are zeroed before they are lent out.
+        unsafe {
+            let text = Str::uninitialized(len);
+            text.data().write_bytes(0, len);
+            fill(slice::from_raw_parts_mut(text.data(), len));
+            text
+        }
+    }
+
+    #[inline(always)]
+    pub fn as_bytes(&self) -> &[u8] {
+        // SAFETY: `len` bytes follow the header.
+        unsafe { slice::from_raw_parts(self.data(), self.0.as_ref().len) }
+    }
+
+    /// A part of the string; the whole of it is shared, not copied.
+    #[inline]
+    pub fn slice(&self, range: Range<usize>) -> Str {
+        if range.len() == self.len() { self.clone() } else { Str::new(&self[range]) }
+    }
+
+    #[inline(always)]
+    pub fn hash(&self) -> u32 {
+        // SAFETY: the handle keeps the header alive.
+        match unsafe { self.0.as_ref().hash } {
+            0 => self.compute_hash(),
+            known => known,
+        }
+    }
+
+    #[inline(never)]
+    fn compute_hash(&self) -> u32 {
+        let hash = hash_bytes(self);
+        // SAFETY: permanent strings are made with their hash, so this one is writable.
+        unsafe { (*self.0.as_ptr()).hash = hash };
+        hash
+    }
+
+    /// Appends in place when nothing shares the string.
+    #[inline]
+    pub fn append(&mut self, bytes: &[u8]) {
+        if self.refcount() != 1 {
+            *self = Str::concat(&[self, bytes]);
+            return;
+        }
+        let (old, new) = (HEADER + self.len(), HEADER + self.len() + bytes.len());
+        // SAFETY: the string is unshared, so `bytes` lies elsewhere, and the block is made large enough.
+        unsafe {
+            if new > heap::block_size(old) {
+                self.0 = heap::resize(self.0.cast(), old, new, old).cast();
+            }
+            copy(bytes, self.0.as_ptr().cast::<u8>().add(old));
+            let header = self.0.as_mut();
+            (header.len, header.hash) = (new - HEADER, 0);
+        }
+    }
+
+    /// The bytes to change, copied first if they are shared.
+    #[inline]
+    pub fn make_mut(&mut self) -> &mut [u8] {
+        if self.refcount() != 1 {
+            *self = Str::concat(&[self]);
+        }
+        // SAFETY: the string is unshared.
+        unsafe {
+            self.0.as_mut().hash = 0;
+            slice::from_raw_parts_mut(self.data(), self.len())
+        }
+    }
+
+    /// ASCII lower case, shared if it already is.
+    pub fn to_lowercase(&self) -> Str {
+        let mut lower = self.clone();
+        if self.iter().any(u8::is_ascii_uppercase) {
+            lower.make_mut().make_ascii_lowercase();
+        }
+        lower
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn destroy(header: NonNull<StrHeader>) {
+        heap::free(header.cast(), HEADER + header.as_ref().len);
+    }
+}
+
+impl Deref for Str {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl AsRef<[u8]> for Str {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Default for Str {
+    fn default() -> Self {
+        Str::empty()
+    }
+}
+
+/// `memcmp`, without the call for short strings.
+#[inline(always)]
+pub fn bytes_equal(left: &[u8], right: &[u8]) -> bool {
+    let len = left.len();
+    if len != right.len() {
+        false
+    } else if len > 16 {
+        left == right
+    } else if len >= 8 {
+        left.first_chunk::<8>() == right.first_chunk() && left.last_chunk::<8>() == right.last_chunk()
+    } else if len >= 4 {
+        left.first_chunk::<4>() == right.first_chunk() && left.last_chunk::<4>() == right.last_chunk()
+    } else {
+        len == 0 || (left[0] == right[0] && left[len / 2] == right[len / 2] && left[len - 1] == right[len - 1])
+    }
+}
+
+impl PartialEq for Str {
+    #[inline(always)]
+    fn eq(&self, other: &Str) -> bool {
+        self.0 == other.0 || bytes_equal(self, other)
+    }
+}
+
+impl Eq for Str {}
+
+impl PartialEq<str> for Str {
+    fn eq(&self, other: &str) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl PartialEq<&str> for Str {
+    fn eq(&self, other: &&str) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl core::hash::Hash for Str {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        state.write_u32(Str::hash(self));
+    }
+}
+
+impl From<&[u8]> for Str {
+    fn from(bytes: &[u8]) -> Str {
+        Str::new(bytes)
+    }
+}
+
+impl From<&str> for Str {
+    fn from(text: &str) -> Str {
+        Str::new(text.as_bytes())
+    }
+}
+
+impl From<String> for Str {
+    fn from(text: String) -> Str {
+        Str::new(text.as_bytes())
+    }
+}
+
+impl From<Vec<u8>> for Str {
+    fn from(bytes: Vec<u8>) -> Str {
+        Str::new(&bytes)
+    }
+}
+
+impl From<&Str> for Str {
+    fn from(text: &Str) -> Str {
+        text.clone()
+    }
+}
+
+/// Lossy: bytes that are not UTF-8 become U+FFFD.
+impl fmt::Display for Str {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        String::from_utf8_lossy(self).fmt(f)
+    }
+}
+
+impl fmt::Debug for Str {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.escape_ascii())
+    }
+}
