@@ -36,7 +36,9 @@ impl Options {
                 "--vs" => options.rivals.push(Engine::parse(&value()?.to_string_lossy())?),
                 "--json" => options.json = Some(value()?.into()),
                 _ => {
-                    return Err(Error::Usage(format!("unknown option {flag} (the engine's options go before --bench)")));
+                    return Err(Error::Usage(format!(
+                        "unknown option {flag} (the engine's options go before --bench)"
+                    )));
                 }
             }
         }
