@@ -1,0 +1,52 @@
+//! PHP source text to tokens, and tokens to a syntax tree.
+//!
+//! The tree lives in an [`Arena`] and borrows from the source, so it is cheap to build and free. Its height never
+//! exceeds [`Options::max_nesting`]: runs of a left-associative operator are stored flat, and anything else that nests
+//! too deeply is an error. Code that walks the tree may therefore recurse.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+pub mod ast;
+mod diagnostic;
+mod dump;
+mod lexer;
+mod literal;
+mod parser;
+mod token;
+
+pub use bumpalo::Bump as Arena;
+pub use diagnostic::{ErrorClass, Severity, SyntaxError, Warning};
+pub use dump::{dump_ast, dump_tokens};
+pub use lexer::Lexer;
+pub use parser::{Parsed, parse};
+pub use token::{Token, TokenKind};
+
+/// How a piece of source begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Start {
+    /// In text, up to the first opening tag.
+    #[default]
+    Text,
+    /// As `Text`, but a first line that begins with `#!` is skipped.
+    Shebang,
+    /// In code, as for `eval`.
+    Code,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub start: Start,
+    /// The `short_open_tag` setting.
+    pub short_open_tag: bool,
+    /// The greatest height of the tree, which bounds the native stack that parsing and compiling need.
+    pub max_nesting: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { start: Start::Text, short_open_tag: true, max_nesting: 1200 }
+    }
+}

@@ -1,0 +1,245 @@
+//! Variables, and the chains of indexing, member access and calls that extend them.
+
+use super::expression::starts_expression;
+use super::{Parser, Result, starts_class_name};
+use crate::TokenKind as T;
+use crate::ast::{Argument, Arguments, ArraySyntax, Expr, ExprKind};
+
+/// What the grammar lets follow an expression.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Form {
+    /// Nothing.
+    Closed,
+    /// `[` and `->`.
+    Constant,
+    /// Those, `::` and a call.
+    Value,
+    /// Those and assignment. Calls count: the compiler rejects writes to them.
+    Variable,
+}
+
+impl Form {
+    pub(super) fn is_variable(self) -> bool {
+        self == Form::Variable
+    }
+
+    pub(super) fn can_index(self) -> bool {
+        self != Form::Closed
+    }
+
+    /// Whether `expression` can be the left side of a destructuring assignment.
+    pub(super) fn is_pattern(self, expression: &Expr) -> bool {
+        matches!(expression.kind, ExprKind::Array(_, ArraySyntax::Short | ArraySyntax::List))
+            && !expression.parenthesized
+    }
+}
+
+fn starts_variable(kind: T) -> bool {
+    starts_class_name(kind)
+        || (T::MagicLine..=T::MagicNamespace).contains(&kind)
+        || matches!(kind, T::Variable | T::Dollar | T::OpenParen | T::OpenBracket | T::Array | T::New | T::Readonly)
+        || matches!(kind, T::QuotedString | T::DoubleQuote)
+}
+
+fn starts_argument(kind: T) -> bool {
+    starts_expression(kind) || kind == T::Ellipsis || kind.is_semi_reserved()
+}
+
+/// The tokens that PHP lists when an expression stands where a variable must.
+pub(super) const DEREFERENCES: &[T] = &[T::Arrow, T::NullsafeArrow, T::OpenBracket];
+
+impl<'a> Parser<'a> {
+    /// A variable that no operator may follow, so a wrong next token is reported here.
+    pub(super) fn variable(&mut self) -> Result<Expr<'a>> {
+        self.variable_or_pattern(false)
+    }
+
+    pub(super) fn variable_or_pattern(&mut self, allow_pattern: bool) -> Result<Expr<'a>> {
+        if !(starts_variable(self.token.kind) || allow_pattern && self.at(T::List)) {
+            return Err(self.unexpected(&[]));
+        }
+        let (expression, form) = self.nested(Self::postfix_expression)?;
+        if form.is_variable() || (allow_pattern && form.is_pattern(&expression)) {
+            return Ok(expression);
+        }
+        Err(self.unexpected(if form == Form::Constant || form == Form::Value { DEREFERENCES } else { &[] }))
+    }
+
+    /// Expects the token after a variable.
+    pub(super) fn expect_after_variable(&mut self, kind: T) -> Result<()> {
+        self.expect_listing(kind, DEREFERENCES).map(drop)
+    }
+
+    pub(super) fn postfix_expression(&mut self) -> Result<(Expr<'a>, Form)> {
+        let (mut expression, mut form) = self.primary()?;
+        loop {
+            let mut line = expression.line;
+            let kind = match self.token.kind {
+                T::OpenBracket if form >= Form::Constant => self.index(expression)?,
+                T::Arrow | T::NullsafeArrow if form >= Form::Constant => self.member(expression)?,
+                T::DoubleColon if form >= Form::Value => self.static_member(expression)?,
+                T::OpenParen if form >= Form::Value => {
+                    if !matches!(expression.kind, ExprKind::Name(_)) {
+                        line = self.token.line;
+                    }
+                    ExprKind::Call { callee: self.boxed(expression), arguments: self.arguments()? }
+                }
+                _ => return Ok((expression, form)),
+            };
+            self.deepen()?;
+            let is_constant = matches!(kind, ExprKind::ClassConstant { .. } | ExprKind::ClassName(_));
+            (expression, form) = (Expr::new(kind, line), if is_constant { Form::Value } else { Form::Variable });
+        }
+    }
+
+    fn index(&mut self, base: Expr<'a>) -> Result<ExprKind<'a>> {
+        self.advance();
+        let index = self.optional_expression()?;
+        self.expect(T::CloseBracket)?;
+        Ok(ExprKind::Index { base: self.boxed(base), index })
+    }
+
+    fn braced_expression(&mut self) -> Result<Expr<'a>> {
+        self.advance();
+        let expression = self.expression()?;
+        self.expect_closing(T::CloseBrace)?;
+        Ok(expression)
+    }
+
+    /// `$name`, `$$name` or `${expression}`.
+    pub(super) fn simple_variable(&mut self) -> Result<Expr<'a>> {
+        let line = self.token.line;
+        if !self.eat(T::Dollar) {
+            let token = self.expect_listing(T::Variable, &[T::Variable, T::Dollar])?;
+            return Ok(Expr::new(ExprKind::Variable(&self.text(token)[1..]), line));
+        }
+        let name = match self.token.kind {
+            T::OpenBrace => self.braced_expression()?,
+            T::Variable | T::Dollar => self.nested(Self::simple_variable)?,
+            _ => return Err(self.unexpected(&[T::Variable, T::OpenBrace, T::Dollar])),
+        };
+        Ok(self.variable_named_by(name))
+    }
+
+    pub(super) fn variable_named_by(&self, name: Expr<'a>) -> Expr<'a> {
+        match name.kind {
+            ExprKind::String(text) => Expr::new(ExprKind::Variable(text), name.line),
+            _ => Expr::new(ExprKind::VariableVariable(self.boxed(name)), name.line),
+        }
+    }
+
+    /// Consumes `->` or `?->` and a name. Says whether the operator was nullsafe.
+    pub(super) fn property_name(&mut self) -> Result<(&'a Expr<'a>, bool)> {
+        let nullsafe = self.advance().kind == T::NullsafeArrow;
+        let name = match self.token.kind {
+            T::Identifier => {
+                let token = self.advance();
+                Expr::new(ExprKind::String(self.text(token)), token.line)
+            }
+            T::OpenBrace => self.braced_expression()?,
+            T::Variable | T::Dollar => self.simple_variable()?,
+            _ => return Err(self.unexpected(&[T::Identifier, T::Variable, T::OpenBrace, T::Dollar])),
+        };
+        Ok((self.boxed(name), nullsafe))
+    }
+
+    fn member(&mut self, object: Expr<'a>) -> Result<ExprKind<'a>> {
+        let object = self.boxed(object);
+        let (name, nullsafe) = self.property_name()?;
+        Ok(if self.at(T::OpenParen) {
+            ExprKind::MethodCall { object, name, arguments: self.arguments()?, nullsafe }
+        } else {
+            ExprKind::Property { object, name, nullsafe }
+        })
+    }
+
+    fn static_property(&self, class: &'a Expr<'a>, variable: Expr<'a>) -> ExprKind<'a> {
+        let name = match variable.kind {
+            ExprKind::Variable(name) => self.boxed(Expr::new(ExprKind::String(name), variable.line)),
+            ExprKind::VariableVariable(name) => name,
+            _ => unreachable!("`simple_variable` gives one of the two"),
+        };
+        ExprKind::StaticProperty { class, name }
+    }
+
+    #[inline(never)]
+    fn static_member(&mut self, class: Expr<'a>) -> Result<ExprKind<'a>> {
+        self.advance();
+        let class = self.boxed(class);
+        let first = self.token;
+        let name = match first.kind {
+            T::Variable | T::Dollar => self.simple_variable()?,
+            T::OpenBrace => self.braced_expression()?,
+            _ => Expr::new(ExprKind::String(self.identifier()?), first.line),
+        };
+        Ok(match first.kind {
+            _ if self.at(T::OpenParen) => {
+                ExprKind::StaticCall { class, name: self.boxed(name), arguments: self.arguments()? }
+            }
+            T::Variable | T::Dollar => self.static_property(class, name),
+            T::Class => ExprKind::ClassName(class),
+            _ => ExprKind::ClassConstant { class, name: self.boxed(name) },
+        })
+    }
+
+    /// The class after `new` or `instanceof`: a name, a variable without calls, or an expression in parentheses.
+    pub(super) fn class_reference(&mut self) -> Result<&'a Expr<'a>> {
+        let mut class = match self.token.kind {
+            T::OpenParen => return self.parenthesized_expression().map(|class| self.boxed(class)),
+            T::Variable | T::Dollar => self.simple_variable()?,
+            _ => {
+                let name = self.class_name()?;
+                Expr::new(ExprKind::Name(name), name.line)
+            }
+        };
+        loop {
+            let is_variable = !matches!(class.kind, ExprKind::Name(_));
+            let kind = match self.token.kind {
+                T::OpenBracket if is_variable => self.index(class)?,
+                T::Arrow | T::NullsafeArrow if is_variable => {
+                    let (name, nullsafe) = self.property_name()?;
+                    ExprKind::Property { object: self.boxed(class), name, nullsafe }
+                }
+                T::DoubleColon => {
+                    self.advance();
+                    let variable = self.simple_variable()?;
+                    self.static_property(self.boxed(class), variable)
+                }
+                _ => return Ok(self.boxed(class)),
+            };
+            self.deepen()?;
+            class = Expr::new(kind, class.line);
+        }
+    }
+
+    pub(super) fn optional_arguments(&mut self) -> Result<&'a Arguments<'a>> {
+        if self.at(T::OpenParen) { self.arguments() } else { Ok(&Arguments::List(&[])) }
+    }
+
+    pub(super) fn arguments(&mut self) -> Result<&'a Arguments<'a>> {
+        self.expect(T::OpenParen)?;
+        let arguments = match self.token.kind {
+            T::CloseParen => &Arguments::List(&[]),
+            T::Ellipsis if self.peek(1) == T::CloseParen => {
+                self.advance();
+                &Arguments::Placeholder
+            }
+            _ => {
+                let list = self.comma_list(starts_argument, Self::argument)?;
+                self.boxed(Arguments::List(list))
+            }
+        };
+        self.expect(T::CloseParen)?;
+        Ok(arguments)
+    }
+
+    fn argument(&mut self) -> Result<Argument<'a>> {
+        let mut name = None;
+        if self.at_identifier() && (self.peek(1) == T::Colon || !starts_expression(self.token.kind)) {
+            name = Some(self.identifier()?);
+            self.expect(T::Colon)?;
+        }
+        let spread = name.is_none() && self.eat(T::Ellipsis);
+        Ok(Argument { name, value: self.expression()?, spread })
+    }
+}
