@@ -14,6 +14,7 @@ pub mod array;
 pub mod heap;
 pub mod object;
 mod operator;
+pub mod ops;
 pub mod reference;
 mod resource;
 pub mod string;

@@ -63,6 +63,7 @@ pub struct Heap {
     pub(crate) iterators: Vec<TrackedIterator>,
     pub(crate) interned: hashbrown::HashTable<Str>,
     pub(crate) last_resource_id: u32,
+    pub(crate) precision: crate::ops::Precision,
 }
 
 struct HeapCell(UnsafeCell<ManuallyDrop<Heap>>);
@@ -86,6 +87,7 @@ impl HeapCell {
             iterators: Vec::new(),
             interned: hashbrown::HashTable::new(),
             last_resource_id: 0,
+            precision: crate::ops::Precision::DEFAULT,
         })))
     }
 }
