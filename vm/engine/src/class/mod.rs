@@ -1,0 +1,330 @@
+//! Linked classes. They last as long as the worker; what a request changes is kept in cells named for it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::cell::{OnceCell, UnsafeCell};
+use core::cmp::Ordering;
+
+use phpr_bytecode::{ClassDecl, ConstantDecl, Initializer, PropertyDecl, Script, TypeDecl, Visibility};
+use phpr_value::object::ClassHeader;
+use phpr_value::{Array, Cast, Object, ObjectFlags, Str, Value};
+
+use crate::access::ObjectIterator;
+use crate::builtin::BuiltinClass;
+use crate::{Func, NameTable, Result, Vm};
+
+#[repr(C)]
+pub struct Class {
+    pub header: ClassHeader,
+    /// The root class first and this one last, so that testing for a superclass is one comparison.
+    pub ancestors: Vec<&'static Class>,
+    pub parent: Option<&'static Class>,
+    /// Inherited ones too.
+    pub interfaces: Vec<&'static Class>,
+    pub decl: &'static ClassDecl,
+    pub descriptor: Option<&'static BuiltinClass>,
+    /// By lower-case name, inherited ones too.
+    pub methods: NameTable<&'static Func>,
+    /// Static and inherited ones too. An ancestor's private property is here only if nothing hides it.
+    pub properties: NameTable<&'static Property>,
+    /// The property in each slot of an instance.
+    pub slots: Vec<&'static Property>,
+    pub constants: NameTable<&'static ClassConstant>,
+    pub magic: MagicMethods,
+    pub handlers: &'static ObjectHandlers,
+    /// What a new instance starts with.
+    pub object_flags: ObjectFlags,
+    /// The slots of a new instance. Set once the class is known to be instantiable and its defaults are evaluated.
+    pub request_defaults: OnceCell<Box<[Value]>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum PropertyStorage {
+    Slot(u32),
+    Static,
+    Virtual,
+}
+
+pub struct Property {
+    pub name: Str,
+    /// The declaring class; for a trait's property, the class that uses it.
+    pub class: &'static Class,
+    /// The topmost class that declares it, which decides who sees a protected property.
+    pub root_class: &'static Class,
+    pub decl: &'static PropertyDecl,
+    pub storage: PropertyStorage,
+    pub visibility: Visibility,
+    /// Protected at least, for a readonly property.
+    pub set_visibility: Visibility,
+    pub readonly: bool,
+    pub type_decl: Option<&'static TypeDecl>,
+    /// Inherited ones too.
+    pub get_hook: Option<&'static Func>,
+    pub set_hook: Option<&'static Func>,
+    /// A static property's value, valid after [`Vm::initialize_statics`].
+    pub request_value: UnsafeCell<Value>,
+}
+
+pub struct ClassConstant {
+    pub class: &'static Class,
+    pub decl: &'static ConstantDecl,
+    pub request_value: OnceCell<Value>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct MagicMethods {
+    pub construct: Option<&'static Func>,
+    pub destruct: Option<&'static Func>,
+    pub clone: Option<&'static Func>,
+    pub get: Option<&'static Func>,
+    pub set: Option<&'static Func>,
+    pub isset: Option<&'static Func>,
+    pub unset: Option<&'static Func>,
+    pub call: Option<&'static Func>,
+    pub call_static: Option<&'static Func>,
+    pub to_string: Option<&'static Func>,
+    pub invoke: Option<&'static Func>,
+    pub debug_info: Option<&'static Func>,
+    /// Set if the class implements the interface.
+    pub array_access: Option<ArrayAccessMethods>,
+    pub iterator: Option<IteratorMethods>,
+    pub get_iterator: Option<&'static Func>,
+    pub count: Option<&'static Func>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ArrayAccessMethods {
+    pub get: &'static Func,
+    pub set: &'static Func,
+    pub exists: &'static Func,
+    pub unset: &'static Func,
+}
+
+#[derive(Clone, Copy)]
+pub struct IteratorMethods {
+    pub rewind: &'static Func,
+    pub valid: &'static Func,
+    pub current: &'static Func,
+    pub key: &'static Func,
+    pub next: &'static Func,
+}
+
+/// Who wants an object's properties as an array.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Purpose {
+    Debug,
+    ArrayCast,
+    Export,
+    Serialize,
+    Json,
+    ObjectVars,
+}
+
+type Hook<T> = Option<fn(&mut Vm, &Object) -> T>;
+type HookWith<A, T> = Option<fn(&mut Vm, &Object, A) -> T>;
+type CompareHook = Option<fn(&mut Vm, &Value, &Value) -> Result<Option<Ordering>>>;
+
+/// Where a built-in class and its subclasses differ from ordinary objects.
+pub struct ObjectHandlers {
+    /// Runs on each new instance, before its constructor. May refuse.
+    pub create: Hook<Result>,
+    /// Runs in place of `__destruct`, on objects flagged as needing a destructor.
+    pub destruct: Hook<Result>,
+    pub properties: HookWith<Purpose, Result<Option<Array>>>,
+    /// One of the two is an instance. `None` means that they cannot be compared.
+    pub compare: CompareHook,
+    pub cast: HookWith<Cast, Option<Value>>,
+    /// The argument says whether `foreach` goes by reference.
+    pub iterate: HookWith<bool, Result<Option<Box<dyn ObjectIterator>>>>,
+    pub cloneable: bool,
+    pub serializable: bool,
+    pub dynamic_properties: bool,
+}
+
+impl ObjectHandlers {
+    pub const DEFAULT: Self = Self {
+        create: None,
+        destruct: None,
+        properties: None,
+        compare: None,
+        cast: None,
+        iterate: None,
+        cloneable: true,
+        serializable: true,
+        dynamic_properties: true,
+    };
+}
+
+impl Class {
+    pub fn name(&self) -> &Str {
+        &self.header.name
+    }
+
+    /// `instanceof`.
+    #[inline]
+    pub fn is_a(&self, other: &Class) -> bool {
+        if other.decl.kind == phpr_bytecode::ClassKind::Interface {
+            return self == other || self.interfaces.contains(&other);
+        }
+        self.ancestors.get(other.ancestors.len() - 1).is_some_and(|&ancestor| ancestor == other)
+    }
+
+    /// By name in any case, whatever its visibility.
+    pub fn method(&self, name: &Str) -> Option<&'static Func> {
+        self.methods.get(&name.to_lowercase()).copied()
+    }
+
+    /// A new instance with the given slots, and no `create` handler run.
+    #[inline(always)]
+    pub fn allocate(&'static self, slots: &[Value]) -> Object {
+        // SAFETY: the class is never freed, and every slot is written.
+        unsafe {
+            let object =
+                Object::uninitialized(core::ptr::NonNull::from(self).cast(), self.object_flags, slots.len() as u32);
+            slots.iter().zip(0..).for_each(|(value, index)| object.slot_pointer(index).write(value.clone()));
+            object
+        }
+    }
+}
+
+impl PartialEq for Class {
+    #[inline(always)]
+    fn eq(&self, other: &Class) -> bool {
+        core::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Class {}
+
+/// The name as messages print it: an anonymous class's stops at its NUL byte.
+impl core::fmt::Display for Class {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let shown = self.name().split(|&byte| byte == 0).next().unwrap_or_default();
+        alloc::string::String::from_utf8_lossy(shown).fmt(f)
+    }
+}
+
+pub trait ObjectExt {
+    fn class(&self) -> &'static Class;
+}
+
+impl ObjectExt for Object {
+    #[inline(always)]
+    fn class(&self) -> &'static Class {
+        // SAFETY: only the engine makes objects, from classes that start with their header.
+        unsafe { self.class_header().cast().as_ref() }
+    }
+}
+
+#[derive(Default)]
+pub struct Registry {}
+
+/// What a method call resolves to.
+#[derive(Clone, Copy)]
+pub enum Method {
+    Direct(&'static Func),
+    /// `__call` or `__callStatic`.
+    Magic(&'static Func),
+}
+
+/// The classes that a type's relative names stand for, and the calling file's mode.
+#[derive(Clone, Copy)]
+pub struct TypeContext {
+    pub scope: Option<&'static Class>,
+    pub called_class: Option<&'static Class>,
+    pub strict: bool,
+}
+
+impl Vm {
+    /// A class that is already declared or built in, by name in any case.
+    pub fn loaded_class(&mut self, _name: &[u8]) -> Option<&'static Class> {
+        todo!()
+    }
+    /// Autoloads it if need be.
+    pub fn find_class(&mut self, _name: &Str) -> Result<Option<&'static Class>> {
+        todo!()
+    }
+    /// As `find_class`, or PHP's `Class "X" not found`.
+    pub fn require_class(&mut self, _name: &Str) -> Result<&'static Class> {
+        todo!()
+    }
+    /// A built-in class, quickly.
+    pub fn builtin_class(&mut self, _descriptor: &'static BuiltinClass) -> &'static Class {
+        todo!()
+    }
+    /// Declares those of a script's top-level classes that can be declared before it runs.
+    pub fn hoist_classes(&mut self, _script: &'static Script) -> Result {
+        todo!()
+    }
+    /// Links a declaration, once: an anonymous class, or one that was hoisted, is found again.
+    pub fn declare_class(&mut self, _decl: &'static ClassDecl) -> Result<&'static Class> {
+        todo!()
+    }
+    /// A new instance, with its `create` handler run and no constructor; or PHP's error for an abstract class.
+    pub fn instantiate(&mut self, _class: &'static Class) -> Result<Object> {
+        todo!()
+    }
+    /// The constructor, if the running scope may call it, or PHP's error.
+    pub fn constructor_of(&mut self, _class: &'static Class) -> Result<Option<&'static Func>> {
+        todo!()
+    }
+    /// `new`, from Rust.
+    pub fn construct(&mut self, _class: &'static Class, _args: &[Value]) -> Result<Object> {
+        todo!()
+    }
+    pub fn clone_object(&mut self, _object: &Object) -> Result<Object> {
+        todo!()
+    }
+    pub fn initialize_statics(&mut self, _class: &'static Class) -> Result {
+        todo!()
+    }
+    /// `class::name`, as the running scope sees it.
+    pub fn class_constant(&mut self, _class: &'static Class, _name: &Str) -> Result<Value> {
+        todo!()
+    }
+    /// A global constant, if it is defined. Its value never changes afterwards.
+    pub fn find_constant(&mut self, _name: &Str) -> Option<Value> {
+        todo!()
+    }
+    pub fn evaluate(&mut self, _initializer: &'static Initializer, _scope: Option<&'static Class>) -> Result<Value> {
+        todo!()
+    }
+    /// Whether `value`, which is no reference, has the type, after coercing it in place if the mode allows.
+    pub fn coerce(&mut self, _value: &mut Value, _type_decl: &TypeDecl, _context: TypeContext) -> Result<bool> {
+        todo!()
+    }
+    /// Whether every instance of `class` has the type, whatever the called class. Runs no PHP code.
+    pub fn class_has_type(
+        &mut self,
+        _class: &'static Class,
+        _type_decl: &TypeDecl,
+        _scope: Option<&'static Class>,
+    ) -> bool {
+        todo!()
+    }
+    /// PHP's error for a call of a method that is missing or that `scope` may not call.
+    pub fn method_error(
+        &mut self,
+        _class: &'static Class,
+        _name: &Str,
+        _scope: Option<&'static Class>,
+    ) -> crate::Throw {
+        todo!()
+    }
+}
+
+impl Class {
+    /// What `$instance->name()` calls from `scope`.
+    pub fn resolve_method(&'static self, _name: &Str, _scope: Option<&'static Class>) -> Option<Method> {
+        todo!()
+    }
+    /// What `Class::name()` calls from `scope`, where `$this` is an instance of `this_class`.
+    pub fn resolve_static_method(
+        &'static self,
+        _name: &Str,
+        _scope: Option<&'static Class>,
+        _this_class: Option<&'static Class>,
+    ) -> Option<Method> {
+        todo!()
+    }
+}

@@ -1,0 +1,273 @@
+//! Frames and the VM stack.
+
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use alloc::boxed::Box;
+use core::mem::MaybeUninit;
+
+use bitflags::bitflags;
+use phpr_bytecode::CALL_HEADER_SLOTS;
+use phpr_value::{Array, Object, Str, Tag, Value};
+
+use crate::code::Ins;
+use crate::{Class, Func, ObjectExt, Vm};
+
+bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    #[repr(transparent)]
+    pub struct FrameFlags: u32 {
+        /// `closure` is set.
+        const CLOSURE = 1;
+        /// `extras` is set.
+        const EXTRAS = 2;
+        /// Rust or native code waits for this frame: returning leaves the interpreter.
+        const ENTRY = 4;
+        /// The callee was named at run time, which `compact` and its kin refuse.
+        const DYNAMIC = 8;
+        /// Not yet called: the call goes to `__call` or `__callStatic`, under the name in `extras`.
+        const MAGIC = 16;
+        /// Not yet called: the selected argument is taken by reference.
+        const SELECTED_BY_REFERENCE = 32;
+        /// Named arguments may have left some parameters absent.
+        const GAPS = 64;
+        /// The body of a generator.
+        const GENERATOR = 128;
+        /// Rust called it, so its arguments are coerced whatever the calling file declares.
+        const FROM_RUST = 256;
+    }
+}
+
+/// What few frames need.
+#[derive(Default)]
+pub struct FrameExtras {
+    /// Arguments past a PHP function's parameters; for a variadic built-in, the named ones that match none.
+    pub arguments: Array,
+    pub magic_name: Option<Str>,
+    /// Variables that were made by name and have no slot.
+    pub variables: Array,
+}
+
+/// A frame's header. Its variables and temporaries follow; a built-in's frame has only its arguments.
+///
+/// A frame holds no pointer into itself, so a generator can move it.
+#[repr(C, align(16))]
+pub struct Frame {
+    /// An object; or, as a raw pointer, the called class of a static method; or null.
+    pub this: Value,
+    pub func: &'static Func,
+    pub argc: u32,
+    pub flags: FrameFlags,
+    pub caller: *mut Frame,
+    /// The caller's instruction in progress. Meaningless if the caller is a built-in.
+    pub return_ip: *const Ins,
+    pub closure: MaybeUninit<Object>,
+    pub extras: MaybeUninit<Box<FrameExtras>>,
+}
+
+pub const SLOT: usize = size_of::<Value>();
+pub const HEADER: usize = CALL_HEADER_SLOTS as usize * SLOT;
+const _: () = assert!(size_of::<Frame>() <= HEADER);
+
+/// A frame's `this` for a static call.
+#[inline(always)]
+pub fn class_as_this(class: &'static Class) -> Value {
+    Value::raw(core::ptr::from_ref(class).expose_provenance() as u64)
+}
+
+/// The class that `static` means, given a frame's `this`.
+#[inline]
+pub fn called_class_of(this: &Value) -> Option<&'static Class> {
+    match this.tag() {
+        // SAFETY: a raw `this` comes from `class_as_this`.
+        Tag::Raw => Some(unsafe { &*this.pointer() }),
+        _ => this.as_object().map(ObjectExt::class),
+    }
+}
+
+impl Frame {
+    /// The address of a variable or an argument.
+    #[inline(always)]
+    pub fn slot(&self, index: u32) -> *mut Value {
+        let address = core::ptr::from_ref(self).addr() + HEADER + index as usize * SLOT;
+        core::ptr::with_exposed_provenance_mut(address)
+    }
+
+    /// A built-in's arguments. One that named arguments skipped is absent. By-value ones are never references.
+    #[inline(always)]
+    pub fn args(&self) -> &[Value] {
+        let count = if self.func.builtin.is_some() { self.argc } else { 0 };
+        // SAFETY: a built-in's arguments stay in their slots until it returns.
+        unsafe { core::slice::from_raw_parts(self.slot(0), count as usize) }
+    }
+
+    #[inline(always)]
+    pub fn this_object(&self) -> Option<&Object> {
+        self.this.as_object()
+    }
+
+    #[inline]
+    pub fn called_class(&self) -> Option<&'static Class> {
+        called_class_of(&self.this)
+    }
+
+    #[inline(always)]
+    pub fn closure(&self) -> Option<&Object> {
+        // SAFETY: the flag says that it is set.
+        self.flags.contains(FrameFlags::CLOSURE).then(|| unsafe { self.closure.assume_init_ref() })
+    }
+
+    #[inline]
+    pub fn extras(&self) -> Option<&FrameExtras> {
+        // SAFETY: the flag says that it is set.
+        self.flags.contains(FrameFlags::EXTRAS).then(|| unsafe { &**self.extras.assume_init_ref() })
+    }
+
+    pub fn extras_mut(&mut self) -> &mut FrameExtras {
+        if !self.flags.contains(FrameFlags::EXTRAS) {
+            self.flags |= FrameFlags::EXTRAS;
+            self.extras.write(Box::default());
+        }
+        // SAFETY: it is set now.
+        unsafe { self.extras.assume_init_mut() }
+    }
+
+    /// The present values of the arguments that were passed, as `func_get_args` and backtraces show them. Named
+    /// arguments that a variadic parameter collected keep their names.
+    pub fn passed_arguments(&self) -> Array {
+        let fixed = if self.func.builtin.is_some() { self.argc } else { self.func.fixed_params.min(self.argc) };
+        // SAFETY: these slots are parameters, which are valid while the frame is linked.
+        let shown = |index| unsafe { Some(&*self.slot(index)).filter(|value| !value.is_undef()).map(Value::copied) };
+        let mut all: Array = (0..fixed).map(shown).collect();
+        for (key, value) in self.extras().into_iter().flat_map(|extras| &extras.arguments) {
+            match key {
+                phpr_value::KeyRef::Int(_) => all.push(value.copied()),
+                name => all.set(name, value.copied()),
+            }
+        }
+        all
+    }
+
+    /// The frame's size in bytes, calls being prepared included.
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        match self.func.builtin {
+            Some(_) => HEADER + self.argc as usize * SLOT,
+            None => self.func.frame_size.get() as usize,
+        }
+    }
+
+    /// Releases `this`, the closure and the extras.
+    ///
+    /// # Safety
+    /// The header must not be used again.
+    #[inline(always)]
+    pub unsafe fn release_header(frame: *mut Frame) {
+        drop((&raw const (*frame).this).read());
+        if (*frame).flags.contains(FrameFlags::CLOSURE) {
+            (*frame).closure.assume_init_drop();
+        }
+        if (*frame).flags.contains(FrameFlags::EXTRAS) {
+            Self::release_extras(frame);
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn release_extras(frame: *mut Frame) {
+        (*frame).extras.assume_init_drop();
+    }
+
+    /// Releases the variables of a PHP function's frame, and its header; not its temporaries.
+    ///
+    /// # Safety
+    /// The frame must have been entered, and must not be used again.
+    #[inline(always)]
+    pub unsafe fn release(frame: *mut Frame) {
+        for index in 0..(*frame).func.variable_count {
+            drop((*frame).slot(index).read());
+        }
+        Self::release_header(frame);
+    }
+}
+
+/// Address space for frames. The system commits it as it is touched.
+#[repr(C)]
+pub struct Stack {
+    /// No frame may end past this. The slack beyond it holds the frames that report the overflow.
+    pub limit: *mut u8,
+    pub base: *mut u8,
+    size: usize,
+}
+
+impl Stack {
+    pub fn new(size: usize) -> Stack {
+        let size = size.max(32 * HEADER);
+        // SAFETY: the size is not zero.
+        let base = unsafe { alloc(Self::layout(size)) };
+        if base.is_null() {
+            handle_alloc_error(Self::layout(size));
+        }
+        base.expose_provenance();
+        Stack { limit: base.wrapping_add(size - (size / 8).min(1 << 20)), base, size }
+    }
+
+    fn layout(size: usize) -> Layout {
+        Layout::from_size_align(size, SLOT).unwrap_or(Layout::new::<Frame>())
+    }
+
+    pub fn contains(&self, frame: *const Frame) -> bool {
+        frame.addr().wrapping_sub(self.base.addr()) < self.size
+    }
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: allocated in `new`.
+        unsafe { dealloc(self.base, Self::layout(self.size)) };
+    }
+}
+
+/// A linked frame, and the instruction that it is at if it is PHP code.
+#[derive(Clone, Copy)]
+pub struct Activation<'a> {
+    pub frame: &'a Frame,
+    pub ip: *const Ins,
+}
+
+impl Activation<'_> {
+    /// The line being run; `None` in a built-in.
+    pub fn line(&self) -> Option<u32> {
+        self.frame.func.body.get().map(|body| body.line_of(self.ip))
+    }
+}
+
+impl Vm {
+    /// The linked frames, innermost first.
+    pub fn activations(&self) -> impl Iterator<Item = Activation<'_>> {
+        // SAFETY: a frame is linked only while it is valid.
+        let at = |frame: *mut Frame, ip| unsafe { frame.as_ref().map(|frame| Activation { frame, ip }) };
+        core::iter::successors(at(self.fp, self.ip), move |inner| at(inner.frame.caller, inner.frame.return_ip))
+    }
+
+    /// The innermost frame of PHP code.
+    #[inline]
+    pub fn user_frame(&self) -> Option<&Frame> {
+        self.activations().map(|active| active.frame).find(|frame| frame.func.builtin.is_none())
+    }
+
+    /// The class whose private members the running code can see. A built-in function sees what its caller does.
+    #[inline]
+    pub fn scope(&self) -> Option<&'static Class> {
+        let mut funcs = self.activations().map(|active| active.frame.func);
+        funcs.find(|func| func.builtin.is_none() || func.scope.is_some())?.scope
+    }
+
+    /// Where the next frame goes.
+    #[inline(always)]
+    pub fn stack_top(&self) -> *mut Frame {
+        if self.stack.contains(self.fp) {
+            // SAFETY: the running frame is valid.
+            unsafe { self.fp.byte_add((*self.fp).size()) }
+        } else {
+            self.stack.base.cast()
+        }
+    }
+}

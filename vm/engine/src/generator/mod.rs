@@ -1,0 +1,4 @@
+//! Generators.
+
+#[derive(Default)]
+pub struct State {}

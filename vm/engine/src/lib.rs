@@ -1,0 +1,28 @@
+//! The engine: classes, the collector, the call VM, and the API for extensions and hosts.
+
+#![no_std]
+
+extern crate alloc;
+extern crate self as phpr_engine;
+
+pub mod access;
+pub mod builtin;
+pub mod call;
+pub mod callable;
+pub mod class;
+pub mod code;
+pub mod frame;
+pub mod func;
+pub mod gc;
+pub mod generator;
+pub mod interp;
+pub mod runtime;
+mod vm;
+
+pub use callable::Callable;
+pub use class::{Class, ObjectExt};
+pub use frame::Frame;
+pub use func::Func;
+pub use phpr_bytecode as bytecode;
+pub use phpr_value as value;
+pub use vm::{NameTable, Result, Throw, Unwind, Vm};
