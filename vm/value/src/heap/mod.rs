@@ -202,6 +202,12 @@ impl Heap {
             return block;
         }
         if self.bump_left < size {
+            // The old chunk's tail is too small for this block, but not for others.
+            while self.bump_left > 0 {
+                let piece = self.bump_left.min(LINEAR_LIMIT);
+                self.bump_left -= piece;
+                self.free_slowly(NonNull::new_unchecked(self.bump.add(self.bump_left)), piece);
+            }
             let chunk = allocate_permanent(CHUNK);
             self.account(CHUNK);
             self.chunks.push(chunk);
