@@ -1,0 +1,9 @@
+//! The SSA optimizers. They know nothing of the machine that will run their output.
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod ops;
+
+pub use ops::optimize;
