@@ -16,6 +16,7 @@ pub mod func;
 pub mod gc;
 pub mod generator;
 pub mod interp;
+pub mod prelude;
 pub mod runtime;
 mod vm;
 

@@ -3,8 +3,15 @@
 //! Start-up builds nothing for them. A function's or a class's declaration is derived from its descriptor when a
 //! script first names it.
 
-use phpr_bytecode::{ClassDecl, ClassKind, FunctionDecl, Modifiers, Visibility};
-use phpr_value::Value;
+mod arguments;
+mod declaration;
+#[doc(hidden)]
+pub mod extract;
+
+pub use arguments::coerce_and_run;
+pub use declaration::parse_type;
+use phpr_bytecode::{ClassKind, Modifiers, Visibility};
+use phpr_value::{Array, TagSet, Value};
 
 use crate::class::ObjectHandlers;
 use crate::{Frame, Result, Vm};
@@ -39,6 +46,9 @@ pub struct BuiltinFunction {
     pub params: &'static [BuiltinParam],
     /// In PHP's syntax; empty for none.
     pub return_type: &'static str,
+    /// An override may lack the return type, with a deprecation.
+    pub tentative_return: bool,
+    pub deprecation: Option<Deprecation>,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     /// Given arguments of exactly the declared types, none an object or holding one, it runs no PHP code except
@@ -46,10 +56,22 @@ pub struct BuiltinFunction {
     pub pure: bool,
 }
 
+/// Becomes a `Deprecated` attribute of the declaration.
+#[derive(Clone, Copy)]
+pub struct Deprecation {
+    pub since: Option<&'static str>,
+    pub message: Option<&'static str>,
+}
+
 pub struct BuiltinParam {
     pub name: &'static str,
+    /// In PHP's syntax, or `resource`, which is checked but not declared.
     pub type_name: &'static str,
+    /// The tags that pass with no coercion or further check.
+    pub tags: TagSet,
+    /// Some optional parameters have no default that PHP could spell.
     pub default: Option<ConstantValue>,
+    pub optional: bool,
     pub by_reference: bool,
     /// By reference if it can be, with no complaint if not.
     pub prefers_reference: bool,
@@ -78,21 +100,59 @@ pub struct BuiltinClass {
     pub handlers: Option<&'static ObjectHandlers>,
 }
 
+impl Extension {
+    /// To fill in what a table leaves out.
+    pub const EMPTY: Self =
+        Self { name: "", functions: &[], classes: &[], constants: &[], ini: &[], on_request_end: None };
+}
+
 impl ConstantValue {
-    pub fn get(self, _vm: &mut Vm) -> Value {
-        todo!()
+    pub fn get(self, vm: &mut Vm) -> Value {
+        match self {
+            Self::Computed(compute) => compute(vm),
+            _ => self.plain(),
+        }
+    }
+
+    /// The value, or null if it must be computed.
+    #[inline(always)]
+    pub fn plain(self) -> Value {
+        match self {
+            Self::Null | Self::Computed(_) => Value::NULL,
+            Self::Bool(value) => value.into(),
+            Self::Int(value) => value.into(),
+            Self::Float(value) => value.into(),
+            Self::Str(text) => phpr_value::Str::intern(text).into(),
+            Self::EmptyArray => Array::new().into(),
+        }
     }
 }
 
-impl BuiltinFunction {
-    pub fn declaration(&self, _vm: &mut Vm) -> FunctionDecl {
-        todo!()
-    }
+/// Makes a [`ConstantValue`] of a Rust constant, which a trait cannot do at compile time.
+pub struct Constant<T>(pub T);
+
+macro_rules! constant_types {
+    ($($rust:ty => $variant:ident),*) => {$(
+        impl Constant<$rust> {
+            #[inline(always)]
+            pub const fn value(self) -> ConstantValue {
+                ConstantValue::$variant(self.0)
+            }
+        }
+    )*};
 }
 
-impl BuiltinClass {
-    /// Method `i` of the declaration is `methods[i]`.
-    pub fn declaration(&self, _vm: &mut Vm) -> ClassDecl {
-        todo!()
-    }
+constant_types!(bool => Bool, i64 => Int, f64 => Float, &'static str => Str);
+
+/// As a built-in's return type, `T|false`.
+pub type OrFalse<T> = Option<T>;
+
+#[inline(always)]
+pub fn or_false(value: OrFalse<impl Into<Value>>) -> Value {
+    value.map_or(Value::FALSE, Into::into)
+}
+
+/// The handler of a method that has no body.
+pub fn abstract_method(vm: &mut Vm, frame: &Frame) -> Result<Value> {
+    Err(vm.error(format_args!("Cannot call abstract method {}()", frame.func)))
 }
