@@ -11,6 +11,8 @@ pub mod call;
 pub mod callable;
 pub mod class;
 pub mod code;
+#[path = "core.rs"]
+mod core_table;
 pub mod frame;
 pub mod func;
 pub mod gc;
@@ -22,6 +24,7 @@ mod vm;
 
 pub use callable::Callable;
 pub use class::{Class, ObjectExt};
+pub use core_table::CORE;
 pub use frame::Frame;
 pub use func::Func;
 pub use phpr_bytecode as bytecode;

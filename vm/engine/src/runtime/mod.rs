@@ -1,85 +1,61 @@
 //! The request: diagnostics, exceptions, output, settings and scripts.
 
-use core::fmt::Display;
+mod backtrace;
+pub(crate) mod constants;
+mod diagnostics;
+mod exception;
+mod exception_text;
+mod host;
+mod limits;
+mod output;
+mod quantity;
+mod request;
+mod scripts;
+pub(crate) mod settings;
+pub mod throwable;
 
-use phpr_bytecode::{FunctionDecl, OpArray};
-use phpr_value::{Object, Value};
+pub use backtrace::{Backtrace, TraceOptions};
+pub use constants::VERSION;
+pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, Report};
+pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceKind};
+pub use output::{Layer, LayerFlags, Output, Phase};
+pub use quantity::parse_quantity;
+pub use request::{Deferred, UserCallback};
+pub use scripts::{OpenedScript, Scripts, UrlOpener, url_scheme};
+pub use settings::{Setting, Settings, Stage, parse_switch};
 
-use crate::{Result, Throw, Vm};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 
-/// Output, files, clock and entropy.
-pub trait Host {}
-
-/// The compiler and the optimizer.
-pub trait Loader {
-    /// Asked once for each function instance, at its first call. `None` runs the code as compiled.
-    fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray>;
-}
-
-#[derive(Default)]
 pub struct State {
     pub error_reporting: i64,
+    pub errors: Errors,
+    pub output: Output,
+    pub settings: Settings,
+    pub scripts: Scripts,
+    pub exception_handler: Option<UserCallback>,
+    /// Those that `set_exception_handler` replaced.
+    pub earlier_exception_handlers: Vec<Option<UserCallback>>,
+    pub shutdown_functions: VecDeque<Deferred>,
+    pub tick_functions: Vec<Deferred>,
+    pub(crate) statements_since_tick: u32,
+    pub exit_status: i64,
 }
 
-impl Vm {
-    pub fn echo(&mut self, _bytes: &[u8]) {
-        todo!()
-    }
-    pub fn notice(&mut self, _message: impl Display) {
-        todo!()
-    }
-    pub fn warning(&mut self, _message: impl Display) {
-        todo!()
-    }
-    pub fn deprecated(&mut self, _message: impl Display) {
-        todo!()
-    }
-    /// A warning that starts with the running built-in's name: `strpos(): ...`.
-    pub fn function_warning(&mut self, _message: impl Display) {
-        todo!()
-    }
-    /// Reports a fatal error at the running line.
-    pub fn fatal(&mut self, _message: impl Display) -> Throw {
-        todo!()
-    }
-    /// Reports a fatal error in a declaration.
-    pub fn fatal_at(&mut self, _file: &phpr_value::Str, _line: u32, _message: impl Display) -> Throw {
-        todo!()
-    }
-    pub fn deprecated_at(&mut self, _file: &phpr_value::Str, _line: u32, _message: impl Display) {
-        todo!()
-    }
-    /// Starts unwinding with a `Throwable`. An exception that is already pending becomes its previous one.
-    pub fn throw(&mut self, _exception: Object) -> Throw {
-        todo!()
-    }
-    /// Throws a new instance of a built-in class.
-    pub fn throw_new(&mut self, _class: &str, _message: impl Display) -> Throw {
-        todo!()
-    }
-    pub fn error(&mut self, message: impl Display) -> Throw {
-        self.throw_new("Error", message)
-    }
-    pub fn type_error(&mut self, message: impl Display) -> Throw {
-        self.throw_new("TypeError", message)
-    }
-    pub fn value_error(&mut self, message: impl Display) -> Throw {
-        self.throw_new("ValueError", message)
-    }
-    /// Makes `previous` the last in `exception`'s chain.
-    pub fn chain_exception(&mut self, _exception: &Object, _previous: Object) {
-        todo!()
-    }
-    /// Undoes `@`, given what `BeginSilence` saved.
-    pub fn end_silence(&mut self, _saved: &Value) {
-        todo!()
-    }
-    /// Serves the memory limit, time limit and signal interrupts.
-    pub fn serve_limits(&mut self) -> Result {
-        todo!()
-    }
-    /// A fatal error unless `bytes` more fit under the memory limit. Ask before allocating what a script sized.
-    pub fn reserve_memory(&mut self, _bytes: usize) -> Result {
-        todo!()
+impl Default for State {
+    fn default() -> Self {
+        State {
+            error_reporting: ErrorLevel::ALL.bits(),
+            errors: Errors::default(),
+            output: Output::default(),
+            settings: Settings::default(),
+            scripts: Scripts::default(),
+            exception_handler: None,
+            earlier_exception_handlers: Vec::new(),
+            shutdown_functions: VecDeque::new(),
+            tick_functions: Vec::new(),
+            statements_since_tick: 0,
+            exit_status: 0,
+        }
     }
 }

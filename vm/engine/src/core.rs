@@ -1,0 +1,26 @@
+//! The table of what the engine itself declares.
+
+use crate::prelude::*;
+use crate::runtime::{constants::CORE_CONSTANTS, settings::CORE_SETTINGS, throwable};
+
+pub static CORE: Extension = Extension {
+    name: "Core",
+    classes: &[
+        throwable::Throwable::CLASS,
+        throwable::Exception::CLASS,
+        throwable::ErrorException::CLASS,
+        throwable::Error::CLASS,
+        throwable::CompileError::CLASS,
+        throwable::ParseError::CLASS,
+        throwable::TypeError::CLASS,
+        throwable::ArgumentCountError::CLASS,
+        throwable::ValueError::CLASS,
+        throwable::ArithmeticError::CLASS,
+        throwable::DivisionByZeroError::CLASS,
+        throwable::UnhandledMatchError::CLASS,
+        throwable::RequestParseBodyException::CLASS,
+    ],
+    constants: CORE_CONSTANTS,
+    ini: CORE_SETTINGS,
+    ..Extension::EMPTY
+};

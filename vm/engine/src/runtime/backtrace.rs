@@ -1,0 +1,158 @@
+//! Backtraces.
+//!
+//! Most exceptions are caught without anyone reading their trace, so capturing copies only what cannot be found
+//! later, into flat lists. PHP's nested arrays are built on demand.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use phpr_bytecode::FunctionFlags;
+use phpr_value::{Array, NativeData, Str, Value, static_str};
+
+use super::scripts::inclusion_at;
+use crate::frame::Activation;
+use crate::{Frame, Func, Vm};
+
+#[derive(Clone, Copy)]
+pub struct TraceOptions {
+    pub arguments: bool,
+    pub objects: bool,
+    /// How many of the innermost frames to leave out.
+    pub skip: usize,
+    pub limit: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Arguments {
+    Omitted,
+    /// This many values follow.
+    Listed(u32),
+    /// One array follows.
+    Collected,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Call { on_object: bool, arguments: Arguments },
+    Inclusion(&'static str),
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    func: &'static Func,
+    /// `None` if a built-in made the call.
+    site: Option<(&'static Str, u32)>,
+    step: Step,
+}
+
+#[derive(Clone)]
+pub struct Backtrace {
+    entries: Vec<Entry>,
+    /// For each entry in turn: its object, if objects were asked for, and then its arguments.
+    values: Vec<Value>,
+    has_objects: bool,
+}
+
+impl Backtrace {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    fn add_call(&mut self, frame: &Frame, options: TraceOptions) -> Step {
+        let object = frame.this_object();
+        self.values.extend(object.filter(|_| options.objects).map(Value::from));
+        let arguments = if !options.arguments {
+            Arguments::Omitted
+        } else if frame.extras().is_some() || frame.func.needs_general_call || frame.func.is_variadic() {
+            self.values.push(frame.passed_arguments().into());
+            Arguments::Collected
+        } else {
+            let count = frame.argc.min(frame.func.fixed_params);
+            // SAFETY: these slots are parameters, which are valid while the frame is linked.
+            let shown = |index| unsafe { Some(&*frame.slot(index)).filter(|value| !value.is_undef()) };
+            self.values.extend((0..count).map(|index| shown(index).map_or(Value::NULL, Value::copied)));
+            Arguments::Listed(count)
+        };
+        Step::Call { on_object: object.is_some(), arguments }
+    }
+
+    /// As `debug_backtrace` returns it.
+    pub fn to_array(&self) -> Array {
+        let mut values = self.values.iter().cloned();
+        let describe = |(depth, entry): (usize, &Entry)| {
+            let mut frame = Array::with_hash_capacity(7);
+            if let Some((file, line)) = entry.site {
+                frame.set(&static_str!("file"), file);
+                frame.set(&static_str!("line"), line);
+            }
+            match entry.step {
+                Step::Inclusion(keyword) => {
+                    if depth > 0 && keyword != "eval" {
+                        frame.set(&static_str!("args"), Array::from_iter([&entry.func.decl.file]));
+                    }
+                    frame.set(&static_str!("function"), keyword);
+                }
+                Step::Call { on_object, arguments } => {
+                    let object = if on_object && self.has_objects { values.next() } else { None };
+                    frame.set(&static_str!("function"), &entry.func.name);
+                    if let Some(class) = entry.func.scope {
+                        frame.set(&static_str!("class"), class.name());
+                        if let Some(object) = object {
+                            frame.set(&static_str!("object"), object);
+                        }
+                        frame.set(&static_str!("type"), if on_object { static_str!("->") } else { static_str!("::") });
+                    }
+                    match arguments {
+                        Arguments::Omitted => {}
+                        Arguments::Listed(count) => {
+                            frame.set(&static_str!("args"), values.by_ref().take(count as usize).collect::<Array>());
+                        }
+                        Arguments::Collected => frame.set(&static_str!("args"), values.next()),
+                    }
+                }
+            }
+            frame
+        };
+        self.entries.iter().enumerate().map(describe).collect()
+    }
+}
+
+impl NativeData for Backtrace {
+    fn visit(&self, visitor: &mut dyn FnMut(&Value)) {
+        self.values.iter().for_each(visitor);
+    }
+
+    fn duplicate(&self) -> Option<Box<dyn NativeData>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+fn site_of(caller: Activation<'_>) -> Option<(&'static Str, u32)> {
+    Some((&caller.frame.func.decl.file, caller.line()?))
+}
+
+impl Vm {
+    #[inline]
+    pub(super) fn exception_trace_options(&self) -> TraceOptions {
+        let arguments = !self.runtime.settings.exceptions_ignore_arguments;
+        TraceOptions { arguments, objects: false, skip: 0, limit: usize::MAX }
+    }
+
+    pub fn backtrace(&self, options: TraceOptions) -> Backtrace {
+        let mut trace = Backtrace { entries: Vec::new(), values: Vec::new(), has_objects: options.objects };
+        let mut activations = self.activations().skip(options.skip).peekable();
+        while let Some(Activation { frame, .. }) = activations.next().filter(|_| trace.entries.len() < options.limit) {
+            let caller = activations.peek().copied();
+            let step = if frame.func.has(FunctionFlags::INITIALIZER) {
+                continue;
+            } else if frame.func.has(FunctionFlags::TOP_LEVEL) {
+                let Some(keyword) = caller.and_then(inclusion_at) else { continue };
+                Step::Inclusion(keyword)
+            } else {
+                trace.add_call(frame, options)
+            };
+            trace.entries.push(Entry { func: frame.func, site: caller.and_then(site_of), step });
+        }
+        trace
+    }
+}

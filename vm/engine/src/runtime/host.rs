@@ -1,0 +1,73 @@
+//! What the engine asks of the program that embeds it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use phpr_bytecode::{CompileDiagnostic, FunctionDecl, OpArray, Script};
+use phpr_value::Str;
+
+/// Output, files, clock and entropy.
+pub trait Host {
+    /// What `php_sapi_name` returns.
+    fn name(&self) -> &'static str;
+    /// The script's output, past all its `ob_` layers. The host may hold it back until [`flush`](Self::flush).
+    fn write(&mut self, bytes: &[u8]);
+    /// Called before anything that waits, and before anyone else may write to the same place.
+    fn flush(&mut self);
+    /// Writes to the error channel, after all earlier output.
+    fn write_error(&mut self, bytes: &[u8]);
+    /// Adds a line to a log file, and tells whether it could.
+    fn append_to_log(&mut self, path: &[u8], line: &[u8]) -> bool;
+    /// The absolute path, free of links, of something that exists.
+    fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>>;
+    /// The error is the system's wording of the reason.
+    fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String>;
+    fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)>;
+    /// Since the Unix epoch.
+    fn now(&mut self) -> Duration;
+    /// Since some fixed moment; never goes back.
+    fn monotonic_time(&mut self) -> Duration;
+    /// Fills `bytes` from a source fit for cryptography, and tells whether it could.
+    fn fill_random(&mut self, bytes: &mut [u8]) -> bool;
+    /// Arranges for [`Interrupt::TimeLimit`](phpr_value::heap::Interrupt) after this much processor time, in place of
+    /// any earlier limit.
+    fn set_time_limit(&mut self, limit: Option<Duration>);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum SourceKind {
+    File,
+    /// Starts in code, with no opening tag.
+    Eval,
+}
+
+pub struct Source<'a> {
+    pub text: &'a [u8],
+    pub file: &'a Str,
+    pub kind: SourceKind,
+    pub short_open_tag: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum FailureKind {
+    ParseError,
+    CompileError,
+    /// Cannot be caught.
+    Fatal,
+}
+
+pub struct CompileFailure {
+    pub kind: FailureKind,
+    pub message: String,
+    pub line: u32,
+    /// Those that came before the failure.
+    pub diagnostics: Vec<CompileDiagnostic>,
+}
+
+/// The compiler and the optimizer.
+pub trait Loader {
+    fn compile(&mut self, source: &Source<'_>) -> Result<&'static Script, CompileFailure>;
+    /// Asked once for each function instance, at its first call. `None` runs the code as compiled.
+    fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray>;
+}

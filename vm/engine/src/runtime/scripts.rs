@@ -1,0 +1,203 @@
+//! Finding, compiling and running scripts: `include`, `require` and `eval`.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use phpr_bytecode::{CompileDiagnostic, FunctionDecl, IncludeKind, Op, Script};
+use phpr_value::{Str, StrBuf, Value};
+
+use super::{ErrorLevel, FailureKind, Source, SourceKind};
+use crate::frame::Activation;
+use crate::{Callable, NameTable, Result, Vm};
+
+/// The most source text that is kept to recognise code that comes again.
+const CACHE_CAPACITY: usize = if cfg!(target_os = "none") { 8 << 10 } else { 16 << 20 };
+
+pub struct OpenedScript {
+    pub path: Str,
+    pub text: Vec<u8>,
+}
+
+/// Reads a script through a stream wrapper, with its own warning if it cannot. The outer `None` leaves the path to the
+/// host's file system.
+pub type UrlOpener = fn(&mut Vm, &Str) -> Option<Option<OpenedScript>>;
+
+#[derive(Default)]
+pub struct Scripts {
+    /// The real paths of the files that have been loaded, in order.
+    pub included: NameTable<()>,
+    pub url_opener: Option<UrlOpener>,
+    /// By file name and text.
+    compiled: hashbrown::HashMap<(Vec<u8>, Vec<u8>), &'static Script>,
+    cached_bytes: usize,
+}
+
+/// What comes before `://`, if the path is a URL.
+pub fn url_scheme(path: &[u8]) -> Option<&[u8]> {
+    let length = path.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+    (length > 1 && (path[length..].starts_with(b"://") || path.starts_with(b"data:"))).then(|| &path[..length])
+}
+
+fn keyword_of(kind: IncludeKind) -> &'static str {
+    match kind {
+        IncludeKind::Include => "include",
+        IncludeKind::IncludeOnce => "include_once",
+        IncludeKind::Require => "require",
+        IncludeKind::RequireOnce => "require_once",
+        IncludeKind::Eval => "eval",
+    }
+}
+
+/// The keyword, if the frame is in the middle of an inclusion.
+pub(super) fn inclusion_at(active: Activation<'_>) -> Option<&'static str> {
+    let body = active.frame.func.body.get()?;
+    match body.code.instrs.get(body.pc_of(active.ip).index())?.op {
+        Op::Include(kind) => Some(keyword_of(kind)),
+        _ => None,
+    }
+}
+
+/// Whether a second run could not tell that it shares the first one's code. Classes and top-level static variables
+/// belong to their declaration, so each run needs its own.
+fn can_run_again(script: &Script) -> bool {
+    fn declares_a_class(function: &FunctionDecl) -> bool {
+        !function.tables.classes.is_empty() || function.tables.functions.iter().any(declares_a_class)
+    }
+    script.functions.is_empty() && script.main.tables.static_variables.is_empty() && !declares_a_class(&script.main)
+}
+
+impl Vm {
+    /// The real path of the file that `include` would choose.
+    pub fn resolve_include_path(&mut self, path: &[u8]) -> Option<Str> {
+        let path = path.strip_prefix(b"file://").unwrap_or(path);
+        if path.is_empty() || path.contains(&0) || url_scheme(path).is_some() {
+            return None;
+        }
+        if [&b"/"[..], b"./", b"../"].iter().any(|start| path.starts_with(start)) {
+            return self.host.real_path(path).map(Str::from);
+        }
+        let search_path = self.ini("include_path").unwrap_or_default();
+        let beside = self.location().and_then(|(file, _)| Some(&file[..memchr::memrchr(b'/', file)?]));
+        let mut directories = search_path.split(|&byte| byte == b':').chain(beside).filter(|name| !name.is_empty());
+        directories.find_map(|directory| self.host.real_path(&[directory, b"/", path].concat())).map(Str::from)
+    }
+
+    fn report_compile_diagnostics(&mut self, file: &Str, diagnostics: &[CompileDiagnostic]) {
+        for CompileDiagnostic { level, message, line } in diagnostics {
+            self.raise_at(ErrorLevel::from_bits_retain((*level).into()), file, *line, message);
+        }
+    }
+
+    /// Compiles a script and reports what the compiler has to say, but declares nothing.
+    pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        let source = Source { text, file, kind, short_open_tag: self.ini_bool("short_open_tag") };
+        let failure = match self.loader.compile(&source) {
+            Ok(script) => {
+                self.report_compile_diagnostics(file, &script.diagnostics);
+                self.provide_superglobals_for(text);
+                return self.check().map(|()| script);
+            }
+            Err(failure) => failure,
+        };
+        self.report_compile_diagnostics(file, &failure.diagnostics);
+        Err(match failure.kind {
+            FailureKind::ParseError => self.throw_at("ParseError", file, failure.line, failure.message),
+            FailureKind::CompileError => self.throw_at("CompileError", file, failure.line, failure.message),
+            FailureKind::Fatal => self.fatal_at(file, failure.line, failure.message),
+        })
+    }
+
+    fn compile_through_cache(&mut self, text: Vec<u8>, file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        let key = (file.to_vec(), text);
+        if let Some(&script) = self.runtime.scripts.compiled.get(&key) {
+            self.report_compile_diagnostics(file, &script.diagnostics);
+            return self.check().map(|()| script);
+        }
+        let script = self.compile(&key.1, file, kind)?;
+        let (scripts, size) = (&mut self.runtime.scripts, key.0.len() + key.1.len());
+        if can_run_again(script) && size <= CACHE_CAPACITY {
+            if scripts.cached_bytes + size > CACHE_CAPACITY {
+                scripts.compiled.clear();
+                scripts.cached_bytes = 0;
+            }
+            scripts.cached_bytes += size;
+            scripts.compiled.insert(key, script);
+        }
+        Ok(script)
+    }
+
+    /// Declares what exists before a script's first line runs.
+    pub fn declare_script(&mut self, script: &'static Script) -> Result {
+        script.functions.iter().try_for_each(|function| self.declare_function(function))?;
+        self.hoist_classes(script)
+    }
+
+    /// Runs a script with the variables, class and object of the running PHP code, if there is any.
+    pub fn run_script(&mut self, script: &'static Script) -> Result<Value> {
+        self.declare_script(script)?;
+        let (scope, this) = self.user_frame().map_or((None, Value::NULL), |frame| (frame.func.scope, frame.this.clone()));
+        let main = self.instance_of(&script.main, scope);
+        self.call(&Callable::new(main, this), &[])
+    }
+
+    pub fn eval(&mut self, code: &[u8]) -> Result<Value> {
+        let mut name = StrBuf::new();
+        let (file, line) = self.location().map_or((&b"[no active file]"[..], 0), |(file, line)| (file, line));
+        name.append(file);
+        write!(name, "({line}) : eval()'d code");
+        let script = self.compile_through_cache(code.to_vec(), &name.finish(), SourceKind::Eval)?;
+        self.run_script(script)
+    }
+
+    fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
+        if let Some(opened) = self.runtime.scripts.url_opener.and_then(|open| open(self, resolved.as_ref().unwrap_or(path)))
+        {
+            return opened;
+        }
+        let real = resolved.or_else(|| self.host.real_path(path).map(Str::from)).unwrap_or_else(|| path.clone());
+        let warn = |vm: &mut Vm, reason: String| {
+            vm.raise_in_function(ErrorLevel::WARNING, path, format_args!("Failed to open stream: {reason}"));
+        };
+        let text = self.host.read_file(&real).map_err(|reason| warn(self, reason)).ok()?;
+        Some(OpenedScript { path: real, text })
+    }
+
+    /// `include path` and its kin, `eval` too.
+    pub fn include(&mut self, path: &Str, kind: IncludeKind) -> Result<Value> {
+        let once = match kind {
+            IncludeKind::Eval => return self.eval(path),
+            IncludeKind::IncludeOnce | IncludeKind::RequireOnce => true,
+            IncludeKind::Include | IncludeKind::Require => false,
+        };
+        if path.is_empty() {
+            return Err(self.value_error("Path must not be empty"));
+        }
+        // Real paths are what the table holds, so a path that is in it needs no resolving.
+        let known = self.runtime.scripts.included.contains_key(path);
+        let resolved = if known { Some(path.clone()) } else { self.resolve_include_path(path) };
+        if once && resolved.as_ref().is_some_and(|real| self.runtime.scripts.included.contains_key(real)) {
+            return Ok(Value::TRUE);
+        }
+        let opened = if path.contains(&0) { None } else { self.open_script(path, resolved) };
+        self.check()?;
+        let Some(OpenedScript { path, text }) = opened else { return self.fail_to_include(path, kind) };
+        let is_repeat = self.runtime.scripts.included.insert(path.clone(), ()).is_some();
+        let script = match (is_repeat, once) {
+            (true, true) => return Ok(Value::TRUE),
+            // Most files are read once, so only a second reading is worth the room.
+            (true, false) => self.compile_through_cache(text, &path, SourceKind::File)?,
+            (false, _) => self.compile(&{ text }, &path, SourceKind::File)?,
+        };
+        self.run_script(script)
+    }
+
+    fn fail_to_include(&mut self, path: &Str, kind: IncludeKind) -> Result<Value> {
+        let path = path.slice(0..memchr::memchr(0, path).unwrap_or(path.len()));
+        let search = self.ini("include_path").unwrap_or_default();
+        if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {
+            return Err(self.error(format_args!("Failed opening required '{path}' (include_path='{search}')")));
+        }
+        self.function_warning(format_args!("Failed opening '{path}' for inclusion (include_path='{search}')"));
+        self.check().map(|()| Value::FALSE)
+    }
+}

@@ -1,0 +1,210 @@
+//! The settings that `php.ini`, `-d` and `ini_set` change.
+//!
+//! Extensions list names and defaults in static tables. A setting gets an entry here when it is first used.
+
+use phpr_value::ops::{self, Precision};
+use phpr_value::{Str, heap};
+
+use super::{ErrorLevel, parse_quantity};
+use crate::Vm;
+
+pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
+    ("allow_url_fopen", Some("1")),
+    ("allow_url_include", Some("0")),
+    ("arg_separator.input", Some("&")),
+    ("arg_separator.output", Some("&")),
+    ("auto_append_file", None),
+    ("auto_prepend_file", None),
+    ("default_charset", Some("UTF-8")),
+    ("default_mimetype", Some("text/html")),
+    ("display_errors", Some("1")),
+    ("display_startup_errors", Some("1")),
+    ("error_append_string", None),
+    ("error_log", None),
+    ("error_prepend_string", None),
+    ("error_reporting", None),
+    ("fatal_error_backtraces", Some("1")),
+    ("html_errors", Some("0")),
+    ("ignore_repeated_errors", Some("0")),
+    ("ignore_repeated_source", Some("0")),
+    ("ignore_user_abort", Some("0")),
+    ("include_path", Some(".:")),
+    ("log_errors", Some("0")),
+    ("max_execution_time", Some("0")),
+    ("memory_limit", Some("128M")),
+    ("output_buffering", Some("0")),
+    ("precision", Some("14")),
+    ("serialize_precision", Some("-1")),
+    ("short_open_tag", Some("1")),
+    ("sys_temp_dir", None),
+    ("variables_order", Some("EGPCS")),
+    ("zend.assertions", Some("1")),
+    ("zend.enable_gc", Some("1")),
+    ("zend.exception_ignore_args", Some("0")),
+    ("zend.exception_string_param_max_len", Some("15")),
+];
+
+/// Settings that a running script cannot change, with PHP's mask of where they can be.
+const FIXED_AT_STARTUP: &[(&str, u8)] = &[
+    ("allow_url_fopen", 4),
+    ("allow_url_include", 4),
+    ("arg_separator.input", 6),
+    ("auto_append_file", 6),
+    ("auto_prepend_file", 6),
+    ("output_buffering", 6),
+    ("short_open_tag", 6),
+    ("sys_temp_dir", 4),
+    ("variables_order", 6),
+];
+const CHANGEABLE_ANYWHERE: u8 = 7;
+const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stage {
+    Startup,
+    Running,
+}
+
+#[derive(Clone)]
+pub struct Setting {
+    pub name: &'static str,
+    pub value: Option<Str>,
+    /// What the script started with.
+    pub initial: Option<Str>,
+}
+
+impl Setting {
+    /// PHP's mask of `INI_USER`, `INI_PERDIR` and `INI_SYSTEM`.
+    pub fn access(&self) -> u8 {
+        FIXED_AT_STARTUP.iter().find(|(name, _)| *name == self.name).map_or(CHANGEABLE_ANYWHERE, |&(_, mask)| mask)
+    }
+}
+
+/// Decides whether a setting may take a value, and gives its own warning if not.
+pub type Validator = fn(&mut Vm, &Str) -> bool;
+
+pub struct Settings {
+    used: hashbrown::HashMap<&'static [u8], Setting>,
+    /// Goes up at each change, so that an extension can keep what it derives from settings.
+    pub generation: u64,
+    /// What the host was configured with, known to an extension or not, for `get_cfg_var`.
+    pub configured: crate::NameTable<Str>,
+    pub validators: &'static [(&'static str, Validator)],
+    pub assertions_run: bool,
+    pub(super) exceptions_ignore_arguments: bool,
+    pub(super) memory_limit: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        heap::set_limit(DEFAULT_MEMORY_LIMIT);
+        Settings {
+            used: Default::default(),
+            generation: 0,
+            configured: Default::default(),
+            validators: &[],
+            assertions_run: true,
+            exceptions_ignore_arguments: false,
+            memory_limit: Some(DEFAULT_MEMORY_LIMIT),
+        }
+    }
+}
+
+/// Whether a setting's text means "on".
+pub fn parse_switch(text: &[u8]) -> bool {
+    [&b"on"[..], b"yes", b"true"].iter().any(|word| text.eq_ignore_ascii_case(word)) || ops::str_to_int(text) != 0
+}
+
+impl Vm {
+    /// `None` if no extension has such a setting.
+    pub fn setting(&mut self, name: &[u8]) -> Option<Setting> {
+        if let Some(setting) = self.runtime.settings.used.get(name) {
+            return Some(setting.clone());
+        }
+        let mut declared = self.extensions.iter().flat_map(|extension| extension.ini);
+        let &(name, default) = declared.find(|(known, _)| known.as_bytes() == name)?;
+        let value = default.map(Str::intern);
+        let setting = Setting { name, initial: value.clone(), value };
+        self.runtime.settings.used.insert(name.as_bytes(), setting.clone());
+        Some(setting)
+    }
+
+    pub fn ini(&mut self, name: &str) -> Option<Str> {
+        self.setting(name.as_bytes())?.value
+    }
+
+    pub fn ini_int(&mut self, name: &str) -> i64 {
+        self.ini(name).map_or(0, |text| parse_quantity(&text).0)
+    }
+
+    pub fn ini_bool(&mut self, name: &str) -> bool {
+        self.ini(name).is_some_and(|text| parse_switch(&text))
+    }
+
+    /// Changes a setting, and tells whether it exists and took the value.
+    pub fn set_ini(&mut self, name: &[u8], value: Option<Str>, stage: Stage) -> bool {
+        if stage == Stage::Startup {
+            self.runtime.settings.configured.insert(name.into(), value.clone().unwrap_or_default());
+        }
+        let Some(mut setting) = self.setting(name) else { return false };
+        if stage == Stage::Running && setting.access() != CHANGEABLE_ANYWHERE {
+            return false;
+        }
+        if !self.apply_setting(&setting, value.as_ref(), stage) {
+            return false;
+        }
+        if stage == Stage::Startup {
+            setting.initial.clone_from(&value);
+        }
+        setting.value = value;
+        self.runtime.settings.generation += 1;
+        self.runtime.settings.used.insert(setting.name.as_bytes(), setting);
+        true
+    }
+
+    fn apply_setting(&mut self, setting: &Setting, value: Option<&Str>, stage: Stage) -> bool {
+        let text = value.cloned().unwrap_or_default();
+        let number = ops::str_to_int(&text);
+        match setting.name {
+            "error_reporting" => self.runtime.error_reporting = value.map_or(ErrorLevel::ALL.bits(), |_| number),
+            "precision" | "serialize_precision" if number < -1 => return false,
+            "precision" => ops::set_precision(Precision::from_setting(number)),
+            "include_path" | "arg_separator.output" => return !text.is_empty(),
+            "default_charset" | "default_mimetype" => return !text.iter().any(|byte| b"\0\r\n".contains(byte)),
+            "max_execution_time" => self.restart_time_limit(number),
+            "memory_limit" => return self.apply_memory_limit(&text),
+            "zend.assertions" => {
+                let before = self.ini_int("zend.assertions");
+                if stage == Stage::Running && before != number && before.min(number) < 0 {
+                    self.warning("zend.assertions may be completely enabled or disabled only in php.ini");
+                    return false;
+                }
+                self.runtime.settings.assertions_run = number > 0;
+            }
+            "zend.exception_ignore_args" => self.runtime.settings.exceptions_ignore_arguments = parse_switch(&text),
+            "zend.exception_string_param_max_len" => return (0..=1_000_000).contains(&number),
+            name => {
+                let validator = self.runtime.settings.validators.iter().find(|(known, _)| *known == name);
+                return validator.is_none_or(|(_, accepts)| accepts(self, &text));
+            }
+        }
+        true
+    }
+
+    fn apply_memory_limit(&mut self, text: &[u8]) -> bool {
+        let (bytes, complaint) = parse_quantity(text);
+        if let Some(complaint) = complaint {
+            self.warning(format_args!("Invalid \"memory_limit\" setting. {complaint}"));
+        }
+        let (limit, held) = (usize::try_from(bytes).ok(), heap::reserved());
+        if limit.is_some_and(|limit| limit < held) {
+            self.warning(format_args!(
+                "Failed to set memory limit to {bytes} bytes (Current memory usage is {held} bytes)"
+            ));
+            return false;
+        }
+        self.runtime.settings.memory_limit = limit;
+        heap::set_limit(limit.unwrap_or(usize::MAX));
+        true
+    }
+}
