@@ -209,7 +209,8 @@ impl Vm {
 
     /// Whether the script's handler dealt with it.
     fn offer_to_handler(&mut self, report: &Report) -> bool {
-        let wanted = |handler: &mut ErrorHandler| (handler.levels - ErrorLevel::BYPASSES_HANDLER).contains(report.level);
+        let wanted =
+            |handler: &mut ErrorHandler| (handler.levels - ErrorLevel::BYPASSES_HANDLER).contains(report.level);
         // It is out of place while it runs, so that its own diagnostics do not come back to it.
         let Some(handler) = self.runtime.errors.handler.take_if(wanted) else { return false };
         let handled = self.unwinding.is_some() || {
@@ -305,7 +306,8 @@ impl Vm {
     #[inline]
     pub fn end_silence(&mut self, saved: &Value) {
         let is_silent = |levels: i64| levels & !ErrorLevel::FATAL.bits() == 0;
-        if let Some(saved) = saved.as_int().filter(|&saved| is_silent(self.runtime.error_reporting) && !is_silent(saved))
+        if let Some(saved) =
+            saved.as_int().filter(|&saved| is_silent(self.runtime.error_reporting) && !is_silent(saved))
         {
             self.runtime.error_reporting = saved;
         }

@@ -39,7 +39,8 @@ impl Vm {
     pub fn memory_exhausted(&mut self, bytes: usize) -> Throw {
         let Some(limit) = self.runtime.settings.memory_limit else {
             let held = heap::reserved();
-            return self.fatal(format_args!("Out of memory (allocated {held} bytes) (tried to allocate {bytes} bytes)"));
+            return self
+                .fatal(format_args!("Out of memory (allocated {held} bytes) (tried to allocate {bytes} bytes)"));
         };
         self.discard_output_layers();
         heap::set_limit(heap::reserved().max(limit).saturating_add(HEADROOM));

@@ -177,7 +177,11 @@ impl Vm {
         if !self.is_in_output_handler() {
             return Ok(());
         }
-        self.raise_in_function(ErrorLevel::ERROR, b"", "Cannot use output buffering in output buffering display handlers");
+        self.raise_in_function(
+            ErrorLevel::ERROR,
+            b"",
+            "Cannot use output buffering in output buffering display handlers",
+        );
         Err(Throw)
     }
 

@@ -37,7 +37,10 @@ pub fn parse_quantity(setting: &[u8]) -> (i64, Option<String>) {
     let length = digits.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count();
     if length == 0 {
         let has_digit = digits.first().is_some_and(u8::is_ascii_alphanumeric);
-        return (0, guess(if has_digit { ": no valid leading digits" } else { ": no digits after base prefix" }, as_zero));
+        return (
+            0,
+            guess(if has_digit { ": no valid leading digits" } else { ": no digits after base prefix" }, as_zero),
+        );
     }
     let values = digits[..length].iter().filter_map(|&byte| char::from(byte).to_digit(radix));
     let magnitude = values.fold(0u64, |sum, digit| sum.saturating_mul(radix.into()).saturating_add(digit.into()));

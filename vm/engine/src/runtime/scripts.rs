@@ -135,7 +135,8 @@ impl Vm {
     /// Runs a script with the variables, class and object of the running PHP code, if there is any.
     pub fn run_script(&mut self, script: &'static Script) -> Result<Value> {
         self.declare_script(script)?;
-        let (scope, this) = self.user_frame().map_or((None, Value::NULL), |frame| (frame.func.scope, frame.this.clone()));
+        let (scope, this) =
+            self.user_frame().map_or((None, Value::NULL), |frame| (frame.func.scope, frame.this.clone()));
         let main = self.instance_of(&script.main, scope);
         self.call(&Callable::new(main, this), &[])
     }
@@ -150,7 +151,8 @@ impl Vm {
     }
 
     fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
-        if let Some(opened) = self.runtime.scripts.url_opener.and_then(|open| open(self, resolved.as_ref().unwrap_or(path)))
+        if let Some(opened) =
+            self.runtime.scripts.url_opener.and_then(|open| open(self, resolved.as_ref().unwrap_or(path)))
         {
             return opened;
         }
