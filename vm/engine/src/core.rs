@@ -5,6 +5,9 @@ use crate::runtime::{constants::CORE_CONSTANTS, settings::CORE_SETTINGS, throwab
 
 pub static CORE: Extension = Extension {
     name: "Core",
+    functions: functions![
+        crate::gc::functions::{gc_collect_cycles, gc_disable, gc_enable, gc_enabled, gc_mem_caches, gc_status},
+    ],
     classes: &[
         throwable::Throwable::CLASS,
         throwable::Exception::CLASS,
@@ -19,6 +22,12 @@ pub static CORE: Extension = Extension {
         throwable::DivisionByZeroError::CLASS,
         throwable::UnhandledMatchError::CLASS,
         throwable::RequestParseBodyException::CLASS,
+        crate::builtin::InternalIterator::CLASS,
+        crate::callable::Closure::CLASS,
+        crate::generator::Generator::CLASS,
+        crate::generator::ClosedGeneratorException::CLASS,
+        crate::gc::WeakReference::CLASS,
+        crate::gc::WeakMap::CLASS,
     ],
     constants: CORE_CONSTANTS,
     ini: CORE_SETTINGS,

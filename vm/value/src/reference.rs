@@ -44,6 +44,13 @@ impl Ref {
         Ref(block)
     }
 
+    /// Its place in the heap's table of references.
+    #[inline(always)]
+    pub fn id(&self) -> u32 {
+        // SAFETY: the handle keeps the box alive.
+        unsafe { self.0.as_ref().id }
+    }
+
     /// The value, to read at once: PHP code may replace it.
     #[inline(always)]
     pub fn get(&self) -> &Value {

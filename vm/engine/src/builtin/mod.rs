@@ -7,9 +7,11 @@ mod arguments;
 mod declaration;
 #[doc(hidden)]
 pub mod extract;
+mod internal_iterator;
 
 pub use arguments::coerce_and_run;
 pub use declaration::parse_type;
+pub use internal_iterator::InternalIterator;
 use phpr_bytecode::{ClassKind, Modifiers, Visibility};
 use phpr_value::{Array, TagSet, Value};
 

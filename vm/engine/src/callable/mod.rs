@@ -1,14 +1,17 @@
 //! The function table, closures, and what a callable value means.
 
-use alloc::string::String;
+pub mod closure;
+mod closure_class;
+mod functions;
+mod resolve;
 
-use phpr_bytecode::FunctionDecl;
+pub use closure_class::Closure;
+pub use functions::Registry;
 use phpr_value::{Object, Str, Value};
+pub use resolve::callable_name;
 
-use crate::{Class, Func, Result, Vm};
-
-#[derive(Default)]
-pub struct Registry {}
+use crate::Func;
+use crate::class::Method;
 
 /// A resolved callable: all that a frame's header needs.
 #[derive(Clone)]
@@ -40,33 +43,20 @@ impl Callable {
     pub fn new(func: &'static Func, this: Value) -> Self {
         Self { func, this, closure: None, magic_name: None }
     }
-}
 
-impl Vm {
-    /// By name in any case.
-    pub fn find_function(&mut self, _name: &[u8]) -> Option<&'static Func> {
-        todo!()
+    /// A call of the method that `name` resolved to.
+    pub fn for_method(method: Method, name: &Str, this: Value) -> Self {
+        match method {
+            Method::Direct(func) => Self::new(func, this),
+            Method::Magic(func) => Self { magic_name: Some(name.clone()), ..Self::new(func, this) },
+        }
     }
-    pub fn declare_function(&mut self, _decl: &'static FunctionDecl) -> Result {
-        todo!()
-    }
-    /// The one instance of a closure's, an initializer's or top-level code's declaration in a scope.
-    pub fn instance_of(&mut self, _decl: &'static FunctionDecl, _scope: Option<&'static Class>) -> &'static Func {
-        todo!()
-    }
-    /// Resolves a callback as the running scope sees it. The inner error is PHP's reason why it is not one.
-    pub fn resolve_callable(&mut self, _value: &Value) -> Result<core::result::Result<Callable, String>> {
-        todo!()
-    }
-    /// Resolves `$value(...)`, with the errors of that syntax.
-    pub fn resolve_dynamic_call(&mut self, _value: &Value) -> Result<Callable> {
-        todo!()
-    }
-    pub fn closure_class(&mut self) -> &'static Class {
-        todo!()
-    }
-    /// `callable(...)`.
-    pub fn closure_from(&mut self, _callable: Callable) -> Object {
-        todo!()
+
+    /// Shows the collector what this owns, for a [`NativeData`](phpr_value::NativeData) that keeps one.
+    pub fn visit(&self, visitor: &mut dyn FnMut(&Value)) {
+        visitor(&self.this);
+        if let Some(closure) = &self.closure {
+            visitor(&closure.into());
+        }
     }
 }

@@ -136,6 +136,8 @@ pub struct ObjectHandlers {
     pub cast: HookWith<Cast, Option<Value>>,
     /// The argument says whether `foreach` goes by reference.
     pub iterate: HookWith<bool, Result<Option<Box<dyn ObjectIterator>>>>,
+    /// Makes a clone, in place of copying the slots and the native state. `__clone` runs afterwards.
+    pub duplicate: Hook<Result<Object>>,
     pub cloneable: bool,
     pub serializable: bool,
     pub dynamic_properties: bool,
@@ -149,6 +151,7 @@ impl ObjectHandlers {
         compare: None,
         cast: None,
         iterate: None,
+        duplicate: None,
         cloneable: true,
         serializable: true,
         dynamic_properties: true,

@@ -1,20 +1,65 @@
 //! Suspending and resuming generators.
 
+use phpr_value::Value;
+
 use crate::Result;
+use crate::code::{Field, Ins};
+use crate::generator::{Gen, Status, saved_frame, slot};
 use crate::interp::exec::{Exec, Flow};
 
-pub(super) fn start_generator(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+fn following_resume(x: &Exec<'_>) -> *const Ins {
+    core::ptr::with_exposed_provenance::<Ins>(core::ptr::from_ref(x.ins).addr()).wrapping_add(1)
 }
 
-pub(super) fn yield_value(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn start_generator(x: &mut Exec<'_>) -> Result<Flow> {
+    let resume = following_resume(x);
+    // SAFETY: `Resume` follows, and the frame is abandoned.
+    Ok(Flow::Suspend(unsafe { saved_frame::new_generator(x.vm, x.fp, resume) }.into()))
 }
 
-pub(super) fn yield_from(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+#[inline]
+pub(super) fn yield_value(x: &mut Exec<'_>) -> Result<Flow> {
+    let value = if x.is_used(Field::A) { x.value_or_reference(Field::A) } else { Value::NULL };
+    let key = x.optional_value(Field::B);
+    x.vm.check()?;
+    // SAFETY: only a generator's body yields.
+    let generator = unsafe { x.vm.running_generator() };
+    let generator = Gen::new(&generator);
+    if generator.is(Status::Closing) {
+        return Err(x.vm.error("Cannot yield from finally block if the generator is closed prematurely"));
+    }
+    let largest = generator.get(slot::LARGEST_KEY).bits() as i64;
+    let key = key.unwrap_or(Value::int(largest.wrapping_add(1)));
+    if let Some(index) = key.as_int() {
+        generator.overwrite(slot::LARGEST_KEY, Value::int(largest.max(index)));
+    }
+    generator.set(slot::VALUE, value);
+    generator.set(slot::KEY, key);
+    // SAFETY: `Resume` follows, the operands are consumed, and the frame is abandoned.
+    unsafe { saved_frame::save(generator, x.fp, following_resume(x)) };
+    Ok(Flow::Suspend(Value::NULL))
 }
 
-pub(super) fn resume(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn yield_from(x: &mut Exec<'_>) -> Result<Flow> {
+    let source = x.value(Field::A);
+    x.vm.check()?;
+    // SAFETY: only a generator's body yields.
+    let generator = unsafe { x.vm.running_generator() };
+    let generator = Gen::new(&generator);
+    if generator.is(Status::Closing) {
+        return Err(x.vm.error("Cannot use \"yield from\" in a force closed generator"));
+    }
+    if let Some(returned) = generator.delegate_to(x.vm, source)? {
+        x.vm.generators.sent = returned;
+        return Ok(Flow::Next);
+    }
+    // SAFETY: as in `yield_value`.
+    unsafe { saved_frame::save(generator, x.fp, following_resume(x)) };
+    Ok(Flow::Suspend(Value::NULL))
+}
+
+#[inline]
+pub(super) fn resume(x: &mut Exec<'_>) -> Result<Flow> {
+    let sent = core::mem::take(&mut x.vm.generators.sent);
+    x.store(sent)
 }
