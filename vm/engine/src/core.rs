@@ -1,5 +1,6 @@
 //! The table of what the engine itself declares.
 
+use crate::class::{standard, standard_attributes};
 use crate::prelude::*;
 use crate::runtime::{constants::CORE_CONSTANTS, settings::CORE_SETTINGS, throwable};
 
@@ -9,6 +10,25 @@ pub static CORE: Extension = Extension {
         crate::gc::functions::{gc_collect_cycles, gc_disable, gc_enable, gc_enabled, gc_mem_caches, gc_status},
     ],
     classes: &[
+        standard::StdClass::CLASS,
+        standard::Traversable::CLASS,
+        standard::IteratorAggregate::CLASS,
+        standard::Iterator::CLASS,
+        standard::Serializable::CLASS,
+        standard::ArrayAccess::CLASS,
+        standard::Countable::CLASS,
+        standard::Stringable::CLASS,
+        standard::UnitEnum::CLASS,
+        standard::BackedEnum::CLASS,
+        standard_attributes::Attribute::CLASS,
+        standard_attributes::ReturnTypeWillChange::CLASS,
+        standard_attributes::AllowDynamicProperties::CLASS,
+        standard_attributes::SensitiveParameter::CLASS,
+        standard_attributes::SensitiveParameterValue::CLASS,
+        standard_attributes::Override::CLASS,
+        standard_attributes::Deprecated::CLASS,
+        standard_attributes::NoDiscard::CLASS,
+        standard_attributes::DelayedTargetValidation::CLASS,
         throwable::Throwable::CLASS,
         throwable::Exception::CLASS,
         throwable::ErrorException::CLASS,

@@ -1,17 +1,37 @@
 //! Linked classes. They last as long as the worker; what a request changes is kept in cells named for it.
 
+mod attributes;
+mod autoload;
+mod constants;
+mod declare;
+pub mod enums;
+mod global_constants;
+mod instance;
+mod link;
+mod methods;
+pub mod standard;
+pub mod standard_attributes;
+mod table;
+mod type_check;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::{OnceCell, UnsafeCell};
+use core::cell::{Cell, OnceCell, UnsafeCell};
 use core::cmp::Ordering;
 
-use phpr_bytecode::{ClassDecl, ConstantDecl, Initializer, PropertyDecl, Script, TypeDecl, Visibility};
+use phpr_bytecode::{ClassDecl, ClassKind, ConstantDecl, Modifiers, PropertyDecl, TypeDecl, Visibility};
 use phpr_value::object::ClassHeader;
 use phpr_value::{Array, Cast, Object, ObjectFlags, Str, Value};
 
 use crate::access::ObjectIterator;
 use crate::builtin::BuiltinClass;
 use crate::{Func, NameTable, Result, Vm};
+
+pub use attributes::find_attribute;
+pub use autoload::Autoloader;
+pub use declare::redeclaration;
+pub use global_constants::GlobalConstant;
+pub use table::Registry;
 
 #[repr(C)]
 pub struct Class {
@@ -36,6 +56,14 @@ pub struct Class {
     pub object_flags: ObjectFlags,
     /// The slots of a new instance. Set once the class is known to be instantiable and its defaults are evaluated.
     pub request_defaults: OnceCell<Box<[Value]>>,
+    /// Whether its constants and static properties have been evaluated.
+    pub request_initialized: Cell<bool>,
+    /// A backed enum's cases, by value.
+    pub request_cases: OnceCell<Array>,
+    /// Those that it names itself.
+    pub traits: Vec<&'static Class>,
+    /// Making a dynamic property is not deprecated: it is `stdClass`, has `#[AllowDynamicProperties]`, or inherits that.
+    pub allows_dynamic_properties: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -69,6 +97,8 @@ pub struct ClassConstant {
     pub class: &'static Class,
     pub decl: &'static ConstantDecl,
     pub request_value: OnceCell<Value>,
+    /// Another constant expression is waiting for its value.
+    awaited: Cell<bool>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -163,10 +193,63 @@ impl Class {
         &self.header.name
     }
 
+    #[inline]
+    pub fn is_interface(&self) -> bool {
+        self.decl.kind == ClassKind::Interface
+    }
+
+    pub fn is_trait(&self) -> bool {
+        self.decl.kind == ClassKind::Trait
+    }
+
+    #[inline]
+    pub fn is_enum(&self) -> bool {
+        self.decl.kind == ClassKind::Enum
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.is_enum() || self.decl.modifiers.contains(Modifiers::FINAL)
+    }
+
+    /// Whether `new` can make one, constructor aside.
+    pub fn is_concrete(&self) -> bool {
+        self.decl.kind == ClassKind::Class && !self.decl.modifiers.contains(Modifiers::ABSTRACT)
+    }
+
+    /// `class`, `interface`, `trait` or `enum`.
+    pub fn keyword(&self) -> &'static str {
+        keyword(self.decl.kind)
+    }
+
+    /// The keyword, to begin a sentence.
+    pub fn capitalized_keyword(&self) -> &'static str {
+        match self.decl.kind {
+            ClassKind::Class => "Class",
+            ClassKind::Interface => "Interface",
+            ClassKind::Trait => "Trait",
+            ClassKind::Enum => "Enum",
+        }
+    }
+
+    /// Whether it implements the built-in interface with exactly this name.
+    pub fn implements(&self, name: &str) -> bool {
+        self.interfaces.iter().any(|interface| *interface.name() == name)
+    }
+
+    /// Whether code in `scope` can see a member of this class. For a protected one, ask the topmost declaring class.
+    #[inline]
+    pub fn shows(&self, visibility: Visibility, scope: Option<&Class>) -> bool {
+        match visibility {
+            Visibility::Public => true,
+            Visibility::Protected => scope.is_some_and(|scope| scope.is_a(self) || self.is_a(scope)),
+            Visibility::Private => scope == Some(self),
+        }
+    }
+
     /// `instanceof`.
     #[inline]
     pub fn is_a(&self, other: &Class) -> bool {
-        if other.decl.kind == phpr_bytecode::ClassKind::Interface {
+        if other.is_interface() {
             return self == other || self.interfaces.contains(&other);
         }
         self.ancestors.get(other.ancestors.len() - 1).is_some_and(|&ancestor| ancestor == other)
@@ -187,6 +270,15 @@ impl Class {
             slots.iter().zip(0..).for_each(|(value, index)| object.slot_pointer(index).write(value.clone()));
             object
         }
+    }
+}
+
+fn keyword(kind: ClassKind) -> &'static str {
+    match kind {
+        ClassKind::Class => "class",
+        ClassKind::Interface => "interface",
+        ClassKind::Trait => "trait",
+        ClassKind::Enum => "enum",
     }
 }
 
@@ -219,9 +311,6 @@ impl ObjectExt for Object {
     }
 }
 
-#[derive(Default)]
-pub struct Registry {}
-
 /// What a method call resolves to.
 #[derive(Clone, Copy)]
 pub enum Method {
@@ -236,98 +325,4 @@ pub struct TypeContext {
     pub scope: Option<&'static Class>,
     pub called_class: Option<&'static Class>,
     pub strict: bool,
-}
-
-impl Vm {
-    /// A class that is already declared or built in, by name in any case.
-    pub fn loaded_class(&mut self, _name: &[u8]) -> Option<&'static Class> {
-        todo!()
-    }
-    /// Autoloads it if need be.
-    pub fn find_class(&mut self, _name: &Str) -> Result<Option<&'static Class>> {
-        todo!()
-    }
-    /// As `find_class`, or PHP's `Class "X" not found`.
-    pub fn require_class(&mut self, _name: &Str) -> Result<&'static Class> {
-        todo!()
-    }
-    /// A built-in class, quickly.
-    pub fn builtin_class(&mut self, _descriptor: &'static BuiltinClass) -> &'static Class {
-        todo!()
-    }
-    /// Declares those of a script's top-level classes that can be declared before it runs.
-    pub fn hoist_classes(&mut self, _script: &'static Script) -> Result {
-        todo!()
-    }
-    /// Links a declaration, once: an anonymous class, or one that was hoisted, is found again.
-    pub fn declare_class(&mut self, _decl: &'static ClassDecl) -> Result<&'static Class> {
-        todo!()
-    }
-    /// A new instance, with its `create` handler run and no constructor; or PHP's error for an abstract class.
-    pub fn instantiate(&mut self, _class: &'static Class) -> Result<Object> {
-        todo!()
-    }
-    /// The constructor, if the running scope may call it, or PHP's error.
-    pub fn constructor_of(&mut self, _class: &'static Class) -> Result<Option<&'static Func>> {
-        todo!()
-    }
-    /// `new`, from Rust.
-    pub fn construct(&mut self, _class: &'static Class, _args: &[Value]) -> Result<Object> {
-        todo!()
-    }
-    pub fn clone_object(&mut self, _object: &Object) -> Result<Object> {
-        todo!()
-    }
-    pub fn initialize_statics(&mut self, _class: &'static Class) -> Result {
-        todo!()
-    }
-    /// `class::name`, as the running scope sees it.
-    pub fn class_constant(&mut self, _class: &'static Class, _name: &Str) -> Result<Value> {
-        todo!()
-    }
-    /// A global constant, if it is defined. Its value never changes afterwards.
-    pub fn find_constant(&mut self, _name: &Str) -> Option<Value> {
-        todo!()
-    }
-    pub fn evaluate(&mut self, _initializer: &'static Initializer, _scope: Option<&'static Class>) -> Result<Value> {
-        todo!()
-    }
-    /// Whether `value`, which is no reference, has the type, after coercing it in place if the mode allows.
-    pub fn coerce(&mut self, _value: &mut Value, _type_decl: &TypeDecl, _context: TypeContext) -> Result<bool> {
-        todo!()
-    }
-    /// Whether every instance of `class` has the type, whatever the called class. Runs no PHP code.
-    pub fn class_has_type(
-        &mut self,
-        _class: &'static Class,
-        _type_decl: &TypeDecl,
-        _scope: Option<&'static Class>,
-    ) -> bool {
-        todo!()
-    }
-    /// PHP's error for a call of a method that is missing or that `scope` may not call.
-    pub fn method_error(
-        &mut self,
-        _class: &'static Class,
-        _name: &Str,
-        _scope: Option<&'static Class>,
-    ) -> crate::Throw {
-        todo!()
-    }
-}
-
-impl Class {
-    /// What `$instance->name()` calls from `scope`.
-    pub fn resolve_method(&'static self, _name: &Str, _scope: Option<&'static Class>) -> Option<Method> {
-        todo!()
-    }
-    /// What `Class::name()` calls from `scope`, where `$this` is an instance of `this_class`.
-    pub fn resolve_static_method(
-        &'static self,
-        _name: &Str,
-        _scope: Option<&'static Class>,
-        _this_class: Option<&'static Class>,
-    ) -> Option<Method> {
-        todo!()
-    }
 }

@@ -1,28 +1,90 @@
 //! Classes and constants.
 
-use crate::Result;
+use phpr_bytecode::RelativeClass;
+use phpr_value::ops;
+
+use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
+use crate::{ObjectExt, Result};
 
-pub(super) fn fetch_constant(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn fetch_constant(x: &mut Exec<'_>) -> Result<Flow> {
+    let name = x.name(Field::A);
+    let mut value = x.vm.use_constant(&name)?;
+    if value.is_none() && x.is_used(Field::B) {
+        let global = x.name(Field::B);
+        value = x.vm.use_constant(&global)?;
+    }
+    let value = value.ok_or_else(|| x.vm.error(format_args!("Undefined constant \"{name}\"")))?;
+    x.store(value)
 }
 
-pub(super) fn fetch_class_constant(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn fetch_class_constant(x: &mut Exec<'_>) -> Result<Flow> {
+    let class = x.class(Field::A);
+    let name = x.value(Field::B);
+    let class = class?;
+    let Some(name) = name.as_str() else {
+        return Err(x
+            .vm
+            .type_error(format_args!("Cannot use value of type {} as class constant name", ops::type_name(&name))));
+    };
+    if name.eq_ignore_ascii_case(b"class") {
+        return x.store(class.name());
+    }
+    // Errors in constant expressions call the class what the source does.
+    let value = match x.ins.relative_class(Field::A).filter(|_| x.vm.in_constant_expression()) {
+        Some(RelativeClass::SelfClass) => x.vm.class_constant_spelled(class, "self", name),
+        Some(RelativeClass::Parent) => x.vm.class_constant_spelled(class, "parent", name),
+        _ => x.vm.class_constant(class, name),
+    };
+    x.store(value?)
 }
 
-pub(super) fn class_name(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn class_name(x: &mut Exec<'_>) -> Result<Flow> {
+    let Some(relative) = x.ins.relative_class(Field::A) else {
+        let value = x.value(Field::A);
+        return match value.as_object() {
+            Some(object) => x.store(object.class().name()),
+            None => Err(x.vm.type_error(format_args!("Cannot use \"::class\" on {}", ops::value_name(&value)))),
+        };
+    };
+    let scope = x.frame().func.scope;
+    let (class, word) = match relative {
+        RelativeClass::SelfClass => (scope, "self"),
+        RelativeClass::Parent => (scope.and_then(|class| class.parent), "parent"),
+        RelativeClass::Static => (x.frame().called_class(), "static"),
+    };
+    match (class, scope) {
+        (Some(class), _) => x.store(class.name()),
+        (None, Some(_)) => {
+            Err(x.vm.error(format_args!("Cannot use \"{word}\" when current class scope has no parent")))
+        }
+        (None, None) => Err(x.vm.error(format_args!("Cannot use \"{word}\" when no class scope is active"))),
+    }
 }
 
-pub(super) fn clone(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn clone(x: &mut Exec<'_>) -> Result<Flow> {
+    let value = x.value(Field::A);
+    x.vm.check()?;
+    let Some(object) = value.as_object() else {
+        let given = ops::value_name(&value);
+        return Err(x
+            .vm
+            .type_error(format_args!("clone(): Argument #1 ($object) must be of type object, {given} given")));
+    };
+    let copy = x.vm.clone_object(object)?;
+    x.store(copy)
 }
 
-pub(super) fn declare_class(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn declare_class(x: &mut Exec<'_>) -> Result<Flow> {
+    let decl = &x.frame().func.decl.tables.classes[x.ins.number(Field::A) as usize];
+    x.vm.declare_class(decl).map(|_| Flow::Next)
 }
 
-pub(super) fn declare_constant(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn declare_constant(x: &mut Exec<'_>) -> Result<Flow> {
+    let (name, value) = (x.name(Field::A), x.value(Field::B));
+    let tables = &x.frame().func.decl.tables;
+    let attributes =
+        if x.is_used(Field::C) { &tables.constant_attributes[x.ins.number(Field::C) as usize][..] } else { &[] };
+    x.vm.define_constant(&name, value, attributes);
+    x.vm.check().map(|()| Flow::Next)
 }

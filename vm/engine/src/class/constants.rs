@@ -1,0 +1,117 @@
+//! Class constants and constant expressions.
+
+use core::fmt::Display;
+
+use phpr_bytecode::{FunctionFlags, Initializer};
+use phpr_value::{Str, Value, ops};
+
+use super::{Class, ClassConstant, TypeContext, find_attribute};
+use crate::frame::class_as_this;
+use crate::{Callable, Result, Vm};
+
+impl ClassConstant {
+    pub(super) fn new(class: &'static Class, decl: &'static phpr_bytecode::ConstantDecl) -> Self {
+        Self { class, decl, request_value: Default::default(), awaited: Default::default() }
+    }
+
+    pub fn is_visible_from(&self, scope: Option<&Class>) -> bool {
+        self.class.shows(self.decl.visibility, scope)
+    }
+
+    pub fn is_deprecated(&self) -> bool {
+        find_attribute(&self.decl.attributes, "Deprecated").is_some()
+    }
+}
+
+impl Class {
+    /// The value of `Class::name` in `scope`, if it is known and fetching it again would do nothing else.
+    pub fn settled_constant(&'static self, name: &Str, scope: Option<&Class>) -> Option<&'static Value> {
+        let constant = self.constants.get(name)?;
+        let plain = constant.is_visible_from(scope) && !self.is_trait() && !constant.is_deprecated();
+        constant.request_value.get().filter(|_| plain)
+    }
+}
+
+impl Vm {
+    pub fn evaluate(&mut self, initializer: &'static Initializer, scope: Option<&'static Class>) -> Result<Value> {
+        match initializer {
+            Initializer::Value(value) => Ok(value.clone()),
+            Initializer::Code(code) => {
+                let func = self.instance_of(&code.function, scope);
+                self.call(&Callable::new(func, scope.map_or(Value::NULL, class_as_this)), &[])
+            }
+        }
+    }
+
+    /// `class::name`, as the running scope sees it.
+    pub fn class_constant(&mut self, class: &'static Class, name: &Str) -> Result<Value> {
+        self.class_constant_spelled(class, class, name)
+    }
+
+    /// As [`Self::class_constant`]; errors call the class by `spelling`.
+    pub fn class_constant_spelled(
+        &mut self,
+        class: &'static Class,
+        spelling: impl Display,
+        name: &Str,
+    ) -> Result<Value> {
+        let Some(&constant) = class.constants.get(name) else {
+            return Err(self.error(format_args!("Undefined constant {spelling}::{name}")));
+        };
+        if !constant.is_visible_from(self.scope()) {
+            let visibility = constant.decl.visibility.keyword();
+            return Err(self.error(format_args!("Cannot access {visibility} constant {spelling}::{name}")));
+        }
+        if class.is_trait() {
+            return Err(self.error(format_args!("Cannot access trait constant {spelling}::{name} directly")));
+        }
+        if let Some(attribute) = find_attribute(&constant.decl.attributes, "Deprecated")
+            && !constant.awaited.replace(true)
+        {
+            let noun = if constant.decl.is_case { "Enum case" } else { "Constant" };
+            let subject = format_args!("{noun} {}::{name}", constant.class);
+            let reported = self.report_deprecated_use(subject, attribute, Some(constant.class));
+            constant.awaited.set(false);
+            reported?;
+        }
+        if let Some(value) = constant.request_value.get() {
+            return Ok(value.clone());
+        }
+        if class.decl.backing_type.is_some() && class.descriptor.is_none() && !self.in_constant_expression() {
+            self.initialize_statics(class)?;
+        }
+        let computed = matches!(constant.decl.value, Some(Initializer::Code(_)));
+        if !computed || !self.in_constant_expression() {
+            return self.constant_value(constant);
+        }
+        if constant.awaited.replace(true) {
+            return Err(self.error(format_args!("Cannot declare self-referencing constant {spelling}::{name}")));
+        }
+        let value = self.constant_value(constant);
+        constant.awaited.set(false);
+        value
+    }
+
+    pub(crate) fn in_constant_expression(&self) -> bool {
+        self.user_frame().is_some_and(|frame| frame.func.has(FunctionFlags::INITIALIZER))
+    }
+
+    /// A constant's value or an enum case's object, whoever asks.
+    pub fn constant_value(&mut self, constant: &'static ClassConstant) -> Result<Value> {
+        if let Some(value) = constant.request_value.get() {
+            return Ok(value.clone());
+        }
+        let ClassConstant { class, decl, .. } = *constant;
+        let mut value = decl.value.as_ref().map_or(Ok(Value::NULL), |value| self.evaluate(value, Some(class)))?;
+        if decl.is_case {
+            value = self.make_enum_case(constant, value)?.into();
+        } else if let Some(type_decl) = &decl.type_decl
+            && !self.coerce(&mut value, type_decl, TypeContext::strict_in(class))?
+        {
+            let (given, name) = (ops::type_name(&value), &decl.name);
+            let message = format_args!("Cannot assign {given} to class constant {class}::{name} of type {type_decl}");
+            return Err(self.type_error(message));
+        }
+        Ok(constant.request_value.get_or_init(|| value).clone())
+    }
+}

@@ -1,0 +1,175 @@
+//! Making and cloning objects, and the first values of properties.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ptr::NonNull;
+
+use phpr_bytecode::{ClassKind, Initializer};
+use phpr_value::reference::TypeSource;
+use phpr_value::{Array, Object, ObjectFlags, Value, ops};
+
+use super::methods::ScopeName;
+use super::{Class, ObjectExt, Property, PropertyStorage, TypeContext};
+use crate::{Callable, Func, Result, Vm};
+
+impl Vm {
+    /// A new instance, with its `create` handler run and no constructor; or PHP's error for an abstract class.
+    #[inline]
+    pub fn instantiate(&mut self, class: &'static Class) -> Result<Object> {
+        let defaults = match class.request_defaults.get() {
+            Some(defaults) => defaults,
+            None => self.prepare_instances(class)?,
+        };
+        let object = class.allocate(defaults);
+        if let Some(create) = class.handlers.create {
+            create(self, &object).inspect_err(|_| object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false))?;
+        }
+        Ok(object)
+    }
+
+    #[inline(never)]
+    fn prepare_instances(&mut self, class: &'static Class) -> Result<&'static [Value]> {
+        if !class.is_concrete() {
+            let noun = if class.decl.kind == ClassKind::Class { "abstract class" } else { class.keyword() };
+            return Err(self.error(format_args!("Cannot instantiate {noun} {class}")));
+        }
+        self.initialize_statics(class)?;
+        let defaults = self.evaluate_defaults(class)?;
+        Ok(class.request_defaults.get_or_init(|| defaults))
+    }
+
+    fn evaluate_defaults(&mut self, class: &'static Class) -> Result<Box<[Value]>> {
+        class.slots.iter().map(|&property| self.property_default(property)).collect()
+    }
+
+    /// Absent if the property starts uninitialised.
+    pub fn property_default(&mut self, property: &'static Property) -> Result<Value> {
+        let Some(initializer) = &property.decl.default else {
+            let starts_null = property.type_decl.is_none() && property.storage != PropertyStorage::Virtual;
+            return Ok(if starts_null { Value::NULL } else { Value::UNDEF });
+        };
+        let Property { class, ref name, .. } = *property;
+        let mut value = self.evaluate(initializer, Some(class))?;
+        if let Some(type_decl) = property.type_decl
+            && class.descriptor.is_none()
+            && !self.coerce(&mut value, type_decl, TypeContext::strict_in(class))?
+        {
+            let given = ops::value_name(&value);
+            let message = format_args!("Cannot assign {given} to property {class}::${name} of type {type_decl}");
+            return Err(self.type_error(message));
+        }
+        Ok(value)
+    }
+
+    /// Evaluates the constants and static properties of a class and its ancestors, once.
+    #[inline]
+    pub fn initialize_statics(&mut self, class: &'static Class) -> Result {
+        if class.request_initialized.get() { Ok(()) } else { self.initialize_lineage(class) }
+    }
+
+    #[inline(never)]
+    fn initialize_lineage(&mut self, class: &'static Class) -> Result {
+        for &class in class.ancestors.iter().filter(|class| !class.request_initialized.get()) {
+            for &constant in class.constants.values() {
+                if constant.decl.is_case || matches!(constant.decl.value, Some(Initializer::Code(_))) {
+                    self.constant_value(constant)?;
+                }
+            }
+            let own_static =
+                |property: &&&Property| property.storage == PropertyStorage::Static && property.class == class;
+            let statics: Vec<_> = class.properties.values().filter(own_static).collect();
+            for property in statics {
+                let value = self.property_default(property)?;
+                // SAFETY: nothing borrows the cell. It has a value only if evaluating led back here, and that one stays.
+                let cell = unsafe { &mut *property.request_value.get() };
+                if cell.is_undef() {
+                    cell.set(value);
+                }
+            }
+            if class.decl.backing_type.is_some() {
+                self.index_enum_cases(class)?;
+            }
+            class.request_initialized.set(true);
+        }
+        Ok(())
+    }
+
+    /// The constructor, if the running scope may call it, or PHP's error.
+    pub fn constructor_of(&mut self, class: &'static Class) -> Result<Option<&'static Func>> {
+        let scope = self.scope();
+        match class.magic.construct {
+            Some(constructor) if !constructor.is_visible_from(scope) => {
+                let (visibility, scope) = (constructor.visibility.keyword(), ScopeName(scope));
+                Err(self.error(format_args!("Call to {visibility} {constructor}() from {scope}")))
+            }
+            constructor => Ok(constructor),
+        }
+    }
+
+    /// `new`, from Rust.
+    pub fn construct(&mut self, class: &'static Class, args: &[Value]) -> Result<Object> {
+        self.construct_by(class, |vm, constructor| vm.call(constructor, args))
+    }
+
+    /// As [`Self::construct`]; string keys name their parameters.
+    pub fn construct_with_list(&mut self, class: &'static Class, args: &Array) -> Result<Object> {
+        self.construct_by(class, |vm, constructor| vm.call_with_list(constructor, args))
+    }
+
+    fn construct_by(
+        &mut self,
+        class: &'static Class,
+        call: impl FnOnce(&mut Vm, &Callable) -> Result<Value>,
+    ) -> Result<Object> {
+        let object = self.instantiate(class)?;
+        if let Some(constructor) = class.magic.construct {
+            call(self, &Callable::new(constructor, Value::from(&object)))
+                .inspect_err(|_| object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false))?;
+        }
+        Ok(object)
+    }
+
+    pub fn clone_object(&mut self, object: &Object) -> Result<Object> {
+        let class = object.class();
+        if !class.handlers.cloneable {
+            return Err(self.error(format_args!("Trying to clone an uncloneable object of class {class}")));
+        }
+        let Some(hook) = class.magic.clone else { return Ok(copy_of(object)) };
+        let scope = self.scope();
+        if !hook.is_visible_from(scope) {
+            let (visibility, scope) = (hook.visibility.keyword(), ScopeName(scope));
+            return Err(self.error(format_args!("Call to {visibility} method {hook}() from {scope}")));
+        }
+        let copy = copy_of(object);
+        copy.set_flag(ObjectFlags::CLONING, true);
+        let outcome = self.call_method(&copy, hook, &[]);
+        copy.set_flag(ObjectFlags::CLONING, false);
+        outcome.map(|_| copy)
+    }
+}
+
+fn copy_of(object: &Object) -> Object {
+    let class = object.class();
+    let copy = class.allocate(object.slots());
+    for (value, index) in object.slots().iter().zip(0..) {
+        let Some(reference) = value.as_reference() else { continue };
+        // The copy holds the second share.
+        if value.refcount() == Some(2) {
+            copy.replace_slot(index, value.copied());
+        } else if let Some(&property) = class.slots.get(index as usize).filter(|property| property.type_decl.is_some())
+        {
+            let source = TypeSource { property: NonNull::from(property).cast(), object_id: copy.id() };
+            reference.with_type_sources(|sources| sources.push(source));
+        }
+    }
+    if let Some(dynamic) = object.dynamic_properties() {
+        copy.with_dynamic_properties(|table| {
+            dynamic.iter().for_each(|(key, value)| table.set(key, value.copied_element()))
+        });
+    }
+    let native = object.extras().and_then(|extras| extras.native.try_borrow().ok()?.as_ref()?.duplicate());
+    if let Some(native) = native {
+        copy.set_native(native);
+    }
+    copy
+}

@@ -1,0 +1,77 @@
+//! Which method a call means.
+
+use core::fmt;
+
+use phpr_bytecode::Visibility;
+use phpr_value::Str;
+
+use super::{Class, Method};
+use crate::{Func, Throw, Vm};
+
+/// Where a refused call came from, as messages put it.
+pub(super) struct ScopeName(pub Option<&'static Class>);
+
+impl fmt::Display for ScopeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(class) => write!(f, "scope {class}"),
+            None => f.write_str("global scope"),
+        }
+    }
+}
+
+impl Func {
+    /// Whether code in `scope` may call this method.
+    #[inline]
+    pub fn is_visible_from(&self, scope: Option<&Class>) -> bool {
+        if self.visibility == Visibility::Public || self.scope == scope {
+            return true;
+        }
+        let root = self.prototype.get().unwrap_or(self).scope;
+        self.visibility == Visibility::Protected && root.is_some_and(|root| root.shows(Visibility::Protected, scope))
+    }
+}
+
+impl Class {
+    /// What `$instance->name()` calls from `scope`.
+    pub fn resolve_method(&'static self, name: &Str, scope: Option<&'static Class>) -> Option<Method> {
+        let key = name.to_lowercase();
+        let found = self.methods.get(&key).copied();
+        // A class's own private method wins over whatever a subclass calls by that name.
+        if let Some(scope) = scope
+            && found.is_some_and(|method| method.scope != Some(scope))
+            && self.is_a(scope)
+            && let Some(&own) = scope.methods.get(&key)
+            && own.visibility == Visibility::Private
+            && own.scope == Some(scope)
+        {
+            return Some(Method::Direct(own));
+        }
+        found.filter(|method| method.is_visible_from(scope)).map(Method::Direct).or(self.magic.call.map(Method::Magic))
+    }
+
+    /// What `Class::name()` calls from `scope`, where `$this` is an instance of `this_class`.
+    pub fn resolve_static_method(
+        &'static self,
+        name: &Str,
+        scope: Option<&'static Class>,
+        this_class: Option<&'static Class>,
+    ) -> Option<Method> {
+        if let Some(method) = self.method(name).filter(|method| method.is_visible_from(scope)) {
+            return Some(Method::Direct(method));
+        }
+        let instance = this_class.filter(|class| self.magic.call.is_some() && class.is_a(self));
+        instance.and_then(|class| class.magic.call).or(self.magic.call_static).map(Method::Magic)
+    }
+}
+
+impl Vm {
+    /// PHP's error for a call of a method that is missing or that `scope` may not call.
+    pub fn method_error(&mut self, class: &'static Class, name: &Str, scope: Option<&'static Class>) -> Throw {
+        let Some(method) = class.method(name) else {
+            return self.error(format_args!("Call to undefined method {class}::{name}()"));
+        };
+        let (visibility, owner) = (method.visibility.keyword(), method.scope.unwrap_or(class));
+        self.error(format_args!("Call to {visibility} method {owner}::{name}() from {}", ScopeName(scope)))
+    }
+}

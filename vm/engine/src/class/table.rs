@@ -1,0 +1,120 @@
+//! What each class name is bound to. A built-in class is linked when it is first named.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ptr;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+use phpr_bytecode::ClassDecl;
+use phpr_value::Str;
+
+use super::{Autoloader, Class, GlobalConstant};
+use crate::builtin::{BuiltinClass, Extension};
+use crate::{NameTable, Result, Vm};
+
+#[derive(Default)]
+pub struct Registry {
+    /// Classes and aliases that scripts declared, by lower-case name.
+    pub(super) declared: NameTable<&'static Class>,
+    /// Every spelling that has been resolved. Names are mostly interned, so a hit costs no hashing or case folding.
+    by_spelling: HashMap<Str, &'static Class, FixedState>,
+    builtin: HashMap<*const BuiltinClass, &'static Class, FixedState>,
+    /// Declarations that need no linking when execution reaches them: hoisted and anonymous ones.
+    pub(super) settled: HashMap<*const ClassDecl, &'static Class, FixedState>,
+    /// Declarations that are waiting for their parent, traits or interfaces to load.
+    pub(super) waiting: Vec<&'static ClassDecl>,
+    pub autoloaders: Vec<Autoloader>,
+    /// The lower-case names being autoloaded.
+    pub(super) autoloading: Vec<Str>,
+    /// Those that scripts defined, with their namespace in lower case.
+    pub(super) constants: NameTable<GlobalConstant>,
+    pub(super) builtin_constants: NameTable<phpr_value::Value>,
+}
+
+impl Registry {
+    /// The classes that scripts declared, in order, each under its lower-case name or alias.
+    pub fn declared(&self) -> impl Iterator<Item = (&Str, &'static Class)> {
+        self.declared.iter().map(|(key, &class)| (key, class))
+    }
+}
+
+pub(super) fn unqualified(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"\\").unwrap_or(name)
+}
+
+impl Vm {
+    /// A class that is already declared or built in, by name in any case.
+    pub fn loaded_class(&mut self, name: &[u8]) -> Option<&'static Class> {
+        self.loaded_class_named(&Str::new(name))
+    }
+
+    /// As [`Self::loaded_class`], and quicker.
+    #[inline]
+    pub fn loaded_class_named(&mut self, name: &Str) -> Option<&'static Class> {
+        self.classes.by_spelling.get(name).copied().or_else(|| self.resolve_spelling(name))
+    }
+
+    #[inline(never)]
+    fn resolve_spelling(&mut self, name: &Str) -> Option<&'static Class> {
+        let key = Str::new(unqualified(name)).to_lowercase();
+        let class = match self.classes.declared.get(&key) {
+            Some(&class) => class,
+            None => {
+                let descriptor = self.builtin_descriptor(&key)?.1;
+                self.link_builtin_once(descriptor)
+            }
+        };
+        self.classes.by_spelling.insert(name.clone(), class);
+        Some(class)
+    }
+
+    /// The built-in class with this name, in any case, and its extension.
+    pub fn builtin_descriptor(&self, name: &[u8]) -> Option<(&'static Extension, &'static BuiltinClass)> {
+        self.extensions.iter().find_map(|&extension| {
+            let found = extension.classes.iter().find(|class| class.name.as_bytes().eq_ignore_ascii_case(name))?;
+            Some((extension, *found))
+        })
+    }
+
+    /// Autoloads it if need be.
+    #[inline]
+    pub fn find_class(&mut self, name: &Str) -> Result<Option<&'static Class>> {
+        match self.loaded_class_named(name) {
+            None => self.autoload(name),
+            found => Ok(found),
+        }
+    }
+
+    /// As `find_class`, or PHP's `Class "X" not found`.
+    pub fn require_class(&mut self, name: &Str) -> Result<&'static Class> {
+        self.find_class(name)?.ok_or_else(|| self.error(format_args!("Class \"{name}\" not found")))
+    }
+
+    /// A built-in class, quickly.
+    #[inline]
+    pub fn builtin_class(&mut self, descriptor: &'static BuiltinClass) -> &'static Class {
+        let known = self.classes.builtin.get(&ptr::from_ref(descriptor)).copied();
+        known.unwrap_or_else(|| self.link_builtin_once(descriptor))
+    }
+
+    #[inline(never)]
+    fn link_builtin_once(&mut self, descriptor: &'static BuiltinClass) -> &'static Class {
+        if let Some(&class) = self.classes.builtin.get(&ptr::from_ref(descriptor)) {
+            return class;
+        }
+        let decl = Box::leak(Box::new(descriptor.declaration(self)));
+        let class = self.link_builtin(descriptor, decl);
+        self.classes.builtin.insert(descriptor, class);
+        class
+    }
+
+    /// Binds another name to a class. False if the name is taken.
+    pub fn alias_class(&mut self, alias: &Str, class: &'static Class) -> bool {
+        let free = self.loaded_class_named(alias).is_none();
+        if free {
+            self.classes.declared.insert(Str::new(unqualified(alias)).to_lowercase(), class);
+        }
+        free
+    }
+}
