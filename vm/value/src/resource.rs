@@ -35,6 +35,15 @@ impl Resource {
             (*heap()).last_resource_id += 1;
             (*heap()).last_resource_id
         };
+        Self::with_id(id, data)
+    }
+
+    /// A resource for the engine's own use, which does not disturb the numbers that scripts see.
+    pub fn without_id(data: impl ResourceData) -> Resource {
+        Self::with_id(0, data)
+    }
+
+    fn with_id(id: u32, data: impl ResourceData) -> Resource {
         let type_name = Cell::new(data.type_name());
         let resource = ResourceBox { count: Cell::new(1), id, type_name, data: RefCell::new(Some(Box::new(data))) };
         Resource(NonNull::from(Box::leak(Box::new(resource))))

@@ -1,123 +1,52 @@
 //! Reading and writing elements, properties and named variables; conversions that may run PHP code.
+//!
+//! A warning can run a handler, and a handler can free anything. So an address inside an array or an object is used
+//! at once; before PHP code runs, its [`Place`] is pinned, and afterwards the address is looked up again.
 
-use alloc::boxed::Box;
+mod compare;
+mod convert;
+mod element_read;
+mod element_write;
+mod foreach;
+mod iterator;
+mod lazy;
+mod listing;
+mod lookup;
+mod magic;
+mod place;
+mod property_read;
+mod property_write;
+mod static_property;
+mod string_offset;
+mod typed;
+mod update;
+mod variables;
 
-use phpr_value::{Array, BinaryOp, NativeData, Object, Ref, Str, Value};
+pub(crate) use foreach::Foreach;
+pub use iterator::ObjectIterator;
+pub use lazy::{LazyKind, LazyState};
+pub use listing::{UnmangledName, mangled_name, unmangle};
+pub use lookup::{Lookup, PlainUse, find_property, plain_property, plain_static_property};
+pub use place::{Place, PlaceUse};
+pub use property_read::Presence;
+pub(crate) use update::update_in_place;
 
-use crate::class::{Property, Purpose};
-use crate::{Class, Frame, Result, Vm};
+use alloc::vec::Vec;
+
+use phpr_value::{Array, Value};
+
+use crate::Class;
+
+/// The class whose code is running, which decides what is visible.
+pub type ClassScope = Option<&'static Class>;
 
 #[derive(Default)]
-pub struct Variables {}
-
-/// One pass over a `Traversable`.
-pub trait ObjectIterator: NativeData {
-    fn rewind(&mut self, vm: &mut Vm) -> Result;
-    /// The present value, which may be a reference; `None` at the end.
-    fn current(&mut self, vm: &mut Vm) -> Result<Option<Value>>;
-    fn key(&mut self, vm: &mut Vm) -> Result<Value>;
-    fn next(&mut self, vm: &mut Vm) -> Result;
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum PlainUse {
-    /// Reading a slot that has a value.
-    Read,
-    /// Replacing or changing the value in a slot that has one.
-    Modify,
-    /// Giving an uninitialised (not unset, not lazy) slot its first value; readonly properties allow this one.
-    Initialize,
-}
-
-/// The declared property that `$instance->name` means in `scope`, if that use of it involves nothing but its slot
-/// and its type: no hook, magic method or error. Inline caches and traces rest on this.
-pub fn plain_property(
-    _class: &'static Class,
-    _name: &Str,
-    _scope: Option<&'static Class>,
-    _usage: PlainUse,
-) -> Option<&'static Property> {
-    todo!()
-}
-
-/// As [`plain_property`], for `Class::$name`.
-pub fn plain_static_property(
-    _class: &'static Class,
-    _name: &Str,
-    _scope: Option<&'static Class>,
-    _usage: PlainUse,
-) -> Option<&'static Property> {
-    todo!()
-}
-
-impl Vm {
-    pub fn to_str(&mut self, _value: &Value) -> Result<Str> {
-        todo!()
-    }
-    pub fn to_int(&mut self, _value: &Value) -> i64 {
-        todo!()
-    }
-    pub fn to_float(&mut self, _value: &Value) -> f64 {
-        todo!()
-    }
-    pub fn to_array(&mut self, _value: &Value) -> Result<Array> {
-        todo!()
-    }
-    pub fn binary(&mut self, _op: BinaryOp, _left: &Value, _right: &Value) -> Result<Value> {
-        todo!()
-    }
-    /// `<=>`.
-    pub fn compare(&mut self, _left: &Value, _right: &Value) -> Result<core::cmp::Ordering> {
-        todo!()
-    }
-    /// `==`.
-    pub fn equal(&mut self, _left: &Value, _right: &Value) -> Result<bool> {
-        todo!()
-    }
-    /// `$object->name`, as the running scope sees it.
-    pub fn read_property(&mut self, _object: &Object, _name: &Str) -> Result<Value> {
-        todo!()
-    }
-    pub fn write_property(&mut self, _object: &Object, _name: &Str, _value: Value) -> Result {
-        todo!()
-    }
-    /// All the properties, under their mangled names.
-    pub fn properties_of(&mut self, _object: &Object, _purpose: Purpose) -> Result<Array> {
-        todo!()
-    }
-    /// Assigns through a reference, obeying the typed properties bound to it.
-    pub fn assign_reference(&mut self, _reference: &Ref, _value: Value) -> Result {
-        todo!()
-    }
-    /// Whether a typed property is still bound to the reference.
-    pub fn is_typed_reference(&mut self, _reference: &Ref) -> bool {
-        todo!()
-    }
-    /// For a `Traversable`.
-    pub fn iterator_of(&mut self, _object: &Object) -> Result<Box<dyn ObjectIterator>> {
-        todo!()
-    }
-    pub fn global(&mut self, _name: &Str) -> Option<Value> {
-        todo!()
-    }
-    pub fn set_global(&mut self, _name: &Str, _value: Value) {
-        todo!()
-    }
-
-    /// Called on entering top-level code, with its variables absent: moves in those of the scope that it shares,
-    /// which is the calling frame's, or the global one if no PHP code included it.
-    ///
-    /// # Safety
-    /// `frame` must be the running frame.
-    pub unsafe fn attach_variables(&mut self, _frame: *mut Frame) {
-        todo!()
-    }
-
-    /// Called on leaving top-level code: moves its variables back, and leaves its slots absent.
-    ///
-    /// # Safety
-    /// `frame` must be the running frame.
-    pub unsafe fn detach_variables(&mut self, _frame: *mut Frame) {
-        todo!()
-    }
+pub struct Variables {
+    /// By name, never normalised. A variable that running top-level code keeps in its frame is an indirect value.
+    globals: Array,
+    /// For each variable of each frame that runs in the global scope, the slot that held it before, or null.
+    shadowed_slots: Vec<*mut Value>,
+    running_magic: magic::Running,
+    /// The object ids and slots of readonly properties that a clone in progress has already rewritten.
+    rewritten: Vec<(u32, u32)>,
 }

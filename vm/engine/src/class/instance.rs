@@ -141,9 +141,7 @@ impl Vm {
             return Err(self.error(format_args!("Call to {visibility} method {hook}() from {scope}")));
         }
         let copy = copy_of(object);
-        copy.set_flag(ObjectFlags::CLONING, true);
-        let outcome = self.call_method(&copy, hook, &[]);
-        copy.set_flag(ObjectFlags::CLONING, false);
+        let outcome = self.while_cloning(&copy, |vm| vm.call_method(&copy, hook, &[]));
         outcome.map(|_| copy)
     }
 }

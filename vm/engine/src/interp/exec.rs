@@ -3,6 +3,7 @@
 use phpr_bytecode::{Access, RelativeClass};
 use phpr_value::{Str, Tag, Value, View};
 
+pub use crate::access::Place;
 use crate::code::{Field, Ins, Kind};
 use crate::frame::{HEADER, SLOT};
 use crate::{Class, Frame, ObjectExt, Result, Vm};
@@ -27,31 +28,6 @@ pub struct Exec<'vm> {
     pub vm: &'vm mut Vm,
     pub fp: *mut Frame,
     pub ins: &'static Ins,
-}
-
-/// Something to write to.
-pub struct Place {
-    slot: *mut Value,
-    /// What a temporary owned, when it held a value and not an address.
-    held: Value,
-}
-
-impl Place {
-    /// The slot, which may be absent or hold a reference. Valid until PHP code runs or the place moves.
-    #[inline]
-    pub fn slot(&mut self) -> *mut Value {
-        if self.slot.is_null() { &raw mut self.held } else { self.slot }
-    }
-
-    /// Whether dropping the place frees its contents, so that an address inside them would dangle.
-    pub fn is_last_owner(&self) -> bool {
-        self.slot.is_null() && self.held.refcount() == Some(1)
-    }
-
-    /// Whether it is a mere value, such as a call's result.
-    pub fn is_value(&self) -> bool {
-        self.slot.is_null() && self.held.tag() != Tag::Ref
-    }
 }
 
 impl Exec<'_> {
@@ -138,11 +114,9 @@ impl Exec<'_> {
         // SAFETY: as in `take`.
         unsafe {
             match self.ins.kind(field) {
-                Kind::Tmp | Kind::Peek if (*slot).tag() == Tag::Indirect => {
-                    Place { slot: (*slot).pointer(), held: Value::UNDEF }
-                }
-                Kind::Var | Kind::Peek => Place { slot, held: Value::UNDEF },
-                _ => Place { slot: core::ptr::null_mut(), held: self.take(field) },
+                Kind::Tmp | Kind::Peek if (*slot).tag() == Tag::Indirect => Place::at((*slot).pointer()),
+                Kind::Var | Kind::Peek => Place::at(slot),
+                _ => Place::holding(self.take(field)),
             }
         }
     }

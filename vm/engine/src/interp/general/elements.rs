@@ -1,22 +1,63 @@
 //! Elements of arrays, strings and `ArrayAccess` objects.
 
-use phpr_bytecode::*;
+use phpr_bytecode::{Access, Passing, Update};
+use phpr_value::Tag;
 
+use super::places::use_of_place;
 use crate::Result;
+use crate::access::{Place, PlaceUse};
+use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
 
-pub(super) fn assign_dim(_x: &mut Exec<'_>, _update: Update) -> Result<Flow> {
-    todo!()
+pub(super) fn assign_dim(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
+    let mut place = x.subject(matches!(update, Update::Binary(_)));
+    let key = x.value_beside(Field::B, &mut place);
+    let operand = x.operand_beside(Field::C, update, &mut place);
+    x.vm.check()?;
+    let result = x.vm.update_element(&mut place, key.as_ref(), update, operand)?;
+    x.store(result)
 }
 
-pub(super) fn fetch_dim(_x: &mut Exec<'_>, _access: Access) -> Result<Flow> {
-    todo!()
+pub(super) fn fetch_dim(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
+    let fetched = match x.settle(access) {
+        access @ (Access::Read | Access::Quiet) => {
+            let container = if access == Access::Quiet { x.quiet_value(Field::A) } else { x.value(Field::A) };
+            match x.optional_value(Field::B) {
+                Some(key) if access == Access::Quiet => x.vm.peek_element(&container, &key)?,
+                Some(key) => x.vm.read_element(&container, &key)?,
+                None => return Err(x.vm.error("Cannot use [] for reading")),
+            }
+        }
+        access => {
+            let mut place = x.subject(matches!(access, Access::ReadWrite | Access::Unset));
+            let (key, ins) = (x.value_beside(Field::B, &mut place), x.ins);
+            x.vm.check()?;
+            x.vm.fetch_element(place, key.as_ref(), access, || use_of_place(ins, access))?
+        }
+    };
+    x.store(fetched)
 }
 
-pub(super) fn fetch_list(_x: &mut Exec<'_>, _passing: Passing) -> Result<Flow> {
-    todo!()
+pub(super) fn fetch_list(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
+    let (container, key) = (x.take(Field::A), x.value(Field::B));
+    let fetched = match passing {
+        Passing::ByReference if container.tag() == Tag::Ref => {
+            x.vm.fetch_element(Place::holding(container), Some(&key), Access::Reference, || PlaceUse::Reference)?
+        }
+        _ => {
+            if passing == Passing::ByReference {
+                x.vm.notice("Attempting to set reference to non referenceable value");
+            } else if container.is_undef() {
+                x.warn_if_variable(Field::A);
+            }
+            x.vm.destructure(&container.into_target(), &key)?
+        }
+    };
+    x.store(fetched)
 }
 
-pub(super) fn unset_dim(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn unset_dim(x: &mut Exec<'_>) -> Result<Flow> {
+    let mut place = x.subject(true);
+    let key = x.value_beside(Field::B, &mut place).unwrap_or_default();
+    x.vm.unset_element(&mut place, &key).map(|()| Flow::Next)
 }

@@ -12,6 +12,7 @@ mod elements;
 mod generators;
 mod iteration;
 mod operators;
+mod places;
 mod properties;
 mod scripts;
 mod variables;

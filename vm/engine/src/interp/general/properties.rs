@@ -1,30 +1,111 @@
 //! Properties of objects and classes.
 
-use phpr_bytecode::*;
+use phpr_bytecode::{Access, Update};
+use phpr_value::ops::value_name;
+use phpr_value::{Str, Value};
 
-use crate::Result;
+use super::places::use_of_place;
+use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
+use crate::{Class, Result, Throw, Vm};
 
-pub(super) fn assign_prop(_x: &mut Exec<'_>, _update: Update) -> Result<Flow> {
-    todo!()
+#[cold]
+fn not_an_object(vm: &mut Vm, action: &str, subject: &Value, name: &Value) -> Throw {
+    match vm.to_str(name) {
+        Ok(name) => vm.error(format_args!("Attempt to {action} property \"{name}\" on {}", value_name(subject))),
+        Err(thrown) => thrown,
+    }
 }
 
-pub(super) fn assign_static(_x: &mut Exec<'_>, _update: Update) -> Result<Flow> {
-    todo!()
+fn right_hand_side(x: &mut Exec<'_>, update: Update) -> Value {
+    if update == Update::Bind { x.value_or_reference(Field::C) } else { x.value(Field::C) }
 }
 
-pub(super) fn fetch_prop(_x: &mut Exec<'_>, _access: Access) -> Result<Flow> {
-    todo!()
+pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
+    let subject = match update {
+        Update::Set | Update::Bind => x.quiet_value(Field::A),
+        _ => x.value(Field::A),
+    };
+    let (name, operand) = (x.value(Field::B), right_hand_side(x, update));
+    let Some(object) = subject.as_object() else {
+        let action = match update {
+            Update::Step(_) => "increment/decrement",
+            Update::Bind => "modify",
+            _ => "assign",
+        };
+        return Err(not_an_object(x.vm, action, &subject, &name));
+    };
+    let (name, scope) = (x.vm.to_str(&name)?, x.frame().func.scope);
+    let result = x.vm.update_property(object, &name, scope, update, operand)?;
+    x.store(result)
 }
 
-pub(super) fn fetch_static(_x: &mut Exec<'_>, _access: Access) -> Result<Flow> {
-    todo!()
+pub(super) fn fetch_prop(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
+    let (access, scope) = (x.settle(access), x.frame().func.scope);
+    let subject = match access {
+        Access::Read | Access::ReadWrite | Access::Unset => x.value(Field::A),
+        _ => x.quiet_value(Field::A),
+    };
+    let name = x.value(Field::B);
+    let Some(object) = subject.as_object().cloned() else {
+        match access {
+            Access::Quiet | Access::Unset => {}
+            Access::Read => {
+                let name = x.vm.to_str(&name)?;
+                x.vm.warning(format_args!("Attempt to read property \"{name}\" on {}", value_name(&subject)));
+            }
+            _ => return Err(not_an_object(x.vm, "modify", &subject, &name)),
+        }
+        return x.store(Value::NULL);
+    };
+    drop(subject);
+    let name = x.vm.to_str(&name)?;
+    let fetched = match access {
+        Access::Read => x.vm.read_property_in(&object, &name, scope)?,
+        Access::Quiet => x.vm.peek_property(&object, &name, scope)?,
+        _ => x.vm.fetch_property(object, &name, scope, access, use_of_place(x.ins, access))?,
+    };
+    x.store(fetched)
 }
 
-pub(super) fn unset_prop(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+pub(super) fn unset_prop(x: &mut Exec<'_>) -> Result<Flow> {
+    let (subject, name) = (x.quiet_value(Field::A), x.value(Field::B));
+    if let Some(object) = subject.as_object() {
+        let (name, scope) = (x.vm.to_str(&name)?, x.frame().func.scope);
+        x.vm.unset_property(object, &name, scope)?;
+    }
+    Ok(Flow::Next)
 }
 
-pub(super) fn unset_static(_x: &mut Exec<'_>) -> Result<Flow> {
-    todo!()
+fn class_and_name(x: &mut Exec<'_>) -> Result<(&'static Class, Str)> {
+    let name = x.value(Field::B);
+    Ok((x.class(Field::A)?, x.vm.to_str(&name)?))
+}
+
+pub(super) fn assign_static(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
+    let (operand, scope) = (right_hand_side(x, update), x.frame().func.scope);
+    let (class, name) = class_and_name(x)?;
+    let property = x.vm.static_property(class, &name, scope)?;
+    let result = x.vm.update_static(property, scope, update, operand)?;
+    x.store(result)
+}
+
+pub(super) fn fetch_static(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
+    let (access, scope) = (x.settle(access), x.frame().func.scope);
+    let (class, name) = class_and_name(x)?;
+    if access == Access::Quiet {
+        let value = x.vm.peek_static(class, &name, scope)?;
+        return x.store(value);
+    }
+    let property = x.vm.static_property(class, &name, scope)?;
+    let fetched = match access {
+        Access::Read => x.vm.read_static(property)?,
+        _ => x.vm.fetch_static(property, scope, access, use_of_place(x.ins, access))?,
+    };
+    x.store(fetched)
+}
+
+pub(super) fn unset_static(x: &mut Exec<'_>) -> Result<Flow> {
+    let (class, name) = class_and_name(x)?;
+    Err(x.vm.error(format_args!("Attempt to unset static property {class}::${name}")))
 }
