@@ -1,0 +1,80 @@
+//! Operations on literals. Each gives `None` where running it would report something or depend on a setting, and the
+//! operation is then left to run.
+
+use phpr_bytecode::Test;
+use phpr_value::ops::{self, Diagnostics, NoObjects};
+use phpr_value::{Array, BinaryOp, Cast, Key, KeyRef, Str, Value};
+
+fn quietly<T>(operation: impl FnOnce(&mut Diagnostics) -> Option<T>) -> Option<T> {
+    let mut diagnostics = Diagnostics::new();
+    operation(&mut diagnostics).filter(|_| diagnostics.is_empty())
+}
+
+pub(crate) fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    if op == BinaryOp::Concat && [left, right].into_iter().any(ops::depends_on_precision) {
+        return None;
+    }
+    quietly(|diagnostics| ops::binary(op, left, right, diagnostics).ok())
+}
+
+pub(crate) fn bit_not(value: &Value) -> Option<Value> {
+    quietly(|diagnostics| ops::bit_not(value, diagnostics).ok())
+}
+
+pub(crate) fn cast(cast: Cast, value: &Value) -> Option<Value> {
+    if cast == Cast::String && ops::depends_on_precision(value) {
+        return None;
+    }
+    quietly(|diagnostics| ops::cast(cast, value, diagnostics))
+}
+
+pub(crate) fn truth(value: &Value) -> Option<bool> {
+    quietly(|diagnostics| Some(ops::to_bool(value, diagnostics)))
+}
+
+fn order(left: &Value, right: &Value) -> Option<core::cmp::Ordering> {
+    let is_number = |value: &Value| value.as_int().is_some() || value.as_float().is_some_and(|number| !number.is_nan());
+    let is_fixed =
+        [left, right].into_iter().all(is_number) || ![left, right].into_iter().any(ops::depends_on_precision);
+    is_fixed.then(|| ops::compare(left, right, &mut NoObjects).ok())?
+}
+
+pub(crate) fn spaceship(left: &Value, right: &Value) -> Option<Value> {
+    order(left, right).map(|order| Value::int(order as i64))
+}
+
+pub(crate) fn compare(test: Test, left: &Value, right: &Value) -> Option<bool> {
+    match test {
+        Test::Identical => Some(ops::identical(left, right)),
+        Test::Equal => order(left, right).map(|order| order.is_eq()),
+        Test::Less => order(left, right).map(|order| order.is_lt()),
+        Test::LessOrEqual => order(left, right).map(|order| order.is_le()),
+        _ => None,
+    }
+}
+
+pub(crate) fn key(value: &Value) -> Option<Key> {
+    quietly(|diagnostics| ops::to_key(value, diagnostics))
+}
+
+/// `container[offset]`, if there is such an element or byte.
+pub(crate) fn element(container: &Value, offset: &Value) -> Option<Value> {
+    if let Some(text) = container.as_str() {
+        return text.get(usize::try_from(offset.as_int()?).ok()?).map(|&byte| Str::byte(byte).into());
+    }
+    container.as_array()?.get(&key(offset)?).cloned()
+}
+
+/// `...source`. Says whether it was done.
+pub(crate) fn spread(array: &mut Array, source: &Array) -> bool {
+    if array.next_key().checked_add(source.len() as i64).is_none() {
+        return false;
+    }
+    for (key, value) in source {
+        match key {
+            KeyRef::Int(_) => array.push(value.clone()),
+            KeyRef::Str(_) => array.set(key, value.clone()),
+        }
+    }
+    true
+}

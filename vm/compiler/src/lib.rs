@@ -1,0 +1,125 @@
+//! PHP source to op arrays, in one pass over the syntax tree.
+//!
+//! The compiler reports all that PHP reports without looking at another class. Inheritance is the engine's concern.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+/// Ends compilation with a fatal error on the current line.
+macro_rules! fail {
+    ($compiler:expr, $($message:tt)*) => {
+        return Err($compiler.error(alloc::format!($($message)*)))
+    };
+}
+
+mod body;
+mod declaration;
+mod error;
+mod expression;
+mod fold;
+mod names;
+mod printer;
+mod statement;
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use phpr_bytecode::{CompileDiagnostic, FunctionDecl, Script};
+use phpr_syntax::{Arena, ast};
+use phpr_value::{Str, Value};
+
+pub use error::{CompileError, ErrorKind};
+pub use phpr_syntax::{Options as SyntaxOptions, Start};
+
+use body::Body;
+use declaration::ClassContext;
+use error::Result;
+use names::Namespace;
+
+/// What the compiler may assume about the built-ins. It only makes the code faster.
+pub trait Builtins {
+    /// The value of a constant that is the same in every request and is not deprecated.
+    fn constant(&self, _name: &[u8]) -> Option<Value> {
+        None
+    }
+
+    /// Whether a function of this lower-case name exists and takes no argument by reference.
+    fn takes_only_values(&self, _function: &[u8]) -> bool {
+        false
+    }
+}
+
+/// Assumes nothing.
+impl Builtins for () {}
+
+#[derive(Clone, Copy)]
+pub struct Options<'o> {
+    /// The value of `__FILE__`.
+    pub file: &'o [u8],
+    /// Source that starts with [`Start::Code`] is compiled as for `eval`.
+    pub syntax: SyntaxOptions,
+    pub builtins: &'o dyn Builtins,
+}
+
+impl<'o> Options<'o> {
+    pub fn new(file: &'o [u8], start: Start) -> Self {
+        Options { file, syntax: SyntaxOptions { start, ..SyntaxOptions::default() }, builtins: &() }
+    }
+}
+
+pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script, CompileError> {
+    let arena = Arena::with_capacity(source.len().min(1 << 20) * 2);
+    let parsed = phpr_syntax::parse(source, &options.syntax, &arena);
+    let diagnostics = parsed.warnings.into_iter().map(error::diagnostic_of).collect();
+    let statements = match parsed.statements {
+        Ok(statements) => statements,
+        Err(error) => return Err(CompileError::of_syntax(error, diagnostics)),
+    };
+    let mut compiler = Compiler::new(options, statements, diagnostics);
+    let main = compiler.main(parsed.last_line);
+    let Compiler { functions, hoisted_classes, diagnostics, .. } = compiler;
+    match main {
+        Ok(main) => Ok(Script { main, functions, hoisted_classes, diagnostics }),
+        Err(error) => Err(CompileError { diagnostics, ..*error }),
+    }
+}
+
+struct Compiler<'a> {
+    options: &'a Options<'a>,
+    file: Str,
+    file_statements: ast::Block<'a>,
+    /// The line of the next instruction or error. As in PHP, it is that of the last node entered.
+    line: u32,
+    body: Body<'a>,
+    class: Option<ClassContext<'a>>,
+    namespace: Namespace<'a>,
+    /// The parameters of the file's unconditional functions, by lower-case name.
+    known_functions: HashMap<Vec<u8>, &'a [ast::Parameter<'a>]>,
+    strict_types: bool,
+    ticks: u32,
+    functions: Vec<FunctionDecl>,
+    hoisted_classes: Vec<u32>,
+    diagnostics: Vec<CompileDiagnostic>,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(options: &'a Options<'a>, file_statements: ast::Block<'a>, diagnostics: Vec<CompileDiagnostic>) -> Self {
+        Compiler {
+            options,
+            file: Str::intern(options.file),
+            file_statements,
+            line: 1,
+            body: Body::default(),
+            class: None,
+            namespace: Namespace::default(),
+            known_functions: HashMap::new(),
+            strict_types: false,
+            ticks: 0,
+            functions: Vec::new(),
+            hoisted_classes: Vec::new(),
+            diagnostics,
+        }
+    }
+}
