@@ -1,1 +1,63 @@
-fn main() {}
+//! The `phpr` command.
+
+mod extensions;
+mod host;
+mod loader;
+mod options;
+mod run;
+mod stdout;
+mod time_limit;
+
+use std::ffi::OsString;
+
+use options::{Action, Options, USAGE};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Ends the process with nothing freed and nothing flushed: the system takes memory back faster than we could.
+fn exit_now(status: i32) -> ! {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::_exit(status) }
+}
+
+fn print(text: &str) -> u8 {
+    stdout::write(text.as_bytes());
+    0
+}
+
+fn extension_list() -> String {
+    let mut names: Vec<&str> = extensions::EXTENSIONS.iter().map(|extension| extension.name).collect();
+    names.sort_by_key(|name| name.to_ascii_lowercase());
+    names.dedup();
+    format!("[PHP Modules]\n{}\n\n[Zend Modules]\n\n", names.join("\n"))
+}
+
+fn perform(options: &Options) -> u8 {
+    match &options.action {
+        Action::Run => run::on_deep_stack(options, run::script),
+        Action::Lint => run::on_deep_stack(options, run::lint),
+        Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
+        Action::ListExtensions => print(&extension_list()),
+        Action::Help => print(USAGE),
+        Action::Version => {
+            print(&format!("PHP {} (cli) (phpr {})\n", phpr_engine::runtime::VERSION, env!("CARGO_PKG_VERSION")))
+        }
+    }
+}
+
+fn main() {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        stdout::flush();
+        report_panic(panic);
+    }));
+
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let status = Options::parse(&words).map(|options| perform(&options)).unwrap_or_else(|complaint| {
+        stdout::write_error(format!("phpr: {complaint}\n\n{USAGE}"));
+        1
+    });
+    stdout::flush();
+    exit_now(status.into());
+}

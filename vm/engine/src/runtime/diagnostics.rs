@@ -289,7 +289,9 @@ impl Vm {
 
     /// Writes a line to the file that `error_log` names, or else to the error channel.
     pub fn log(&mut self, line: &[u8]) {
-        if !self.log_file().is_some_and(|path| self.host.append_to_log(&path, line)) {
+        let stamp = super::log_stamp::LogStamp(self.host.now().as_secs());
+        let entry = Str::concat(&[format!("[{stamp}] ").as_bytes(), line, b"\n"]);
+        if self.log_file().is_none_or(|path| self.host.append_file(&path, &entry).is_err()) {
             self.host.write_error(&Str::concat(&[line, b"\n"]));
         }
     }

@@ -162,7 +162,7 @@ impl Vm {
     }
 
     /// Shows an exception as uncaught. Nothing may be pending, and nothing is afterwards.
-    pub(super) fn report_exception(&mut self, exception: &Object, level: ErrorLevel) {
+    pub fn report_exception(&mut self, exception: &Object, level: ErrorLevel) {
         let class = exception.class();
         let message = || ops::to_str(&Field::Message.get(exception), &mut alloc::vec::Vec::new());
         let (level, message) = if *class.name() == "ParseError" {

@@ -15,10 +15,15 @@ pub trait Host {
     fn write(&mut self, bytes: &[u8]);
     /// Called before anything that waits, and before anyone else may write to the same place.
     fn flush(&mut self);
+    /// Whether every write is to be flushed.
+    fn set_implicit_flush(&mut self, enabled: bool);
+    /// Whether the script is to go on when nobody reads its output any more.
+    fn set_ignore_disconnection(&mut self, ignore: bool);
+    fn is_disconnected(&self) -> bool;
     /// Writes to the error channel, after all earlier output.
     fn write_error(&mut self, bytes: &[u8]);
-    /// Adds a line to a log file, and tells whether it could.
-    fn append_to_log(&mut self, path: &[u8], line: &[u8]) -> bool;
+    /// For logs. The error is the system's wording of the reason.
+    fn append_file(&mut self, path: &[u8], bytes: &[u8]) -> Result<(), String>;
     /// The absolute path, free of links, of something that exists.
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>>;
     /// The error is the system's wording of the reason.

@@ -21,6 +21,7 @@ impl Vm {
             let seconds = self.ini_int("max_execution_time");
             // Shutdown functions get the same time again, so that they cannot hang either.
             self.restart_time_limit(seconds);
+            self.runtime.timed_out = true;
             let plural = if seconds == 1 { "" } else { "s" };
             return Err(self.fatal(format_args!("Maximum execution time of {seconds} second{plural} exceeded")));
         }

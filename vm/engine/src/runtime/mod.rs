@@ -1,12 +1,14 @@
 //! The request: diagnostics, exceptions, output, settings and scripts.
 
 mod backtrace;
+pub mod calendar;
 pub(crate) mod constants;
 mod diagnostics;
 mod exception;
 mod exception_text;
 mod host;
 mod limits;
+mod log_stamp;
 mod output;
 mod quantity;
 mod request;
@@ -39,6 +41,7 @@ pub struct State {
     pub shutdown_functions: VecDeque<Deferred>,
     pub tick_functions: Vec<Deferred>,
     pub(crate) statements_since_tick: u32,
+    pub timed_out: bool,
     pub exit_status: i64,
 }
 
@@ -55,6 +58,7 @@ impl Default for State {
             shutdown_functions: VecDeque::new(),
             tick_functions: Vec::new(),
             statements_since_tick: 0,
+            timed_out: false,
             exit_status: 0,
         }
     }

@@ -1,0 +1,62 @@
+//! Environment variables, and what the engine says about itself.
+
+use phpr_engine::prelude::*;
+use phpr_engine::runtime::VERSION;
+
+/// The request's own copy, so that `putenv` cannot reach another request or race with a thread.
+#[derive(Default)]
+struct Environment(Option<Array>);
+
+/// The environment, with the script's changes.
+pub fn variables(vm: &mut Vm) -> &mut Array {
+    if vm.state::<Environment>().0.is_none() {
+        vm.state::<Environment>().0 = Some(vm.environment());
+    }
+    vm.state::<Environment>().0.get_or_insert_default()
+}
+
+pub fn variable(vm: &mut Vm, name: &Str) -> Option<Str> {
+    variables(vm).get(KeyRef::normalized(name))?.as_str().cloned()
+}
+
+#[php_function(returns = "array|string|false")]
+fn getenv(vm: &mut Vm, name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
+    match name {
+        Some(name) => variable(vm, name).map_or(Value::FALSE, Value::from),
+        None => variables(vm).clone().into(),
+    }
+}
+
+#[php_function]
+fn putenv(vm: &mut Vm, assignment: &[u8]) -> Result<bool> {
+    let mut parts = assignment.splitn(2, |&byte| byte == b'=');
+    let Some(name) = parts.next().filter(|name| !name.is_empty()).map(Str::from) else {
+        return Err(vm.argument_error(1, "must have a valid syntax"));
+    };
+    match parts.next() {
+        Some(value) => variables(vm).set(KeyRef::normalized(&name), value),
+        None => drop(variables(vm).remove(KeyRef::normalized(&name))),
+    }
+    Ok(true)
+}
+
+/// One extension may be built from several tables.
+pub(crate) fn tables_of<'a>(vm: &Vm, name: &'a [u8]) -> impl Iterator<Item = &'static Extension> + use<'a> {
+    vm.extensions.iter().copied().filter(move |extension| name.eq_ignore_ascii_case(extension.name.as_bytes()))
+}
+
+#[php_function]
+fn phpversion(vm: &mut Vm, extension: Option<&[u8]>) -> OrFalse<Str> {
+    extension.is_none_or(|name| tables_of(vm, name).next().is_some()).then(|| VERSION.into())
+}
+
+#[php_function]
+fn zend_version() -> Str {
+    // The language core's major version runs four behind the language's.
+    Str::concat(&[b"4", &VERSION.as_bytes()[1..]])
+}
+
+#[php_function]
+fn php_sapi_name(vm: &mut Vm) -> OrFalse<Str> {
+    Some(vm.host.name().into())
+}

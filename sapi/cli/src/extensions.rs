@@ -1,0 +1,23 @@
+//! What is built in.
+
+use phpr_engine::builtin::Extension;
+
+#[rustfmt::skip]
+pub static EXTENSIONS: &[&Extension] = &[
+    &phpr_engine::CORE,
+    &phpr_ext_runtime::CORE,
+    &phpr_ext_runtime::EXTENSION,
+    &phpr_ext_system::EXTENSION,
+];
+
+#[test]
+fn no_name_is_declared_twice() {
+    let functions = EXTENSIONS.iter().flat_map(|table| table.functions).map(|function| ("function", function.name));
+    let classes = EXTENSIONS.iter().flat_map(|table| table.classes).map(|class| ("class", class.name));
+    let constants = EXTENSIONS.iter().flat_map(|table| table.constants).map(|constant| ("constant", constant.0));
+    let settings = EXTENSIONS.iter().flat_map(|table| table.ini).map(|setting| ("setting", setting.0));
+    let mut seen = std::collections::HashSet::new();
+    let repeated: Vec<_> =
+        functions.chain(classes).chain(constants).chain(settings).filter(|&name| !seen.insert(name)).collect();
+    assert_eq!(repeated, []);
+}

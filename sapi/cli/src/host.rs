@@ -1,0 +1,88 @@
+//! The operating system, as the engine sees it.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::time::{Duration, SystemTime};
+
+use phpr_engine::runtime::Host;
+
+use crate::{stdout, time_limit};
+
+pub struct CommandLine;
+
+/// The system's words alone, as PHP prints them.
+fn reason(error: io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+impl Host for CommandLine {
+    fn name(&self) -> &'static str {
+        "cli"
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        stdout::write(bytes);
+    }
+
+    fn flush(&mut self) {
+        stdout::flush();
+    }
+
+    fn set_implicit_flush(&mut self, enabled: bool) {
+        stdout::set_unbuffered(enabled);
+    }
+
+    fn set_ignore_disconnection(&mut self, ignore: bool) {
+        stdout::set_outlives_reader(ignore);
+    }
+
+    fn is_disconnected(&self) -> bool {
+        stdout::is_disconnected()
+    }
+
+    fn write_error(&mut self, bytes: &[u8]) {
+        stdout::write_error(bytes);
+    }
+
+    fn append_file(&mut self, path: &[u8], bytes: &[u8]) -> Result<(), String> {
+        // The file may be standard output under another name.
+        stdout::flush();
+        let file = fs::File::options().append(true).create(true).open(OsStr::from_bytes(path));
+        file.and_then(|mut file| file.write_all(bytes)).map_err(reason)
+    }
+
+    fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>> {
+        Some(fs::canonicalize(OsStr::from_bytes(path)).ok()?.into_os_string().into_vec())
+    }
+
+    fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {
+        fs::read(OsStr::from_bytes(path)).map_err(reason)
+    }
+
+    fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
+        std::env::vars_os().map(|(name, value)| (name.into_vec(), value.into_vec())).collect()
+    }
+
+    fn now(&mut self) -> Duration {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+    }
+
+    fn monotonic_time(&mut self) -> Duration {
+        // `Instant` hides its origin, and scripts compare these readings across processes.
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the call only fills in `time`.
+        unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+
+    fn fill_random(&mut self, bytes: &mut [u8]) -> bool {
+        getrandom::fill(bytes).is_ok()
+    }
+
+    fn set_time_limit(&mut self, limit: Option<Duration>) {
+        time_limit::set(limit);
+    }
+}

@@ -1,0 +1,195 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+pub const USAGE: &str = "\
+Usage: phpr [options] [-f] <file> [--] [args...]
+       phpr [options] -r <code> [--] [args...]
+       phpr [options] -- [args...]
+       phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
+
+  -c <file>        Read settings from this file
+  -n               Read no settings file (the default)
+  -d key[=value]   Set a setting
+  -f <file>        Run <file>
+  -r <code>        Run <code>, which has no <?php tag
+  -l               Only check the syntax of the files
+  -m               List the extensions
+  -v               Show the version
+  -h               Show this help
+
+  --jit=<mode>     tracing (the default), off, or eager: compile at the first chance, in the foreground
+  --jit-stats      Report on stderr what the JIT did
+  --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace or asm; may be repeated
+  --bench          Time scripts, alone or against other engines
+
+With no file and no -r, the script is read from standard input.
+";
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum JitMode {
+    Off,
+    #[default]
+    Tracing,
+    Eager,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Dump {
+    Tokens,
+    Ast,
+    Ops,
+    Opt,
+    Trace,
+    Asm,
+}
+
+#[derive(PartialEq, Eq, Debug, Default)]
+pub enum Input {
+    #[default]
+    Stdin,
+    File(OsString),
+    Code(OsString),
+}
+
+#[derive(PartialEq, Eq, Debug, Default)]
+pub enum Action {
+    #[default]
+    Run,
+    Lint,
+    ListExtensions,
+    Version,
+    Help,
+    Bench {
+        engine_flags: Vec<OsString>,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub action: Action,
+    pub input: Input,
+    /// What follows the script.
+    pub arguments: Vec<OsString>,
+    pub settings_file: Option<OsString>,
+    /// Each is `key` or `key=value`.
+    pub settings: Vec<OsString>,
+    /// `None` if the command line does not say.
+    pub jit: Option<JitMode>,
+    pub jit_stats: bool,
+    pub dumps: Vec<Dump>,
+}
+
+const LONG_NAMES: &[(&str, u8)] = &[
+    ("php-ini", b'c'),
+    ("no-php-ini", b'n'),
+    ("define", b'd'),
+    ("file", b'f'),
+    ("run", b'r'),
+    ("syntax-check", b'l'),
+    ("modules", b'm'),
+    ("no-header", b'q'),
+    ("version", b'v'),
+    ("help", b'h'),
+];
+const TAKE_A_VALUE: &[u8] = b"cdfr";
+const JIT_MODES: &[(&str, JitMode)] =
+    &[("tracing", JitMode::Tracing), ("off", JitMode::Off), ("eager", JitMode::Eager)];
+const DUMPS: &[(&str, Dump)] = &[
+    ("tokens", Dump::Tokens),
+    ("ast", Dump::Ast),
+    ("ops", Dump::Ops),
+    ("opt", Dump::Opt),
+    ("trace", Dump::Trace),
+    ("asm", Dump::Asm),
+];
+
+fn look_up<T: Copy>(table: &[(&str, T)], name: &[u8]) -> Option<T> {
+    table.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, meaning)| meaning)
+}
+
+fn choose<T: Copy>(flag: &str, table: &[(&str, T)], name: Option<&[u8]>) -> Result<T, String> {
+    name.and_then(|name| look_up(table, name)).ok_or_else(|| {
+        let names: Vec<&str> = table.iter().map(|&(name, _)| name).collect();
+        format!("--{flag}= takes one of: {}", names.join(", "))
+    })
+}
+
+impl Options {
+    /// `words` does not include the program's name. The error says what is wrong with them.
+    pub fn parse(words: &[OsString]) -> Result<Options, String> {
+        let (mut options, mut rest) = (Options::default(), words);
+        while let Some(word) = rest.first().map(|word| word.as_bytes()) {
+            if word == b"--bench" {
+                options.action = Action::Bench { engine_flags: words[..words.len() - rest.len()].to_vec() };
+                options.arguments = rest[1..].to_vec();
+                return Ok(options);
+            }
+            if word == b"--" || word.len() < 2 || word[0] != b'-' {
+                break;
+            }
+            rest = &rest[1..];
+            match word.strip_prefix(b"--") {
+                Some(long) => options.take_long(long, &mut rest)?,
+                None => options.take_letters(&word[1..], &mut rest)?,
+            }
+        }
+        if rest.first().is_some_and(|word| word == "--") {
+            rest = &rest[1..];
+        } else if options.input == Input::Stdin {
+            options.input = rest.split_off_first().cloned().map_or(Input::Stdin, Input::File);
+        }
+        options.arguments = rest.to_vec();
+        Ok(options)
+    }
+
+    fn take_long(&mut self, option: &[u8], rest: &mut &[OsString]) -> Result<(), String> {
+        let mut parts = option.splitn(2, |&byte| byte == b'=');
+        match (parts.next().unwrap_or_default(), parts.next()) {
+            (b"jit", mode) => self.jit = Some(choose("jit", JIT_MODES, mode)?),
+            (b"jit-stats", None) => self.jit_stats = true,
+            (b"dump", stage) => self.dumps.push(choose("dump", DUMPS, stage)?),
+            (name, value) => {
+                let letter =
+                    look_up(LONG_NAMES, name).filter(|letter| value.is_none() || TAKE_A_VALUE.contains(letter));
+                let letter = letter.ok_or_else(|| format!("unknown option --{}", option.escape_ascii()))?;
+                return self.take_letter(letter, value, rest);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_letters(&mut self, mut letters: &[u8], rest: &mut &[OsString]) -> Result<(), String> {
+        while let Some(&letter) = letters.split_off_first() {
+            if TAKE_A_VALUE.contains(&letter) && !letters.is_empty() {
+                return self.take_letter(letter, Some(letters.strip_prefix(b"=").unwrap_or(letters)), rest);
+            }
+            self.take_letter(letter, None, rest)?;
+        }
+        Ok(())
+    }
+
+    fn take_letter(&mut self, letter: u8, attached: Option<&[u8]>, rest: &mut &[OsString]) -> Result<(), String> {
+        let mut value = || {
+            let value =
+                attached.map(|text| OsString::from_vec(text.to_vec())).or_else(|| rest.split_off_first().cloned());
+            value.ok_or_else(|| format!("-{} needs an argument", letter as char))
+        };
+        match letter {
+            b'f' | b'r' if self.input != Input::Stdin => return Err("give one script only, with -f or with -r".into()),
+            b'f' => self.input = Input::File(value()?),
+            b'r' => self.input = Input::Code(value()?),
+            b'c' => self.settings_file = Some(value()?),
+            b'd' => self.settings.push(value()?),
+            b'l' => self.action = Action::Lint,
+            b'm' => self.action = Action::ListExtensions,
+            b'v' => self.action = Action::Version,
+            b'h' | b'?' => self.action = Action::Help,
+            // These ask for what is so anyway: no settings file is looked for, and no header is printed.
+            b'n' | b'q' => {}
+            _ => return Err(format!("unknown option -{}", letter.escape_ascii())),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Setting up a VM, and running or checking scripts in it.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+
+use corosensei::stack::{DefaultStack, Stack};
+use phpr_engine::Vm;
+use phpr_engine::runtime::{SourceKind, Stage};
+use phpr_engine::value::Str;
+use phpr_ext_runtime::ini_syntax::{self, Mode};
+
+use crate::extensions::EXTENSIONS;
+use crate::host::CommandLine;
+use crate::loader::SourceLoader;
+use crate::options::{Input, Options};
+use crate::stdout;
+
+/// Of each of the native stack and the VM's. It is address space, which the system commits as it is touched.
+const STACK_SIZE: usize = 1 << 30;
+/// Left under the native stack's limit for code that recurses without asking: the compiler, PCRE2, the C library.
+const NATIVE_STACK_RESERVE: usize = 16 << 20;
+const STDIN_NAME: &str = "Standard input code";
+const FAILURE: u8 = 1;
+
+/// Gives `task` a configured VM, on a native stack deep enough for traces that call each other.
+pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8 {
+    // A small machine, or a limit on address space, may refuse the full size.
+    let mut sizes = (0..6).map(|halvings| STACK_SIZE >> halvings);
+    let Some((size, mut stack)) = sizes.find_map(|size| {
+        // Trying for more first leaves room for the VM's stack and the heap.
+        drop(DefaultStack::new(3 * size).ok()?);
+        Some((size, DefaultStack::new(size).ok()?))
+    }) else {
+        stdout::write_error("phpr: there is not enough address space for the stack\n");
+        return FAILURE;
+    };
+    let native_stack_limit = stack.limit().get() + NATIVE_STACK_RESERVE;
+    let status = corosensei::on_stack(&mut stack, || {
+        let vm = Box::leak(Vm::new(Box::new(CommandLine), Box::new(SourceLoader::new(options)), EXTENSIONS, size));
+        vm.native_stack_limit = native_stack_limit;
+        stdout::set_unbuffered(false);
+        if configure(vm, options) { task(vm, options) } else { FAILURE }
+    });
+    std::mem::forget(stack);
+    status
+}
+
+fn apply_settings(vm: &mut Vm, text: &[u8], file: &Str) {
+    for (name, value) in &ini_syntax::parse(vm, text, file, Mode::Normal, false).unwrap_or_default() {
+        if let (Some(name), Some(value)) = (name.to_value().as_str(), value.as_str()) {
+            vm.set_ini(name, Some(value.clone()), Stage::Startup);
+        }
+    }
+}
+
+fn configure(vm: &mut Vm, options: &Options) -> bool {
+    if let Some(path) = &options.settings_file {
+        let Some((path, text)) = read_file(vm, path) else { return false };
+        apply_settings(vm, &text, &path);
+        vm.set_ini(b"cfg_file_path", Some(path), Stage::Startup);
+    }
+    for setting in &options.settings {
+        let mut parts = setting.as_bytes().splitn(2, |&byte| byte == b'=');
+        let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
+        // As in PHP, a value that starts with punctuation is text, and any other has the syntax of a settings file.
+        if value.first().is_some_and(|first| first.is_ascii_alphanumeric() || b"\"'".contains(first)) {
+            apply_settings(vm, &[name, b"=", value].concat(), &"Unknown".into());
+        } else {
+            vm.set_ini(name.trim_ascii(), Some(value.into()), Stage::Startup);
+        }
+    }
+    true
+}
+
+/// The real path and the contents, or `None` after a complaint.
+fn read_file(vm: &mut Vm, path: &OsStr) -> Option<(Str, Vec<u8>)> {
+    let path = path.as_bytes();
+    let complain = |_| stdout::write_error([b"Could not open input file: ", path, b"\n"].concat());
+    let text = vm.host.read_file(path).map_err(complain).ok()?;
+    Some((vm.host.real_path(path).map_or(path.into(), Str::from), text))
+}
+
+fn read_stdin() -> Option<Vec<u8>> {
+    let mut text = Vec::new();
+    let complain = |error| stdout::write_error(format!("Could not read standard input: {error}\n"));
+    std::io::stdin().read_to_end(&mut text).map_err(complain).ok().map(|_| text)
+}
+
+pub fn script(vm: &mut Vm, options: &Options) -> u8 {
+    let source = match &options.input {
+        Input::File(path) => read_file(vm, path).map(|(file, text)| (file, text, SourceKind::File)),
+        Input::Code(code) => Some(("Command line code".into(), code.as_bytes().to_vec(), SourceKind::Eval)),
+        Input::Stdin => read_stdin().map(|text| (STDIN_NAME.into(), text, SourceKind::File)),
+    };
+    let Some((file, text, kind)) = source else { return FAILURE };
+    let (path, name) = match &options.input {
+        Input::File(path) => {
+            vm.runtime.scripts.included.insert(file.clone(), ());
+            (Str::new(path.as_bytes()), Str::new(path.as_bytes()))
+        }
+        _ => (Str::empty(), STDIN_NAME.into()),
+    };
+    let arguments = options.arguments.iter().map(|argument| Str::new(argument.as_bytes()));
+    vm.start_command(&path, &std::iter::once(name).chain(arguments).collect::<Vec<_>>());
+    vm.run_main(&text, &file, kind);
+    vm.finish_request()
+}
+
+fn lint_source(vm: &mut Vm, name: &Str, text: &[u8], kind: SourceKind) -> u8 {
+    let is_valid = vm.compile(text, name, kind).is_ok();
+    vm.finish_unwinding();
+    let verdict: &[u8] = if is_valid { b"No syntax errors detected in " } else { b"Errors parsing " };
+    stdout::write(&[verdict, name, b"\n"].concat());
+    if is_valid { 0 } else { 255 }
+}
+
+pub fn lint(vm: &mut Vm, options: &Options) -> u8 {
+    let first = match &options.input {
+        Input::File(path) => path,
+        Input::Code(code) => return lint_source(vm, &"Command line code".into(), code.as_bytes(), SourceKind::Eval),
+        Input::Stdin => {
+            return read_stdin().map_or(FAILURE, |text| lint_source(vm, &STDIN_NAME.into(), &text, SourceKind::File));
+        }
+    };
+    let lint_file = |path: &std::ffi::OsString| {
+        let name = Str::new(path.as_bytes());
+        read_file(vm, path).map_or(FAILURE, |(_, text)| lint_source(vm, &name, &text, SourceKind::File))
+    };
+    std::iter::once(first).chain(&options.arguments).map(lint_file).max().unwrap_or(0)
+}
