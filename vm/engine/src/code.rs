@@ -8,10 +8,11 @@ use alloc::boxed::Box;
 use core::cell::{Cell, OnceCell};
 
 use phpr_bytecode::ownership::Ownership;
-use phpr_bytecode::{Op, OpArray, Operand, Pc, RelativeClass, SELECTED_ARGUMENT, TmpId};
-use phpr_value::Value;
+use phpr_bytecode::{Op, OpArray, Operand, Param, Pc, RelativeClass, SELECTED_ARGUMENT, TmpId, TypeDecl};
+use phpr_value::{TagSet, Value};
 
 use crate::frame::{FrameFlags, HEADER, SLOT};
+use crate::interp::record::Recording;
 use crate::interp::{self, Handler};
 use crate::{Frame, Func, Vm};
 
@@ -118,8 +119,19 @@ pub struct Body {
     first: *const Ins,
     variable_count: u32,
     ownership: OnceCell<Ownership>,
-    /// What each parameter's default evaluated to, where that cannot change.
-    pub defaults: Box<[OnceCell<Value>]>,
+    pub params: Box<[ParamCheck]>,
+    /// The tags that the return type accepts as they are.
+    pub return_tags: TagSet,
+    pub recording: OnceCell<Recording>,
+}
+
+/// What entering a function needs to know about a parameter.
+pub struct ParamCheck {
+    /// The tags that pass as they are.
+    pub tags: TagSet,
+    pub type_decl: Option<&'static TypeDecl>,
+    /// What the default evaluated to, once it has passed the type check, where it cannot change.
+    pub default: OnceCell<Value>,
 }
 
 impl Body {
@@ -128,8 +140,22 @@ impl Body {
         let literal_room = (code.literals.len() * SLOT).div_ceil(stride);
         let first = Box::leak(Box::<[Ins]>::new_uninit_slice(count + literal_room)).as_mut_ptr().cast::<Ins>();
         first.expose_provenance();
-        let defaults = func.decl.params.iter().map(|_| OnceCell::new()).collect();
-        let body = Body { code, first, variable_count: func.variable_count, ownership: OnceCell::new(), defaults };
+        let tags =
+            |declared: &Option<TypeDecl>| declared.as_ref().map_or(TagSet::ALL.without(TagSet::UNDEF), |t| t.tags);
+        let check = |param: &'static Param| ParamCheck {
+            tags: tags(&param.type_decl),
+            type_decl: param.type_decl.as_ref(),
+            default: OnceCell::new(),
+        };
+        let body = Body {
+            code,
+            first,
+            variable_count: func.variable_count,
+            ownership: OnceCell::new(),
+            params: func.decl.params.iter().map(check).collect(),
+            return_tags: tags(&func.decl.return_type),
+            recording: OnceCell::new(),
+        };
         // SAFETY: the allocation has room for both runs, and literals are permanent.
         unsafe {
             for (index, literal) in body.code.literals.iter().enumerate() {

@@ -191,7 +191,7 @@ impl Frame {
 /// Address space for frames. The system commits it as it is touched.
 #[repr(C)]
 pub struct Stack {
-    /// No frame may end past this. The slack beyond it holds the frames that report the overflow.
+    /// A frame that ends past this must ask [`Vm::grow_stack`], which counts the stack against the memory limit.
     pub limit: *mut u8,
     pub base: *mut u8,
     size: usize,
@@ -206,7 +206,7 @@ impl Stack {
             handle_alloc_error(Self::layout(size));
         }
         base.expose_provenance();
-        Stack { limit: base.wrapping_add(size - (size / 8).min(1 << 20)), base, size }
+        Stack { limit: base.wrapping_add((size / 2).min(1 << 20)), base, size }
     }
 
     fn layout(size: usize) -> Layout {
@@ -258,6 +258,27 @@ impl Vm {
     pub fn scope(&self) -> Option<&'static Class> {
         let mut funcs = self.activations().map(|active| active.frame.func);
         funcs.find(|func| func.builtin.is_none() || func.scope.is_some())?.scope
+    }
+
+    /// Makes sure that frames may reach `end`. The last eighth of the stack is kept for reporting its overflow.
+    #[inline(always)]
+    pub fn ensure_stack(&mut self, end: *const u8) -> crate::Result {
+        if end > self.stack.limit.cast_const() { self.grow_stack(end) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn grow_stack(&mut self, end: *const u8) -> crate::Result {
+        let (needed, usable) = (end.addr() - self.stack.base.addr(), self.stack.size - self.stack.size / 8);
+        let had = self.stack.limit;
+        self.stack.limit = self.stack.base.wrapping_add(self.stack.size - self.stack.size / 16);
+        let room = match needed <= usable {
+            true => self.reserve_memory(needed),
+            false => {
+                Err(self.fatal(format_args!("Maximum call stack size of {usable} bytes reached. Infinite recursion?")))
+            }
+        };
+        self.stack.limit = room.map_or(had, |()| self.stack.base.wrapping_add((needed + needed / 16).min(usable)));
+        room
     }
 
     /// Where the next frame goes.

@@ -32,6 +32,11 @@ impl ObjectFlags {
     pub const VISITING: Self = Self(8);
     /// Inside `__clone`, where readonly properties may be written once more.
     pub const CLONING: Self = Self(16);
+
+    #[inline(always)]
+    pub fn need_finalizing(self) -> bool {
+        self.0 & (Self::NEEDS_DESTRUCTOR.0 | Self::WEAKLY_HELD.0) != 0
+    }
 }
 
 /// The state of a built-in class's instance.
@@ -75,6 +80,9 @@ impl Object {
     /// `class` must outlive the object, and the caller must write every slot before anything else sees it.
     #[inline(always)]
     pub unsafe fn uninitialized(class: NonNull<ClassHeader>, flags: ObjectFlags, slot_count: u32) -> Object {
+        if flags.need_finalizing() {
+            heap::note_finalizer();
+        }
         let header = heap::allocate(SLOTS_OFFSET + slot_count as usize * size_of::<Value>()).cast::<ObjectHeader>();
         let id = (*heap()).objects.insert(header.as_ptr().expose_provenance());
         header.write(ObjectHeader { count: 1, id, class, flags, slot_count, extras: None });
@@ -118,6 +126,9 @@ impl Object {
 
     #[inline]
     pub fn set_flag(&self, flag: ObjectFlags, on: bool) {
+        if on && flag.need_finalizing() {
+            heap::note_finalizer();
+        }
         let others = self.header().flags.0 & !flag.0;
         // SAFETY: the flags are never borrowed.
         unsafe { (*self.0.as_ptr()).flags.0 = if on { others | flag.0 } else { others } };
@@ -192,7 +203,7 @@ impl Object {
     #[inline(never)]
     pub(crate) unsafe fn destroy(header: NonNull<ObjectHeader>) {
         let object = header.as_ptr();
-        if (*object).flags.0 & (ObjectFlags::NEEDS_DESTRUCTOR.0 | ObjectFlags::WEAKLY_HELD.0) != 0 {
+        if (*object).flags.need_finalizing() {
             (*heap()).finalize_queue.push_back(Object(header));
             return heap::raise(Interrupt::Finalize);
         }

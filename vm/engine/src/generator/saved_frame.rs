@@ -17,8 +17,8 @@ pub(super) const FUNC: u32 = 1;
 const COUNT_AND_FLAGS: u32 = 2;
 const CLOSURE: u32 = 3;
 
-/// What a frame owns at one `Resume` besides its variables, in slots from its start. It is kept in that
-/// instruction's `cache[0]`.
+/// What a frame owns at one `Resume` besides its variables, in slots from its start. It is kept in the
+/// `cache[0]` of the instruction before.
 struct Temporaries {
     values: Vec<u32>,
     calls: Vec<u32>,
@@ -26,10 +26,10 @@ struct Temporaries {
 
 #[inline(always)]
 unsafe fn temporaries_at(func: &Func, resume: *const Ins) -> &'static Temporaries {
-    if (*resume).cache[0].get() == 0 {
+    if (*resume.sub(1)).cache[0].get() == 0 {
         find_temporaries(func, resume);
     }
-    &*ptr::with_exposed_provenance((*resume).cache[0].get())
+    &*ptr::with_exposed_provenance((*resume.sub(1)).cache[0].get())
 }
 
 #[cold]
@@ -40,7 +40,7 @@ unsafe fn find_temporaries(func: &Func, resume: *const Ins) {
         owned.iter().filter(move |&&(_, held)| held == kind).map(|&(tmp, _)| (body.offset_of(tmp) / SLOT) as u32)
     };
     let found = Temporaries { values: slots(Held::Value).collect(), calls: slots(Held::Call).collect() };
-    (*resume).cache[0].set(Box::into_raw(Box::new(found)).expose_provenance());
+    (*resume.sub(1)).cache[0].set(Box::into_raw(Box::new(found)).expose_provenance());
 }
 
 /// The source keeps its bits, but no longer owns anything.

@@ -180,6 +180,7 @@ impl Vm {
 
     #[cold]
     fn raise_report(&mut self, report: Report) {
+        self.runtime.diagnostics_raised += 1;
         if matches!(self.unwinding, Some(Unwind::Fatal)) {
             return;
         }

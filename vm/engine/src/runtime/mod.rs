@@ -32,6 +32,8 @@ use alloc::vec::Vec;
 pub struct State {
     pub error_reporting: i64,
     pub errors: Errors,
+    /// Lets a cache see that filling it gave no diagnostic, which a hit would have to repeat.
+    pub diagnostics_raised: u64,
     pub output: Output,
     pub settings: Settings,
     pub scripts: Scripts,
@@ -50,6 +52,7 @@ impl Default for State {
         State {
             error_reporting: ErrorLevel::ALL.bits(),
             errors: Errors::default(),
+            diagnostics_raised: 0,
             output: Output::default(),
             settings: Settings::default(),
             scripts: Scripts::default(),

@@ -46,6 +46,8 @@ pub enum Interrupt {
 pub struct Heap {
     /// A set of [`Interrupt`] bits. Other threads and signal handlers may add to it.
     pub interrupt: AtomicU32,
+    /// Whether any object has ever needed finalizing. Until then, traces need not poll after releasing a value.
+    pub finalizers_seen: bool,
     free_depth: u32,
     /// The first free block of each class; a free block starts with the address of the next.
     pub free_lists: [*mut u8; CLASSES],
@@ -72,6 +74,7 @@ impl HeapCell {
     const fn new() -> Self {
         Self(UnsafeCell::new(ManuallyDrop::new(Heap {
             interrupt: AtomicU32::new(0),
+            finalizers_seen: false,
             free_depth: 0,
             free_lists: [ptr::null_mut(); CLASSES],
             objects: LiveTable::new(),
@@ -254,6 +257,13 @@ fn with<T>(action: impl FnOnce(&mut Heap) -> T) -> T {
 
 pub fn raise(reason: Interrupt) {
     with(|heap| heap.interrupt.fetch_or(reason as u32, Ordering::Relaxed));
+}
+
+#[cold]
+pub(crate) fn note_finalizer() {
+    if !with(|heap| core::mem::replace(&mut heap.finalizers_seen, true)) {
+        raise(Interrupt::Jit);
+    }
 }
 
 /// Lowers one reason's bit, and tells whether it was up.

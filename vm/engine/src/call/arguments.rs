@@ -1,0 +1,108 @@
+//! Argument lists: matching named and spread arguments to parameters, and the calls that go to `__call`.
+
+use core::fmt;
+
+use phpr_value::{Array, KeyRef, Str, Value};
+
+use crate::frame::{FrameFlags, HEADER, SLOT};
+use crate::{Frame, Func, Result, Throw, Vm};
+
+/// `f(): Argument #2 ($name)`, as messages begin.
+pub struct Described(pub &'static Func, pub u32);
+
+impl fmt::Display for Described {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(func, position) = *self;
+        write!(f, "{func}(): Argument #{}", position + 1)?;
+        match func.decl.params.get(position as usize).filter(|param| !param.variadic) {
+            Some(param) => write!(f, " (${})", param.name),
+            None => Ok(()),
+        }
+    }
+}
+
+fn named_position(func: &Func, name: &Str) -> Option<u32> {
+    let fixed = &func.decl.params[..func.fixed_params as usize];
+    fixed.iter().position(|param| param.name == *name).map(|position| position as u32)
+}
+
+/// The parameter that the next argument of `list` goes to. A name that matches none goes to the variadic one.
+pub fn position_of(func: &Func, name: Option<&Str>, list: &Array) -> u32 {
+    name.map_or(list.len() as u32, |name| named_position(func, name).unwrap_or(func.fixed_params))
+}
+
+/// Whether a by-reference parameter takes a plain value without complaint.
+pub fn prefers_reference(func: &Func, position: u32) -> bool {
+    let params = func.descriptor.map_or(&[][..], |descriptor| descriptor.params);
+    params.get(position as usize).or(params.last()).is_some_and(|param| param.prefers_reference)
+}
+
+/// Releases a frame that was prepared but will not be called.
+///
+/// # Safety
+/// Its header and `argc` arguments must be in place.
+pub unsafe fn abandon(frame: *mut Frame) {
+    (0..(*frame).argc).for_each(|index| drop((*frame).slot(index).read()));
+    Frame::release_header(frame);
+}
+
+impl Vm {
+    pub fn add_argument(&mut self, list: &mut Array, name: Option<&Str>, value: Value) -> Result {
+        match name {
+            Some(name) if list.contains(name) => return Err(self.overwritten_argument(name)),
+            Some(name) => list.set(name, value),
+            None => list.push(value),
+        }
+        Ok(())
+    }
+
+    fn overwritten_argument(&mut self, name: &Str) -> Throw {
+        self.error(format_args!("Named parameter ${name} overwrites previous argument"))
+    }
+
+    /// Puts a list's arguments in the slots of a frame that has none yet. Releases the frame if that fails.
+    ///
+    /// # Safety
+    /// The frame must be the topmost, with its header written.
+    pub unsafe fn bind_list(&mut self, frame: *mut Frame, list: Array) -> Result {
+        let func = (*frame).func;
+        (*frame).argc = 0;
+        let most = list.len().max(func.fixed_params as usize) + 2;
+        self.ensure_stack(frame.cast::<u8>().wrapping_add(HEADER + most * SLOT)).inspect_err(|_| abandon(frame))?;
+        if (*frame).flags.contains(FrameFlags::MAGIC) {
+            (*frame).flags.remove(FrameFlags::MAGIC);
+            let name = (*frame).extras_mut().magic_name.take().unwrap_or_default();
+            (*frame).slot(0).write(name.into());
+            (*frame).slot(1).write(list.into());
+            (*frame).argc = 2;
+            return Ok(());
+        }
+        for (key, value) in &list {
+            let position = match key {
+                KeyRef::Int(_) => (*frame).argc,
+                KeyRef::Str(name) => match named_position(func, name) {
+                    Some(taken) if taken < (*frame).argc && !(*(*frame).slot(taken)).is_undef() => {
+                        abandon(frame);
+                        return Err(self.overwritten_argument(name));
+                    }
+                    Some(position) => position,
+                    None if func.is_variadic() => {
+                        (*frame).extras_mut().arguments.set(name, value.clone());
+                        continue;
+                    }
+                    None => {
+                        abandon(frame);
+                        return Err(self.error(format_args!("Unknown named parameter ${name}")));
+                    }
+                },
+            };
+            for skipped in (*frame).argc..position {
+                (*frame).slot(skipped).write(Value::UNDEF);
+                (*frame).flags |= FrameFlags::GAPS;
+            }
+            (*frame).slot(position).write(value.clone());
+            (*frame).argc = (*frame).argc.max(position + 1);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! Entering and leaving a PHP function: defaults, captures, and the types of arguments and results.
+
+use alloc::format;
+use alloc::string::String;
+
+use phpr_bytecode::{FunctionFlags, Initializer, PseudoTypes, TypeDecl};
+use phpr_value::{Array, Value, ops};
+
+use super::arguments::Described;
+use crate::callable::closure_slot;
+use crate::class::TypeContext;
+use crate::frame::FrameFlags;
+use crate::{Frame, Result, Throw, Vm};
+
+/// Copies a closure's captures into the variables that follow the parameters.
+///
+/// # Safety
+/// Those variables must hold nothing.
+#[inline(always)]
+pub unsafe fn bind_captures(frame: &Frame) {
+    let first = frame.func.decl.params.len() as u32;
+    let captures = frame.closure().and_then(|closure| closure.slots().get(closure_slot::CAPTURES as usize..));
+    let captures = captures.unwrap_or_default().iter().take(frame.func.decl.captures.len());
+    captures.zip(first..).for_each(|(value, index)| frame.slot(index).write(value.clone()));
+}
+
+impl Vm {
+    /// The general `Enter`. Every variable is valid before anything can fail.
+    ///
+    /// # Safety
+    /// `fp` must be the running frame, with only its arguments in place.
+    pub unsafe fn enter(&mut self, fp: *mut Frame) -> Result {
+        let (func, argc) = ((*fp).func, (*fp).argc);
+        let (body, fixed) = (self.body_of(func), func.fixed_params);
+        let mut rest: Array = (fixed..argc).map(|index| (*fp).slot(index).read()).collect();
+        (argc.min(fixed)..func.variable_count).for_each(|index| (*fp).slot(index).write(Value::UNDEF));
+        for (name, value) in (*fp).extras().into_iter().flat_map(|extras| &extras.arguments) {
+            rest.set(name, value.clone());
+        }
+        if !rest.is_empty() {
+            (*fp).extras_mut().arguments = rest.clone();
+        }
+        bind_captures(&*fp);
+        if func.has(FunctionFlags::TOP_LEVEL) {
+            self.attach_variables(fp);
+        }
+        self.ensure_stack(fp.cast::<u8>().wrapping_add((*fp).size()))?;
+        for (index, check) in (0..fixed).zip(&body.params) {
+            let slot = (*fp).slot(index);
+            let mut reusable = false;
+            if (*slot).is_undef() {
+                if let Some(known) = check.default.get() {
+                    slot.write(known.clone());
+                    continue;
+                }
+                let default = func.decl.params[index as usize].default.as_ref();
+                let default = default.filter(|_| index >= func.decl.required_params);
+                let default = default.ok_or_else(|| self.missing_argument(&*fp, index))?;
+                slot.write(self.evaluate(default, func.scope)?);
+                reusable = !matches!(default, Initializer::Code(code) if code.makes_objects);
+            }
+            let given = (*slot).tag();
+            if let Some(declared) = check.type_decl.filter(|_| !check.tags.has(given)) {
+                self.check_argument(&*fp, index, &mut *slot, declared)?;
+            }
+            // Whether a coercion is allowed depends on the caller.
+            if reusable && (given == (*slot).tag() || (*slot).as_float().is_some() && given == phpr_value::Tag::Int) {
+                check.default.get_or_init(|| (*slot).clone());
+            }
+        }
+        if let Some(check) = body.params.get(fixed as usize) {
+            if let Some(declared) = check.type_decl
+                && rest.values().any(|value| !check.tags.has(value.tag()))
+            {
+                for (value, index) in rest.values_mut().zip(fixed..) {
+                    self.check_argument(&*fp, index.min(argc.max(fixed)), value, declared)?;
+                }
+                (*fp).extras_mut().arguments = rest.clone();
+            }
+            (*(*fp).slot(fixed)).set(rest.into());
+        }
+        Ok(())
+    }
+
+    /// The file and line of the PHP code that made the running call.
+    fn call_site(&self) -> Option<(&'static phpr_value::Str, u32)> {
+        let caller = self.activations().nth(1)?;
+        Some((&caller.frame.func.decl.file, caller.line()?))
+    }
+
+    #[cold]
+    fn missing_argument(&mut self, frame: &Frame, index: u32) -> Throw {
+        let (func, argc) = (frame.func, frame.argc);
+        let message = if index < argc {
+            format!("{} not passed", Described(func, index))
+        } else {
+            let place = self.call_site().map_or(String::new(), |(file, line)| format!(" in {file} on line {line}"));
+            let required = func.decl.required_params;
+            let bound = if required == func.fixed_params { "exactly" } else { "at least" };
+            format!("Too few arguments to function {func}(), {argc} passed{place} and {bound} {required} expected")
+        };
+        self.throw_new("ArgumentCountError", message)
+    }
+
+    /// Checks a value, or what it refers to, coercing it in place.
+    fn coerce_slot(&mut self, frame: &Frame, slot: &mut Value, declared: &TypeDecl, mut strict: bool) -> Result<bool> {
+        let scope = frame.func.scope;
+        if declared.tags.has(slot.target().tag())
+            || slot.target().as_object().is_some_and(|object| self.object_has_type(object, declared, scope))
+        {
+            return Ok(true);
+        }
+        // A reference that a typed property holds cannot change its type.
+        let is_pinned = slot.as_reference().is_some_and(|reference| self.is_typed_reference(reference));
+        strict |= is_pinned;
+        let mut value = slot.copied();
+        let fits =
+            self.coerce(&mut value, declared, TypeContext { scope, called_class: frame.called_class(), strict })?;
+        self.check()?;
+        if !fits || (is_pinned && value.tag() != slot.target().tag()) {
+            return Ok(false);
+        }
+        slot.target_mut().set(value);
+        Ok(true)
+    }
+
+    fn check_argument(&mut self, frame: &Frame, index: u32, slot: &mut Value, declared: &TypeDecl) -> Result {
+        // SAFETY: the running frame is linked to its caller.
+        let caller = unsafe { frame.caller.as_ref() }.filter(|_| !frame.flags.contains(FrameFlags::FROM_RUST));
+        let is_hook = frame.func.name.starts_with(b"$");
+        let caller = if is_hook { self.activations().nth(1).map(|active| active.frame) } else { caller };
+        let strict = caller.is_some_and(|caller| caller.func.has(FunctionFlags::STRICT_TYPES));
+        if self.coerce_slot(frame, slot, declared, strict)? {
+            return Ok(());
+        }
+        let place = self.call_site().map_or(String::new(), |(file, line)| format!(", called in {file} on line {line}"));
+        let (argument, given) = (Described(frame.func, index), ops::value_name(slot.target()));
+        let expected = resolved(declared, frame);
+        Err(self.type_error(format_args!("{argument} must be of type {expected}, {given} given{place}")))
+    }
+
+    /// Coerces a function's result to its return type. An absent value is a missing `return`.
+    pub fn check_return(&mut self, frame: &Frame, mut value: Value) -> Result<Value> {
+        let func = frame.func;
+        let Some(declared) = &func.decl.return_type else {
+            return Ok(if value.is_undef() { Value::NULL } else { value });
+        };
+        let given = if declared.pseudo.contains(PseudoTypes::NEVER) {
+            let kind = if func.scope.is_some() { "method" } else { "function" };
+            return Err(self.type_error(format_args!("{func}(): never-returning {kind} must not implicitly return")));
+        } else if value.is_undef() && declared.pseudo.contains(PseudoTypes::VOID) {
+            return Ok(Value::NULL);
+        } else if value.is_undef() {
+            "none".into()
+        } else if self.coerce_slot(frame, &mut value, declared, func.has(FunctionFlags::STRICT_TYPES))? {
+            return Ok(value);
+        } else {
+            ops::value_name(value.target())
+        };
+        let expected = resolved(declared, frame);
+        Err(self.type_error(format_args!("{func}(): Return value must be of type {expected}, {given} returned")))
+    }
+}
+
+/// The type with `self`, `parent` and `static` replaced by the classes that they mean in `frame`.
+fn resolved(declared: &TypeDecl, frame: &Frame) -> TypeDecl {
+    let mut shown = declared.clone();
+    let name_of = |class: &crate::Class| phpr_value::Str::from(format!("{class}"));
+    for name in shown.classes.iter_mut().flatten() {
+        let class = match frame.func.scope {
+            scope if name.eq_ignore_ascii_case(b"self") => scope,
+            Some(scope) if name.eq_ignore_ascii_case(b"parent") => scope.parent,
+            _ => None,
+        };
+        *name = class.map_or(name.clone(), name_of);
+    }
+    if let Some(class) = frame.called_class().filter(|_| shown.pseudo.contains(PseudoTypes::STATIC)) {
+        shown.pseudo.remove(PseudoTypes::STATIC);
+        shown.classes.push(alloc::vec![name_of(class)]);
+    }
+    shown
+}

@@ -1,0 +1,299 @@
+//! Fast handlers for calls and returns.
+
+use core::ptr;
+
+use phpr_bytecode::{FunctionFlags, Op, RelativeClass, ReturnCheck};
+use phpr_value::{Tag, Value};
+
+use super::{CONST, Fast, Next, SLOT, TMP, handler, pick};
+use crate::call::enter::bind_captures;
+use crate::call::{self, write_header};
+use crate::callable::closure_slot;
+use crate::code::{Field, Ins, Kind};
+use crate::frame::{FrameFlags, class_as_this};
+use crate::interp::{Handler, general_handler, store_call_result, tier};
+use crate::{Class, Frame, Func, ObjectExt, Vm};
+
+#[inline(always)]
+unsafe fn cached<T>(ins: &Ins, word: usize) -> Option<&'static T> {
+    ptr::with_exposed_provenance::<T>(ins.cache[word].get()).as_ref()
+}
+
+#[inline(always)]
+unsafe fn begin(x: &Fast, func: &'static Func, this: Value) -> Option<Next> {
+    write_header(x.slot(Field::Dst).cast(), func, this, x.ins.number(Field::C), FrameFlags::empty());
+    Some(Next::Step)
+}
+
+handler! {
+    fn init_function(x) {
+        begin(x, cached(x.ins, 0)?, Value::NULL)
+    }
+}
+
+handler! {
+    fn init_method<A>(x) {
+        let receiver = x.get::<A>(Field::A);
+        match receiver.as_object().filter(|object| x.ins.cache[0].get() == object.class_header().addr().get()) {
+            Some(_) => begin(x, cached(x.ins, 1)?, Fast::own::<A>(receiver)),
+            None => Some(Next::Handler(init_polymorphic_method::<A>)),
+        }
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn init_polymorphic_method<A>(x) {
+        let receiver = x.read::<A>(Field::A);
+        let method = x.vm.plain_method(x.func(), x.ins, receiver.as_object()?.class())?;
+        begin(x, method, Fast::own::<A>(receiver))
+    }
+}
+
+/// Runs `Class::method()`'s preparation the general way, and caches the class and the method if nothing about it
+/// was unusual.
+#[cold]
+unsafe extern "C" fn fill_static_call(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
+    let (ins, reported) = (&*ip, (*vm).runtime.diagnostics_raised);
+    let next = general_handler(ip, fp, vm);
+    let call = ins.slot(fp, Field::Dst).cast::<Frame>();
+    if next == ip.add(1)
+        && (*vm).fp == fp
+        && (*vm).runtime.diagnostics_raised == reported
+        && (*call).flags.is_empty()
+        && let Some(class) = super::objects::known_class(&mut *vm, ins, fp)
+    {
+        ins.cache[0].set(ptr::from_ref(class).expose_provenance());
+        ins.cache[1].set(ptr::from_ref((*call).func).expose_provenance());
+    }
+    next
+}
+
+/// The cached class of the operand `a`, unless it is `static` and means another class this time.
+#[inline(always)]
+unsafe fn cached_class(x: &Fast) -> Option<&'static Class> {
+    let is_late = x.ins.relative_class(Field::A) == Some(RelativeClass::Static);
+    cached(x.ins, 0).filter(|&class| !is_late || (*x.fp).called_class() == Some(class))
+}
+
+handler! {
+    fn init_static(x) {
+        let Some(class) = cached_class(x) else { return Some(Next::Handler(fill_static_call)) };
+        let method: &Func = cached(x.ins, 1)?;
+        let this = match (method.is_static(), x.ins.kind(Field::A)) {
+            (true, Kind::Class) => class_as_this((*x.fp).called_class().unwrap_or(class)),
+            (true, _) => class_as_this(class),
+            (false, _) => (*x.fp).this_object().filter(|this| this.class().is_a(class))?.into(),
+        };
+        begin(x, method, this)
+    }
+}
+
+handler! {
+    fn init_closure<A>(x) {
+        let callee = x.read::<A>(Field::A);
+        let closure = callee.as_object().filter(|object| object.class() == x.vm.closure_class())?;
+        if (*closure.slot_pointer(closure_slot::STATE)).tag() == Tag::Str {
+            return None;
+        }
+        let (func, this) = (&*(*closure.slot_pointer(closure_slot::FUNC)).pointer(), &*closure.slot_pointer(closure_slot::THIS));
+        let (call, closure) = (x.slot(Field::Dst).cast::<Frame>(), Fast::own::<A>(callee).into_object()?);
+        write_header(call, func, this.clone(), x.ins.number(Field::C), FrameFlags::CLOSURE | FrameFlags::DYNAMIC);
+        (*call).closure.write(closure);
+        Some(Next::Step)
+    }
+}
+
+handler! {
+    fn new(x) {
+        let class = cached_class(x).filter(|class| class.handlers.create.is_none())?;
+        let (constructor, object) = (cached(x.ins, 1)?, class.allocate(class.request_defaults.get()?));
+        x.slot(Field::B).write((&object).into());
+        begin(x, constructor, object.into())
+    }
+}
+
+handler! {
+    fn send(x) {
+        let variable = x.slot(Field::A);
+        let value = match (x.ins.argument_is_by_reference(x.fp), (*variable).tag()) {
+            (false, Tag::Undef) => return None,
+            (false, _) => (*variable).copied(),
+            (true, Tag::Ref) => (*variable).clone(),
+            (true, _) => return None,
+        };
+        x.slot(Field::Dst).write(value);
+        Some(Next::Step)
+    }
+}
+
+/// Whether a callee that needs the general way only for its by-reference parameters has been given references.
+#[inline(always)]
+unsafe fn has_its_references(callee: &Frame) -> bool {
+    let is_ready = |index| !callee.func.takes_by_reference(index) || (*callee.slot(index)).tag() == Tag::Ref;
+    callee.func.decl.attributes.is_empty() && (0..callee.argc).all(is_ready)
+}
+
+handler! {
+    fn call(x) {
+        let callee = x.slot(Field::A).cast::<Frame>();
+        let func = (*callee).func;
+        if (*callee).flags.contains(FrameFlags::MAGIC) || (func.needs_general_call && !has_its_references(&*callee)) {
+            return None;
+        }
+        ((*callee).caller, (*callee).return_ip) = (x.fp, x.ins);
+        if func.first_instruction.get().is_null() {
+            return func.builtin.map(|_| Next::Handler(call_builtin));
+        }
+        x.vm.fp = callee;
+        Some(Next::InFrame(func.first_instruction.get(), callee))
+    }
+}
+
+#[inline(never)]
+unsafe fn run_builtin(ins: &Ins, fp: *mut Frame, vm: *mut Vm) -> bool {
+    let result = call::builtin_entry(vm, ins.slot(fp, Field::A).cast());
+    let returned = !result.is_undef();
+    if returned {
+        store_call_result(fp, ins, result);
+    }
+    returned
+}
+
+handler! {
+    #[inline(never)]
+    fn call_builtin(x) {
+        Some(if run_builtin(x.ins, x.fp, x.vm) { Next::Poll(x.following()) } else { Next::Leave(x.vm.unwind(x.ins, None)) })
+    }
+}
+
+/// Sets every variable past the arguments.
+#[inline(always)]
+unsafe fn clear_variables(frame: &Frame) {
+    for index in frame.argc..frame.func.variable_count {
+        // Volatile, or the loop becomes a call to `memset`, which costs more than the few stores.
+        frame.slot(index).cast::<u8>().add(Value::TAG_OFFSET).write_volatile(Tag::Undef as u8);
+    }
+}
+
+handler! {
+    /// For a call with exactly its parameters, each of a type that a tag settles.
+    fn enter(x) {
+        let frame = &*x.fp;
+        let (func, body) = (frame.func, frame.func.body.get().unwrap_unchecked());
+        let is_plain = frame.argc == func.fixed_params
+            && !frame.flags.intersects(FrameFlags::CLOSURE | FrameFlags::GAPS)
+            && (0..frame.argc).all(|index| body.params.get_unchecked(index as usize).tags.has((*frame.slot(index)).tag()));
+        if !is_plain || !may_enter(x) {
+            return Some(Next::Handler(enter_with_defaults));
+        }
+        if tier::count(x.ins) {
+            return Some(Next::Handler(tier::anchor_ran_out));
+        }
+        clear_variables(frame);
+        Some(Next::Step)
+    }
+}
+
+#[inline(always)]
+unsafe fn may_enter(x: &Fast) -> bool {
+    x.fp.cast::<u8>().add(x.func().frame_size.get() as usize) <= x.vm.stack.limit && !x.vm.is_interrupted()
+}
+
+handler! {
+    #[inline(never)]
+    fn enter_with_defaults(x) {
+        if tier::count(x.ins) {
+            return Some(Next::Handler(tier::anchor_ran_out));
+        }
+        let frame = &*x.fp;
+        let (func, body) = (frame.func, frame.func.body.get()?);
+        if frame.argc > func.fixed_params || frame.flags.contains(FrameFlags::GAPS) || !may_enter(x) {
+            return None;
+        }
+        let (given, missing) = body.params.split_at_checked(frame.argc as usize)?;
+        for (check, index) in given.iter().zip(0..) {
+            let value = (*frame.slot(index)).target();
+            if !check.tags.has(value.tag()) && !x.vm.object_has_type(value.as_object()?, check.type_decl?, func.scope) {
+                return None;
+            }
+        }
+        missing.iter().all(|check| check.default.get().is_some()).then(|| clear_variables(frame))?;
+        for (check, index) in missing.iter().zip(frame.argc..) {
+            frame.slot(index).write(check.default.get()?.clone());
+        }
+        bind_captures(frame);
+        Some(Next::Step)
+    }
+}
+
+handler! {
+    fn count_entry(x) {
+        tier::count(x.ins).then_some(Next::Handler(tier::anchor_ran_out))
+    }
+}
+
+const NOTHING: u8 = 3;
+
+handler! {
+    fn return_value<A>(x) {
+        let (fp, func) = (x.fp, x.func());
+        let null = core::mem::ManuallyDrop::new(Value::NULL);
+        let value = if A == NOTHING { &*null } else { x.defined::<A>(Field::A)? };
+        if A != NOTHING
+            && x.ins.op == Op::Return(ReturnCheck::Checked)
+            && !func.body.get()?.return_tags.has(value.tag())
+            && !x.vm.object_has_type(value.as_object()?, func.decl.return_type.as_ref()?, func.scope)
+            && !returns_static(&*fp, value)
+        {
+            return None;
+        }
+        let result = if A == SLOT { value.clone() } else { ptr::read(value) };
+        Frame::release(fp);
+        let (caller, call) = ((*fp).caller, (*fp).return_ip);
+        x.vm.fp = caller;
+        if (*fp).flags.contains(FrameFlags::ENTRY) {
+            (&raw mut x.vm.interp.result).write(result);
+            return Some(Next::Leave(ptr::null()));
+        }
+        if (*call).kind(Field::Dst) == Kind::Tmp {
+            (*call).slot(caller, Field::Dst).write(result);
+        } else {
+            drop(result);
+        }
+        Some(if x.vm.is_interrupted() { Next::Leave(x.vm.after(call, call.add(1))) } else { Next::InFrame(call.add(1), caller) })
+    }
+}
+
+#[inline(always)]
+fn returns_static(frame: &Frame, value: &Value) -> bool {
+    frame
+        .func
+        .decl
+        .return_type
+        .as_ref()
+        .is_some_and(|declared| declared.pseudo.contains(phpr_bytecode::PseudoTypes::STATIC))
+        && value.as_object().map(ObjectExt::class) == frame.called_class()
+}
+
+pub(super) fn select(func: &Func, ins: &Ins) -> Option<Handler> {
+    let names_class = matches!(ins.kind(Field::A), Kind::Const | Kind::Class);
+    let is_top_level = func.has(FunctionFlags::TOP_LEVEL);
+    match (ins.op, ins.kind(Field::A)) {
+        (Op::Enter | Op::Return(_), _) if is_top_level => None,
+        (Op::Enter, _) if func.is_variadic() => Some(count_entry),
+        (Op::Enter, _) => Some(enter),
+        (Op::InitFunction, _) => Some(init_function),
+        (Op::InitMethod, _) if ins.kind(Field::B) == Kind::Const => pick!(ins, init_method, A: frame),
+        (Op::InitStatic, _) if names_class && ins.kind(Field::B) == Kind::Const => Some(init_static),
+        (Op::InitDynamic, _) => pick!(ins, init_closure, A: frame),
+        (Op::New, Kind::Const | Kind::Class | Kind::Number) => Some(new),
+        (Op::SendVariable, Kind::Var) => Some(send),
+        (Op::Call(_), _) => Some(call),
+        (Op::Return(ReturnCheck::Unchecked), Kind::Unused) => Some(return_value::<NOTHING>),
+        (Op::Return(_), Kind::Const) => Some(return_value::<CONST>),
+        (Op::Return(_), Kind::Var | Kind::Peek) => Some(return_value::<SLOT>),
+        (Op::Return(_), Kind::Tmp) => Some(return_value::<TMP>),
+        _ => None,
+    }
+}

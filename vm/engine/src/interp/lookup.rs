@@ -1,0 +1,200 @@
+//! Inline caches, and the shared table behind them for sites that see many classes.
+
+use alloc::boxed::Box;
+use core::ptr;
+
+use phpr_bytecode::{Access, Op, TypeDecl, Update};
+use phpr_value::{Object, TagSet};
+
+use crate::access::{PlainUse, plain_property};
+use crate::class::{Method, PropertyStorage};
+use crate::code::{Field, Ins};
+use crate::{Class, Func, ObjectExt, Vm};
+
+pub const TABLE_SIZE: usize = if cfg!(target_os = "none") { 64 } else { 4096 };
+
+/// An answer about a class at a site. Classes and sites last as long as the worker, so none goes stale.
+#[repr(C)]
+pub struct Entry {
+    pub class: usize,
+    pub site: usize,
+    pub answer: usize,
+    padding: usize,
+}
+
+pub struct Lookups(pub Box<[Entry; TABLE_SIZE]>);
+
+impl Default for Lookups {
+    fn default() -> Self {
+        // SAFETY: an entry is plain numbers.
+        Self(unsafe { Box::new_zeroed().assume_init() })
+    }
+}
+
+#[inline(always)]
+fn address<T>(pointer: &T) -> usize {
+    ptr::from_ref(pointer).expose_provenance()
+}
+
+impl Lookups {
+    #[inline(always)]
+    pub const fn index(class: usize, site: usize) -> usize {
+        ((class >> 4) ^ (class >> 14) ^ (site >> 4)) % TABLE_SIZE
+    }
+
+    #[inline(always)]
+    fn get(&self, class: &Class, site: usize) -> Option<usize> {
+        let entry = &self.0[Self::index(address(class), site)];
+        (entry.class == address(class) && entry.site == site).then_some(entry.answer)
+    }
+
+    fn put(&mut self, class: &Class, site: usize, answer: usize) -> usize {
+        self.0[Self::index(address(class), site)] = Entry { class: address(class), site, answer, padding: 0 };
+        answer
+    }
+}
+
+/// A property's slot and the tags that it takes without coercion, in one word that is never zero.
+#[derive(Clone, Copy)]
+pub struct PlainSlot(pub usize);
+
+impl PlainSlot {
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        (self.0 >> 16) as u32
+    }
+
+    #[inline(always)]
+    pub fn accepted(self) -> TagSet {
+        TagSet(self.0 as u16 >> 1)
+    }
+}
+
+/// How an instruction with a constant property name uses the slot, when the slot has a value.
+pub fn property_use(op: Op) -> PlainUse {
+    match op {
+        Op::FetchProp(Access::Read | Access::Quiet | Access::Argument | Access::ArgumentBase) | Op::Test(..) => {
+            PlainUse::Read
+        }
+        _ => PlainUse::Modify,
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    fn cached(&self, ins: &Ins, class: &Class) -> Option<usize> {
+        if ins.cache[0].get() == address(class) {
+            return Some(ins.cache[1].get());
+        }
+        self.interp.lookups.get(class, address(ins))
+    }
+
+    fn cache(&mut self, ins: &Ins, class: &Class, answer: usize) -> usize {
+        if ins.cache[0].get() == 0 {
+            ins.cache[0].set(address(class));
+            ins.cache[1].set(answer);
+        }
+        self.interp.lookups.put(class, address(ins), answer)
+    }
+
+    /// The slot for the property named by the constant `b`, if the instruction needs nothing but the slot.
+    ///
+    /// # Safety
+    /// `ins` must be a property instruction of `func`, with a constant name.
+    #[inline(always)]
+    pub unsafe fn plain_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> Option<PlainSlot> {
+        let answer = self.cached(ins, class).unwrap_or_else(|| self.resolve_slot(func, ins, class));
+        (answer & 1 != 0).then_some(PlainSlot(answer))
+    }
+
+    #[cold]
+    unsafe fn resolve_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> usize {
+        let find = |usage| {
+            let property = plain_property(class, ins.literal(Field::B).as_str()?, func.scope, usage)?;
+            let PropertyStorage::Slot(index @ ..0x1_0000) = property.storage else { return None };
+            let accepted = property.type_decl.map_or(TagSet::MIXED, |declared| declared.tags);
+            Some((index as usize) << 16 | usize::from(accepted.0) << 1 | 1)
+        };
+        // A readonly property's first assignment is plain too; the handler asks for it when the slot is empty.
+        let first_only = || find(PlainUse::Initialize).filter(|_| ins.op == Op::AssignProp(Update::Set));
+        let answer = find(property_use(ins.op)).or_else(|| first_only().map(|answer| answer & !1)).unwrap_or(0);
+        self.cache(ins, class, answer)
+    }
+
+    /// As [`Self::plain_slot`], for an assignment that may be a readonly property's first. Tells whether the slot
+    /// must still be uninitialised.
+    ///
+    /// # Safety
+    /// As for [`Self::plain_slot`].
+    #[inline(always)]
+    pub unsafe fn assignable_slot(
+        &mut self,
+        func: &Func,
+        ins: &Ins,
+        class: &'static Class,
+    ) -> Option<(PlainSlot, bool)> {
+        let answer = self.cached(ins, class).unwrap_or_else(|| self.resolve_slot(func, ins, class));
+        (answer != 0).then_some((PlainSlot(answer), answer & 1 == 0))
+    }
+
+    /// The instance method named by the constant `b`, unless the call is magic, static or an error.
+    ///
+    /// # Safety
+    /// `ins` must be an `InitMethod` of `func`, with a constant name.
+    #[inline(always)]
+    pub unsafe fn plain_method(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> Option<&'static Func> {
+        let answer = self.cached(ins, class).unwrap_or_else(|| self.resolve_plain_method(func, ins, class));
+        ptr::with_exposed_provenance::<Func>(answer).as_ref()
+    }
+
+    #[cold]
+    unsafe fn resolve_plain_method(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> usize {
+        let answer = match ins.literal(Field::B).as_str().and_then(|name| class.resolve_method(name, func.scope)) {
+            Some(Method::Direct(method)) if !method.is_static() && !method.is_abstract() => address(method),
+            _ => 0,
+        };
+        self.cache(ins, class, answer)
+    }
+
+    /// Whether the object's class is known to satisfy a type that was declared in `scope`. A `false` proves nothing.
+    #[inline(always)]
+    pub fn object_has_type(&mut self, object: &Object, declared: &TypeDecl, scope: Option<&'static Class>) -> bool {
+        self.class_is_accepted(object.class(), declared, scope)
+    }
+
+    /// The key under which the table holds the classes that a type accepts. One declaration in a trait serves
+    /// several scopes, and `self` differs between them.
+    #[inline(always)]
+    pub fn type_site(declared: &TypeDecl, scope: Option<&'static Class>) -> usize {
+        address(declared) ^ scope.map_or(0, |class| address(class).rotate_left(usize::BITS / 2 - 8))
+    }
+
+    #[inline(always)]
+    pub fn class_is_accepted(
+        &mut self,
+        class: &'static Class,
+        declared: &TypeDecl,
+        scope: Option<&'static Class>,
+    ) -> bool {
+        self.interp.lookups.get(class, Self::type_site(declared, scope)).is_some()
+            || self.resolve_type(class, declared, scope)
+    }
+
+    #[cold]
+    fn resolve_type(&mut self, class: &'static Class, declared: &TypeDecl, scope: Option<&'static Class>) -> bool {
+        self.class_has_type(class, declared, scope)
+            && self.interp.lookups.put(class, Self::type_site(declared, scope), 1) != 0
+    }
+
+    /// `instanceof`, through the table when the answer takes a search.
+    #[inline(always)]
+    pub fn is_instance(&mut self, class: &'static Class, of: &'static Class) -> bool {
+        class == of
+            || self.interp.lookups.get(class, address(of)).unwrap_or_else(|| self.resolve_instance(class, of)) != 0
+    }
+
+    #[cold]
+    fn resolve_instance(&mut self, class: &'static Class, of: &'static Class) -> usize {
+        self.interp.lookups.put(class, address(of), class.is_a(of).into())
+    }
+}

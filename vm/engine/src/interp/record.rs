@@ -1,0 +1,272 @@
+//! The recorder.
+//!
+//! When a function gets warm, its instructions switch to the recording handler, and so do those of the functions
+//! that they call. Each logs the types, classes, callees and branches that it sees for a few runs, and then switches
+//! back. An instruction that has not run stays armed, so the path taken after a side exit is recorded as it runs.
+
+use alloc::boxed::Box;
+use core::cell::Cell;
+
+use bitflags::bitflags;
+use phpr_bytecode::{Op, Pc, Test};
+use phpr_value::{KeyRef, Tag, TagSet, Value};
+
+use super::{fast, general_handler, tier};
+use crate::code::{Field, Ins, Kind};
+use crate::frame::FrameFlags;
+use crate::{Class, Frame, Func, ObjectExt, Vm};
+
+/// The distinct things seen at a site, up to a few.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Few<T> {
+    items: [Option<T>; 4],
+    overflowed: bool,
+}
+
+impl<T> Default for Few<T> {
+    fn default() -> Self {
+        Self { items: [const { None }; 4], overflowed: false }
+    }
+}
+
+impl<T: Copy + PartialEq> Few<T> {
+    fn add(&mut self, item: T) {
+        match self.items.iter_mut().find(|known| known.is_none_or(|known| known == item)) {
+            Some(place) => *place = Some(item),
+            None => self.overflowed = true,
+        }
+    }
+
+    pub fn only(&self) -> Option<T> {
+        self.items[0].filter(|_| self.items[1].is_none())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> + Clone + use<T> {
+        self.items.into_iter().flatten()
+    }
+
+    /// Whether there were more than [`Self::iter`] gives.
+    pub fn overflowed(&self) -> bool {
+        self.overflowed
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Seen: u16 {
+        const RAN = 1;
+        const FELL_THROUGH = 2;
+        const JUMPED = 4;
+        /// The array operand's layouts.
+        const PACKED = 8;
+        const HASHED = 16;
+        /// The element or property was there; or was not.
+        const PRESENT = 32;
+        const MISSING = 64;
+        /// The packed array has holes.
+        const HOLES = 128;
+        /// The array was shared.
+        const SHARED = 256;
+        /// The missing key was the next one of a packed array.
+        const APPENDED = 512;
+        /// The call was magic, or had a closure or extras where none is usual.
+        const UNUSUAL_CALL = 1024;
+        const THREW = 2048;
+    }
+}
+
+/// What one instruction has seen.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub struct Observation {
+    pub seen: Seen,
+    /// By [`Field`]. A reference adds its own tag and its target's; an address, only what it leads to. The entry for
+    /// `dst` is its contents before the instruction.
+    pub operands: [TagSet; 4],
+    /// The element or property before the instruction, in the same way.
+    pub element: TagSet,
+    pub result: TagSet,
+    /// The classes of the first object operand.
+    pub classes: Few<&'static Class>,
+    /// What a call instruction prepared, or the closure that was made.
+    pub callees: Few<&'static Func>,
+}
+
+#[derive(Default)]
+struct Site {
+    observation: Cell<Observation>,
+    runs_left: Cell<u8>,
+    is_warm: Cell<bool>,
+}
+
+pub struct Recording {
+    sites: Box<[Site]>,
+    /// The argument counts that `Enter` has seen, as bits; the last stands for any more.
+    pub argument_counts: Cell<u32>,
+    /// Goes up whenever an observation changes.
+    pub revision: Cell<u32>,
+}
+
+impl Recording {
+    pub fn at(&self, pc: Pc) -> Observation {
+        self.sites[pc.index()].observation.get()
+    }
+
+    /// Marks an anchor as warm, and tells whether that is news.
+    pub(super) fn note_warm(&self, pc: Pc) -> bool {
+        !self.sites[pc.index()].is_warm.replace(true)
+    }
+}
+
+/// Starts recording a function, unless it already is.
+pub fn start(vm: &mut Vm, func: &'static Func) -> &'static Recording {
+    let body = vm.body_of(func);
+    let is_new = body.recording.get().is_none();
+    let recording = body.recording.get_or_init(|| Recording {
+        sites: body.instructions().iter().map(|_| Site::default()).collect(),
+        argument_counts: Cell::new(0),
+        revision: Cell::new(0),
+    });
+    if is_new {
+        record_again(vm, func, Pc(0)..Pc(body.instructions().len() as u32));
+    }
+    recording
+}
+
+/// Has some of a recorded function's instructions log their next few runs.
+pub fn record_again(vm: &mut Vm, func: &'static Func, range: core::ops::Range<Pc>) {
+    let body = vm.body_of(func);
+    let (Some(recording), Some(thresholds)) = (body.recording.get(), vm.interp.thresholds) else { return };
+    let sites = body.instructions().iter().zip(&recording.sites).take(range.end.index()).skip(range.start.index());
+    for (ins, site) in sites.filter(|(ins, _)| !tier::is_native(ins)) {
+        site.runs_left.set(thresholds.observations);
+        ins.handler.set(recording_handler);
+    }
+}
+
+fn tags_of(value: &Value) -> TagSet {
+    TagSet::of(value.tag()).or(TagSet::of(value.target().tag()))
+}
+
+unsafe fn operand<'a>(ins: &Ins, fp: *mut Frame, field: Field) -> Option<&'a Value> {
+    let is_destination = field == Field::Dst || (field == Field::B && matches!(ins.op, Op::IterNext(_) | Op::New));
+    let value = match ins.kind(field) {
+        Kind::Const => ins.literal(field),
+        Kind::Var => &*ins.slot(fp, field),
+        Kind::Tmp | Kind::Peek if !is_destination => &*ins.slot(fp, field),
+        _ => return None,
+    };
+    Some(if value.tag() == Tag::Indirect { &*value.pointer() } else { value })
+}
+
+impl Observation {
+    fn note_element(&mut self, element: Option<&Value>) {
+        self.seen |= if element.is_some_and(|value| !value.is_undef()) { Seen::PRESENT } else { Seen::MISSING };
+        self.element = self.element.or(element.map_or(TagSet::EMPTY, tags_of));
+    }
+
+    fn note_array(&mut self, array: &phpr_value::Array, key: Option<&Value>) {
+        let storage = array.storage();
+        self.seen |= if storage.is_packed() { Seen::PACKED } else { Seen::HASHED };
+        if storage.is_packed() && storage.len != storage.packed_len {
+            self.seen |= Seen::HOLES;
+        }
+        if array.refcount() != 1 {
+            self.seen |= Seen::SHARED;
+        }
+        let key = key
+            .map(Value::target)
+            .and_then(|key| key.as_int().map(KeyRef::Int).or(key.as_str().map(KeyRef::normalized)));
+        if key == Some(KeyRef::Int(storage.packed_len.into())) && storage.is_packed() {
+            self.seen |= Seen::APPENDED;
+        }
+        if let Some(key) = key {
+            self.note_element(array.get(key));
+        }
+    }
+
+    unsafe fn note_operands(&mut self, ins: &Ins, fp: *mut Frame) {
+        let values = [Field::Dst, Field::A, Field::B, Field::C].map(|field| operand(ins, fp, field));
+        for (tags, value) in self.operands.iter_mut().zip(values) {
+            *tags = tags.or(value.map_or(TagSet::EMPTY, tags_of));
+        }
+        let [_, a, b, _] = values.map(|value| value.map(Value::target));
+        let (container, key) = if matches!(ins.op, Op::Test(Test::KeyExists, _)) { (b, a) } else { (a, b) };
+        if let Some(array) = container.and_then(Value::as_array) {
+            self.note_array(array, key.filter(|_| !matches!(ins.op, Op::IterNext(_))));
+        }
+        let Some(object) = a.and_then(Value::as_object) else { return };
+        self.classes.add(object.class());
+        if matches!(ins.op, Op::FetchProp(_) | Op::AssignProp(_) | Op::Test(Test::IssetProp | Test::EmptyProp, _))
+            && let Some(name) = b.and_then(Value::as_str)
+        {
+            let usage = crate::access::PlainUse::Read;
+            let storage = crate::access::plain_property(object.class(), name, (*fp).func.scope, usage);
+            self.note_element(match storage.map(|property| property.storage) {
+                Some(crate::class::PropertyStorage::Slot(index)) => object.slots().get(index as usize),
+                _ => None,
+            });
+        }
+    }
+
+    unsafe fn note_call(&mut self, vm: &mut Vm, call: &Frame) {
+        self.callees.add(call.func);
+        if call.flags.intersects(FrameFlags::MAGIC | FrameFlags::EXTRAS) {
+            self.seen |= Seen::UNUSUAL_CALL;
+        }
+        if call.func.builtin.is_none() && !call.func.is_abstract() {
+            start(vm, call.func);
+        }
+    }
+}
+
+unsafe extern "C" fn recording_handler(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
+    let (ins, func) = (&*ip, (*fp).func);
+    let body = (*vm).body_of(func);
+    let Some(recording) = body.recording.get() else { return general_handler(ip, fp, vm) };
+    if tier::is_anchor(ins.op) && tier::count(ins) {
+        return tier::anchor_ran_out(ip, fp, vm);
+    }
+    let (site, instr) = (&recording.sites[body.pc_of(ip).index()], &body.code.instrs[body.pc_of(ip).index()]);
+    site.runs_left.set(site.runs_left.get().saturating_sub(1));
+    if site.runs_left.get() == 0 {
+        ins.handler.set(fast::select(func, ins));
+    }
+    let update = |change: &mut dyn FnMut(&mut Observation)| {
+        let mut observation = site.observation.get();
+        change(&mut observation);
+        if site.observation.replace(observation) != observation {
+            recording.revision.set(recording.revision.get().wrapping_add(1));
+        }
+    };
+    update(&mut |observation| {
+        observation.seen |= Seen::RAN;
+        match ins.op {
+            Op::Enter => recording.argument_counts.set(recording.argument_counts.get() | 1 << (*fp).argc.min(31)),
+            Op::SelectArgument | Op::AddArgument | Op::SpreadArguments => {}
+            _ if instr.ends_call() => observation.note_call(&mut *vm, &*ins.slot(fp, Field::A).cast()),
+            _ => observation.note_operands(ins, fp),
+        }
+    });
+    let next = general_handler(ip, fp, vm);
+    let is_here = (*vm).fp == fp && !next.is_null();
+    update(&mut |observation| {
+        if is_here && next == ip.add(1) {
+            observation.seen |= Seen::FELL_THROUGH;
+            if instr.starts_call() {
+                let call = &*ins.slot(fp, Field::Dst).cast::<Frame>();
+                observation.note_call(&mut *vm, call);
+                if ins.op != Op::InitMethod && ins.op != Op::InitDynamic {
+                    call.called_class().into_iter().for_each(|class| observation.classes.add(class));
+                }
+            } else if ins.kind(Field::Dst) != Kind::Unused {
+                let result = &*ins.slot(fp, Field::Dst);
+                let result = if result.tag() == Tag::Indirect { &*result.pointer() } else { result };
+                let result = if ins.kind(Field::Dst) == Kind::Var { result.target() } else { result };
+                observation.result = observation.result.or(tags_of(result));
+            }
+        } else if is_here && (ins.op == Op::Switch || (ins.kind(Field::C) == Kind::Label && next == ins.target())) {
+            observation.seen |= Seen::JUMPED;
+        }
+    });
+    next
+}
