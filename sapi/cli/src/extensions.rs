@@ -8,6 +8,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
     &phpr_ext_system::EXTENSION,
+    &phpr_ext_tokenizer::EXTENSION,
 ];
 
 #[test]

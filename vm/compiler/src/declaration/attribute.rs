@@ -63,17 +63,15 @@ impl<'a> Compiler<'a> {
         target: Target,
         twin: Target,
     ) -> Result<Vec<Attribute>> {
-        let line = self.line;
         let mut attributes = Vec::new();
         for attribute in groups.iter().copied().flatten() {
-            self.line = attribute.name.line;
             let name = self.resolve_class(&attribute.name)?;
             if !builtin_targets(&name).is_some_and(|allowed| !allowed.contains(target) && allowed.intersects(twin)) {
                 let arguments = self.attribute_arguments(attribute)?;
                 attributes.push(Attribute { name, arguments, line: attribute.name.line });
             }
         }
-        self.line = line;
+
         for Attribute { name, .. } in &attributes {
             let Some(allowed) = builtin_targets(name) else { continue };
             if !allowed.contains(target) && !has_attribute(&attributes, "DelayedTargetValidation") {

@@ -137,7 +137,7 @@ impl Compiler<'_> {
             Some(meant) => format!("will be interpreted as a class name. Did you mean \"{meant}\"?"),
             None => "is not a supported builtin type and will be interpreted as a class name.".into(),
         };
-        let import = if self.namespace.name.is_some() { " or import it with \"use\"" } else { "" };
+        let import = if self.namespace.name.is_some() { " or import the class with \"use\"" } else { "" };
         self.compile_warning(format!(
             "\"{}\" {problem} Write \"\\{class}\"{import} to suppress this warning",
             name.text

@@ -118,7 +118,7 @@ impl<'a> Compiler<'a> {
     fn direct_arguments(&mut self, base: u16, signature: Signature, arguments: &[Argument<'a>]) -> Result<u32> {
         let mut results = 0;
         for (position, Argument { value, .. }) in arguments.iter().enumerate() {
-            if signature.takes_value(position) {
+            if signature.takes_value(position) && !super::place::appends(value) {
                 self.push(value)?;
                 continue;
             }

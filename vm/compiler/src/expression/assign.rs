@@ -6,8 +6,8 @@ use phpr_value::TagSet;
 
 use super::condition::Question;
 use super::operator::binary_op;
-use super::place::{Link, Place};
-use super::{is_call, is_variable_named, plain_variable};
+use super::place::{Link, Place, appends};
+use super::{is_variable_named, plain_variable};
 use crate::body::{Dest, Mark, peek};
 use crate::{Compiler, Result};
 
@@ -134,7 +134,9 @@ impl<'a> Compiler<'a> {
     /// `??=` evaluates the operands of its target once, and fetches it twice.
     pub(super) fn assign_coalesce(&mut self, target: &Expr<'a>, value: &Expr<'a>, dest: Dest) -> Result<Operand> {
         self.check_assignable(target)?;
-        self.check_no_append(target)?;
+        if appends(target) {
+            fail!(self, "Cannot use [] for reading");
+        }
         let (mark, is_set, end) = (self.mark(), self.label(), self.label());
         if let Some(name) = plain_variable(target) {
             let variable = self.variable(name);
@@ -158,18 +160,5 @@ impl<'a> Compiler<'a> {
         let result = self.deliver(mark, dest, current);
         self.bind(end);
         Ok(result)
-    }
-
-    fn check_no_append(&self, mut target: &Expr) -> Result<()> {
-        while !is_call(target) {
-            target = match target.kind {
-                ExprKind::Index { index: None, base } if !is_variable_named(base, "GLOBALS") => {
-                    fail!(self, "Cannot use [] for reading")
-                }
-                ExprKind::Index { base, .. } | ExprKind::Property { object: base, .. } => base,
-                _ => break,
-            };
-        }
-        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Constants, class constants, magic constants and references to classes.
 
 use bstr::ByteSlice;
-use phpr_bytecode::{Access, ClassKind, Initializer, Op, Operand, RelativeClass};
+use phpr_bytecode::{Access, ClassKind, FunctionFlags, Initializer, Op, Operand, RelativeClass};
 use phpr_syntax::ast::{
     Expr, ExprKind, FunctionKind, MagicConstant, Name, NameKind, StmtKind, SymbolKind, UnaryOperator,
 };
@@ -113,6 +113,10 @@ impl<'a> Compiler<'a> {
         Ok(match class {
             Operand::Const(_) => class,
             Operand::Class(relative) if let Some(name) = self.known_class_name(relative) => self.literal(name),
+            Operand::Class(relative) => {
+                self.check_relative_class(relative)?;
+                self.produce(mark, dest, Op::ClassName, [class])
+            }
             _ => self.produce(mark, dest, Op::ClassName, [class]),
         })
     }
@@ -120,6 +124,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn class_operand(&mut self, class: &Expr<'a>) -> Result<Operand> {
         match class.kind {
             ExprKind::Name(name) => self.named_class(&name),
+            ExprKind::Cast(..) => self.push(class),
             _ => self.value(class).and_then(|value| self.class_of_value(value)),
         }
     }
@@ -127,12 +132,15 @@ impl<'a> Compiler<'a> {
     pub(super) fn class_operand_in_chain(&mut self, class: &Expr<'a>) -> Result<Operand> {
         match class.kind {
             ExprKind::Name(name) => self.named_class(&name),
+            ExprKind::Cast(..) => self.push(class),
             _ => self.read_in_chain(class, Access::Read, Dest::Operand).and_then(|value| self.class_of_value(value)),
         }
     }
 
     fn named_class(&mut self, name: &Name) -> Result<Operand> {
         match relative_name(name) {
+            // A constant expression finds out that it has no such class when it runs.
+            Some(relative) if self.body.has(FunctionFlags::INITIALIZER) => Ok(Operand::Class(relative)),
             Some(relative) => self.check_relative_class(relative).map(|()| Operand::Class(relative)),
             None => self.resolve_class(name).map(|name| self.literal(name)),
         }

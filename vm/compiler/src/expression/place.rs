@@ -4,7 +4,7 @@
 //! compiled in two steps, and an assigned value goes between them.
 
 use phpr_bytecode::{Access, CallResult, FunctionFlags, Op, Operand, ReferenceUse, Scope, Test};
-use phpr_syntax::ast::{Arguments, Expr, ExprKind, FunctionKind, Modifiers, Text};
+use phpr_syntax::ast::{Expr, ExprKind, FunctionKind, Modifiers, Text};
 use phpr_value::{TagSet, Value};
 use smallvec::SmallVec;
 
@@ -108,6 +108,17 @@ pub(crate) fn is_short_circuited(mut expr: &Expr) -> bool {
     }
 }
 
+/// Whether the fetches of `expr` include a `[]`.
+pub(super) fn appends(mut expr: &Expr) -> bool {
+    loop {
+        expr = match expr.kind {
+            ExprKind::Index { index: None, .. } => return true,
+            ExprKind::Index { base, .. } | ExprKind::Property { object: base, .. } => base,
+            _ => return false,
+        };
+    }
+}
+
 fn only_reads(access: Access) -> bool {
     matches!(access, Access::Read | Access::Quiet)
 }
@@ -194,6 +205,7 @@ impl<'a> Compiler<'a> {
                 let is_global = self.constant_of(name).and_then(Value::as_str).is_some_and(|name| is_superglobal(name));
                 (Place::default(), Link::Named(name, if is_global { Scope::Global } else { Scope::Local }))
             }
+            ExprKind::Index { index: None, .. } if only_reads(access) => fail!(self, "Cannot use [] for reading"),
             ExprKind::Index { base, index } if is_variable_named(base, "GLOBALS") => {
                 let Some(name) = index else { fail!(self, "Cannot append to $GLOBALS") };
                 (Place::default(), Link::Named(self.name_operand(name)?, Scope::Global))
@@ -223,22 +235,17 @@ impl<'a> Compiler<'a> {
                 return Ok(Place::of(self.call(expr, Receiver::new(result, Dest::Operand))?));
             }
             _ if only_reads(access) => return Ok(Place::of(self.value(expr)?)),
-            _ => return Ok(Place::of(self.push(expr)?)),
+            _ if access == Access::ArgumentBase => return Ok(Place::of(self.push(expr)?)),
+            ExprKind::Clone(_) => fail!(self, "Cannot use result of built-in function in write context"),
+            _ => fail!(self, "Cannot use temporary expression in write context"),
         };
         Ok(self.extended(container, link))
     }
 
     fn element(&mut self, base: &Expr<'a>, index: Option<&Expr<'a>>, access: Access) -> Result<Place> {
         let container = self.place(base, container_access(access))?;
-        let is_writable =
-            is_variable(base) || is_call(base) || matches!(base.kind, ExprKind::New { .. } | ExprKind::Clone(_));
-        if !is_writable && !only_reads(access) && !matches!(access, Access::Argument | Access::ArgumentBase) {
-            fail!(self, "Cannot use temporary expression in write context");
-        }
-        match (index, access) {
-            (None, Access::Read | Access::Quiet) => fail!(self, "Cannot use [] for reading"),
-            (None, Access::Unset) => fail!(self, "Cannot use [] for unsetting"),
-            _ => {}
+        if index.is_none() && access == Access::Unset {
+            fail!(self, "Cannot use [] for unsetting");
         }
         let key = self.optional_value(index)?;
         Ok(self.extended(container, Link::Element(key)))
@@ -320,7 +327,7 @@ impl<'a> Compiler<'a> {
         let mark = self.mark();
         let place = match expr.kind {
             _ if self.is_inlined_call(expr) && purpose != ReferenceUse::Assign => Place::of(self.push(expr)?),
-            ExprKind::Call { arguments: Arguments::Placeholder, .. } => Place::of(self.push(expr)?),
+            _ if !is_variable(expr) && !is_call(expr) => Place::of(self.push(expr)?),
             _ => self.place(expr, Access::Reference)?,
         };
         Ok(match place.last_link() {

@@ -150,7 +150,8 @@ impl Vm {
         self.run_script(script)
     }
 
-    fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
+    /// Reads a script whose path `resolve_include_path` has looked for, with a warning if it cannot.
+    pub fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
         if let Some(opened) =
             self.runtime.scripts.url_opener.and_then(|open| open(self, resolved.as_ref().unwrap_or(path)))
         {
