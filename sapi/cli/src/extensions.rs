@@ -5,6 +5,8 @@ use phpr_engine::builtin::Extension;
 #[rustfmt::skip]
 pub static EXTENSIONS: &[&Extension] = &[
     &phpr_engine::CORE,
+    &phpr_json::EXTENSION,
+    &phpr_variables::EXTENSION,
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
     &phpr_ext_system::EXTENSION,

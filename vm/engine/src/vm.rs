@@ -101,6 +101,12 @@ impl Vm {
         if self.unwinding.is_some() { Err(Throw) } else { Ok(()) }
     }
 
+    /// Throws if the native stack is nearly used up.
+    #[inline]
+    pub fn require_native_stack(&mut self) -> Result {
+        if self.native_stack_is_low() { Err(self.native_stack_overflow()) } else { Ok(()) }
+    }
+
     /// Whether the native stack is nearly used up. Recursive Rust code asks before going deeper.
     #[inline(always)]
     pub fn native_stack_is_low(&self) -> bool {

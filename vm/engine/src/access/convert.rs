@@ -127,6 +127,11 @@ impl Vm {
         Ok(object)
     }
 
+    /// The digits that dumps and serializations give a float.
+    pub fn serialize_precision(&mut self) -> ops::Precision {
+        ops::Precision::from_setting(self.ini_int("serialize_precision"))
+    }
+
     pub fn cast(&mut self, cast: Cast, value: &Value) -> Result<Value> {
         Ok(match cast {
             Cast::Int => self.to_int(value).into(),

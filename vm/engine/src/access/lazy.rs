@@ -114,23 +114,11 @@ impl Vm {
         let class = object.class();
         for (slot, property) in (0..).zip(&class.slots) {
             if object.slots()[slot as usize].absence() == Some(Absence::Lazy) {
-                object.replace_slot(slot, self.default_of(property)?);
+                object.replace_slot(slot, self.property_default(property)?);
             }
         }
         object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, class.magic.destruct.is_some());
         Ok(())
-    }
-
-    /// What the property's slot holds in a new instance.
-    pub fn default_of(&mut self, property: &'static crate::class::Property) -> Result<Value> {
-        match &property.decl.default {
-            Some(default) => {
-                let value = self.evaluate(default, Some(property.class))?;
-                self.checked_for_property(property, value, true)
-            }
-            None if property.type_decl.is_some() => Ok(Value::absent(Absence::Uninitialized)),
-            None => Ok(Value::NULL),
-        }
     }
 
     fn run_ghost_initializer(&mut self, object: &Object, initializer: &Callable) -> Result<Object> {

@@ -113,6 +113,16 @@ impl Vm {
         }
     }
 
+    /// For a key that [`unmangle`] refuses.
+    #[cold]
+    pub fn report_malformed_property_name(&mut self, key: &[u8]) {
+        self.notice(if key.len() < 3 || key[1] == 0 {
+            "Illegal member variable name"
+        } else {
+            "Corrupt member variable name"
+        });
+    }
+
     /// What the slots and the dynamic table hold, under mangled names. Runs no PHP code.
     pub fn stored_properties(object: &Object) -> Array {
         let class = object.class();

@@ -4,6 +4,7 @@ use phpr_bytecode::Access;
 use phpr_value::{Absence, Object, Str, Tag, Value, ops};
 
 use super::magic::Magic;
+use super::overload::overload_of;
 use super::typed::Named;
 use super::{ClassScope, Lookup};
 use crate::class::{Property, PropertyStorage};
@@ -55,6 +56,9 @@ impl Vm {
     ) -> Result<Value> {
         let class = object.class();
         let found = self.resolve_property(class, name, scope, access == Access::Quiet || class.magic.get.is_some())?;
+        if let Some(overload) = overload_of(object, name, found) {
+            return (overload.get)(self, object, name, access);
+        }
         let (declared, magic) = match self.stored_property(object, name, found, scope, access)? {
             Stored::Value(value) => return Ok(value),
             Stored::Missing { declared, magic } => (declared, magic),
@@ -208,6 +212,9 @@ impl Vm {
     /// `isset($object->name)` or `!empty($object->name)`.
     pub fn has_property(&mut self, object: &Object, name: &Str, scope: ClassScope, presence: Presence) -> Result<bool> {
         let found = self.resolve_property(object.class(), name, scope, true)?;
+        if let Some(overload) = overload_of(object, name, found) {
+            return (overload.has)(self, object, name, presence);
+        }
         let (declared, magic) = match self.stored_property(object, name, found, scope, Access::Quiet)? {
             Stored::Value(value) => return Ok(self.satisfies(&value, presence)),
             Stored::Missing { declared, magic } => (declared, magic),

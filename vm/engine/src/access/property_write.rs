@@ -5,6 +5,7 @@ use phpr_value::{Absence, Object, ObjectFlags, Ref, Str, Tag, Value};
 
 use super::element_write::as_fetched;
 use super::magic::Magic;
+use super::overload::overload_of;
 use super::typed::Named;
 use super::update::{outcome, overflowed, try_update};
 use super::{ClassScope, Lookup, Place, PlaceUse};
@@ -34,6 +35,9 @@ impl Vm {
     pub fn write_property_in(&mut self, object: &Object, name: &Str, value: Value, scope: ClassScope) -> Result<Value> {
         let class = object.class();
         let found = self.resolve_property(class, name, scope, class.magic.set.is_some())?;
+        if let Some(overload) = overload_of(object, name, found) {
+            return (overload.set)(self, object, name, value.clone()).map(|()| value);
+        }
         match found {
             Lookup::Declared(property) => return self.write_declared(object, property, value, scope),
             Lookup::Dynamic => {
@@ -151,7 +155,7 @@ impl Vm {
                 }
                 _ => return Ok(None),
             },
-            Lookup::Dynamic => None,
+            Lookup::Dynamic if overload_of(object, name, Lookup::Dynamic).is_none() => None,
             _ => return Ok(None),
         };
         let guarded = declared.is_some_and(|(property, _)| property.readonly || !property.is_writable_from(scope));
@@ -289,6 +293,9 @@ impl Vm {
     pub fn unset_property(&mut self, object: &Object, name: &Str, scope: ClassScope) -> Result {
         let class = object.class();
         let found = self.resolve_property(class, name, scope, class.magic.unset.is_some())?;
+        if let Some(overload) = overload_of(object, name, found) {
+            return (overload.unset)(self, object, name);
+        }
         let mut slot = None;
         match found {
             Lookup::Declared(property) => {

@@ -168,6 +168,9 @@ pub struct ObjectHandlers {
     pub iterate: HookWith<bool, Result<Option<Box<dyn ObjectIterator>>>>,
     /// Makes a clone, in place of copying the slots and the native state. `__clone` runs afterwards.
     pub duplicate: Hook<Result<Object>>,
+    pub overload: Option<&'static crate::access::PropertyOverload>,
+    /// Throws in place of "Call to undefined method".
+    pub missing_method: Hook<crate::Throw>,
     pub cloneable: bool,
     pub serializable: bool,
     pub dynamic_properties: bool,
@@ -182,6 +185,8 @@ impl ObjectHandlers {
         cast: None,
         iterate: None,
         duplicate: None,
+        overload: None,
+        missing_method: None,
         cloneable: true,
         serializable: true,
         dynamic_properties: true,

@@ -90,7 +90,10 @@ pub(super) fn init_method(x: &mut Exec<'_>) -> Result<Flow> {
         let callable = x.vm.resolve_dynamic_call(&receiver)?;
         return x.begin_call(&callable, FrameFlags::empty());
     }
-    let method = class.resolve_method(&name, scope).ok_or_else(|| x.vm.method_error(class, &name, scope))?;
+    let method = class.resolve_method(&name, scope).ok_or_else(|| match class.handlers.missing_method {
+        Some(refuse) => refuse(x.vm, object),
+        None => x.vm.method_error(class, &name, scope),
+    })?;
     let (Method::Direct(func) | Method::Magic(func)) = method;
     x.begin_method(method, name, if func.is_static() { class_as_this(class) } else { receiver })
 }

@@ -1,0 +1,23 @@
+//! Undeclared properties that a built-in class handles itself.
+
+use phpr_bytecode::Access;
+use phpr_value::{Object, Str, Value};
+
+use super::{Lookup, Presence};
+use crate::{ObjectExt, Result, Vm};
+
+pub struct PropertyOverload {
+    /// Whether the other functions handle this name, in place of dynamic properties and magic methods.
+    pub claims: fn(&Object, &Str) -> bool,
+    /// For an access that writes, gives a reference if the change is to last.
+    pub get: fn(&mut Vm, &Object, &Str, Access) -> Result<Value>,
+    pub set: fn(&mut Vm, &Object, &Str, Value) -> Result,
+    pub has: fn(&mut Vm, &Object, &Str, Presence) -> Result<bool>,
+    pub unset: fn(&mut Vm, &Object, &Str) -> Result,
+}
+
+#[inline]
+pub(super) fn overload_of(object: &Object, name: &Str, found: Lookup) -> Option<&'static PropertyOverload> {
+    let overload = object.class().handlers.overload?;
+    (!matches!(found, Lookup::Declared(_)) && (overload.claims)(object, name)).then_some(overload)
+}
