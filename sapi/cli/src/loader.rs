@@ -109,6 +109,6 @@ impl Loader for SourceLoader {
     }
 
     fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray> {
-        Some(phpr_opt::optimize(function))
+        phpr_opt::ops::is_worth_optimizing(function).then(|| phpr_opt::optimize(function))
     }
 }

@@ -32,6 +32,7 @@ pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("log_errors", Some("0")),
     ("max_execution_time", Some("0")),
     ("memory_limit", Some("128M")),
+    ("opcache.optimization_level", Some("0x7FFEBFFF")),
     ("output_buffering", Some("0")),
     ("precision", Some("14")),
     ("serialize_precision", Some("-1")),
@@ -51,6 +52,7 @@ const FIXED_AT_STARTUP: &[(&str, u8)] = &[
     ("arg_separator.input", 6),
     ("auto_append_file", 6),
     ("auto_prepend_file", 6),
+    ("opcache.optimization_level", 4),
     ("output_buffering", 6),
     ("short_open_tag", 6),
     ("sys_temp_dir", 4),
@@ -91,6 +93,7 @@ pub struct Settings {
     pub configured: crate::NameTable<Str>,
     pub validators: &'static [(&'static str, Validator)],
     pub assertions_run: bool,
+    pub(crate) optimizes: bool,
     pub(super) exceptions_ignore_arguments: bool,
     pub(super) memory_limit: Option<usize>,
 }
@@ -104,6 +107,7 @@ impl Default for Settings {
             configured: Default::default(),
             validators: &[],
             assertions_run: true,
+            optimizes: true,
             exceptions_ignore_arguments: false,
             memory_limit: Some(DEFAULT_MEMORY_LIMIT),
         }
@@ -174,6 +178,7 @@ impl Vm {
             "ignore_user_abort" => self.host.set_ignore_disconnection(parse_switch(&text)),
             "max_execution_time" => self.restart_time_limit(number),
             "memory_limit" => return self.apply_memory_limit(&text),
+            "opcache.optimization_level" => self.runtime.settings.optimizes = parse_quantity(&text).0 != 0,
             "zend.assertions" => {
                 let before = self.ini_int("zend.assertions");
                 if stage == Stage::Running && before != number && before.min(number) < 0 {
