@@ -1,0 +1,6 @@
+//! Character encodings.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+pub mod single_byte;

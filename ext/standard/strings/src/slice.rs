@@ -1,0 +1,220 @@
+//! Parts of strings, by position.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use phpr_engine::prelude::*;
+
+use crate::bytes::{self, ByteSet};
+
+/// The part that an offset and a length select. Negative ones count from the end, and both are clamped.
+#[inline(always)]
+pub fn window(len: usize, offset: i64, length: Option<i64>) -> Range<usize> {
+    let len = len as i64;
+    let start = if offset < 0 { (len + offset).max(0) } else { offset.min(len) };
+    let end = match length {
+        None => len,
+        Some(length @ ..0) => (len + length).max(start),
+        Some(length) => start + length.min(len - start),
+    };
+    start as usize..end as usize
+}
+
+#[php_function(pure)]
+fn substr(string: &Str, offset: i64, length: Option<i64>) -> Str {
+    string.slice(window(string.len(), offset, length))
+}
+
+fn splice(string: &[u8], replacement: &[u8], offset: i64, length: Option<i64>) -> Str {
+    let cut = window(string.len(), offset, length);
+    Str::concat(&[&string[..cut.start], replacement, &string[cut.end..]])
+}
+
+/// An argument that applies to every string, or is a list with an element for each.
+fn nth_of(argument: &Value) -> impl FnMut() -> Option<Value> + '_ {
+    let mut elements = argument.as_array().map(Array::values);
+    move || elements.as_mut().map_or(Some(argument), Iterator::next).map(Value::copied)
+}
+
+#[php_function(pure, returns = "array|string")]
+fn substr_replace(
+    vm: &mut Vm,
+    #[ty("array|string")] string: &Value,
+    #[ty("array|string")] replace: &Value,
+    #[ty("array|int")] offset: &Value,
+    #[ty("array|int")] length: Option<&Value>,
+) -> Result<Value> {
+    let (mut replacements, mut offsets, mut lengths) = (nth_of(replace), nth_of(offset), length.map(nth_of));
+    let mut replace_in = |vm: &mut Vm, string: &Value| -> Result<Str> {
+        let string = vm.to_str(string)?;
+        let offset = offsets().map_or(0, |offset| vm.to_int(&offset));
+        let length = lengths.as_mut().and_then(|next| next()).map(|length| vm.to_int(&length));
+        Ok(splice(&string, &vm.to_str(&replacements().unwrap_or_default())?, offset, length))
+    };
+    let Some(strings) = string.as_array() else {
+        let list = [Some(offset), length].iter().position(|it| it.is_some_and(|it| it.tag() == Tag::Array));
+        return match list {
+            Some(index) => Err(vm.argument_type_error(3 + index, "cannot be an array when working on a single string")),
+            None => replace_in(vm, string).map(Value::from),
+        };
+    };
+    let mut results = Array::new();
+    for (key, string) in strings {
+        results.set(key, replace_in(vm, string)?);
+    }
+    Ok(results.into())
+}
+
+const BLANKS: ByteSet = ByteSet::of(b" \n\r\t\x0B\0");
+
+#[inline(always)]
+fn trim_set(vm: &mut Vm, characters: &[u8]) -> ByteSet {
+    if characters == b" \n\r\t\x0B\0" { BLANKS } else { ByteSet::with_ranges(vm, characters) }
+}
+
+#[inline(always)]
+fn start_without(text: &[u8], set: &ByteSet) -> usize {
+    text.iter().position(|&byte| !set.has(byte)).unwrap_or(text.len())
+}
+
+#[inline(always)]
+fn end_without(text: &[u8], set: &ByteSet) -> usize {
+    text.iter().rposition(|&byte| !set.has(byte)).map_or(0, |last| last + 1)
+}
+
+#[php_function(pure)]
+fn trim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+    let set = trim_set(vm, characters);
+    let end = end_without(string, &set);
+    string.slice(start_without(&string[..end], &set)..end)
+}
+
+#[php_function(pure)]
+fn ltrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+    string.slice(start_without(string, &trim_set(vm, characters))..string.len())
+}
+
+#[php_function(pure)]
+fn rtrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+    string.slice(0..end_without(string, &trim_set(vm, characters)))
+}
+
+fn piece_length(vm: &mut Vm, length: i64) -> Result<usize> {
+    if length < 1 {
+        return Err(vm.argument_error(2, "must be greater than 0"));
+    }
+    Ok(usize::try_from(length).unwrap_or(usize::MAX))
+}
+
+#[php_function(pure)]
+fn str_split(vm: &mut Vm, string: &[u8], #[default(1)] length: i64) -> Result<Array> {
+    let pieces = string.chunks(piece_length(vm, length)?);
+    bytes::reserve(vm, size_of::<Value>(), pieces.len() as i64, 0)?;
+    Ok(pieces.collect())
+}
+
+#[php_function(pure)]
+fn chunk_split(
+    vm: &mut Vm,
+    string: &[u8],
+    #[default(76)] length: i64,
+    #[default("\r\n")] separator: &Str,
+) -> Result<Str> {
+    let pieces = string.chunks(piece_length(vm, length)?);
+    if string.is_empty() {
+        return Ok(separator.clone());
+    }
+    let mut result = StrBuf::with_capacity(bytes::reserve(vm, separator.len(), pieces.len() as i64, string.len())?);
+    for piece in pieces {
+        result.append(piece);
+        result.append(separator);
+    }
+    Ok(result.finish())
+}
+
+#[php_function(pure)]
+fn explode(vm: &mut Vm, separator: &[u8], string: &Str, #[default(i64::MAX)] limit: i64) -> Result<Array> {
+    if separator.is_empty() {
+        return Err(vm.argument_error(1, "must not be empty"));
+    }
+    let cuts = usize::try_from(limit.max(1) - 1).ok().filter(|_| limit >= 0).unwrap_or(usize::MAX);
+    let (mut pieces, mut start) = (Array::with_capacity(4), 0);
+    for end in bytes::matches(string, separator).take(cuts) {
+        pieces.push(&string[start..end]);
+        start = end + separator.len();
+    }
+    pieces.push(string.slice(start..string.len()));
+    for _ in 0..limit.min(0).unsigned_abs().min(pieces.len() as u64) {
+        pieces.pop();
+    }
+    Ok(pieces)
+}
+
+#[php_function(pure)]
+fn implode(vm: &mut Vm, #[ty("array|string")] separator: &Value, array: Option<&Array>) -> Result<Str> {
+    match (separator.view(), array) {
+        (View::Str(separator), Some(pieces)) => join(vm, separator, pieces),
+        (View::Array(pieces), None) => join(vm, b"", pieces),
+        (_, Some(_)) => Err(vm.argument_type_error(1, "must be of type string, array given")),
+        (_, None) => {
+            let func = vm.activations().next().map(|active| active.frame.func.name.clone()).unwrap_or_default();
+            Err(vm.type_error(format_args!(
+                "{func}(): If argument #1 ($separator) is of type string, argument #2 ($array) must be of type array, null given"
+            )))
+        }
+    }
+}
+
+fn join(vm: &mut Vm, separator: &[u8], pieces: &Array) -> Result<Str> {
+    let mut values = pieces.values();
+    let Some(first) = values.next() else { return Ok(Str::empty()) };
+    if pieces.len() == 1 {
+        return vm.to_str(first);
+    }
+    let estimate =
+        pieces.values().map(|piece| piece.as_str().map_or(4, |text| text.len())).fold(0, usize::saturating_add);
+    let mut joined = StrBuf::with_capacity(bytes::reserve(vm, separator.len(), values.len() as i64, estimate)?);
+    let mut append = |joined: &mut StrBuf, piece: &Value| {
+        match piece.view() {
+            View::Str(text) => joined.append(text),
+            View::Int(number) => joined.append_int(number),
+            View::Float(number) if !number.is_nan() => ops::append_value(joined, piece, &mut Vec::new()),
+            _ => joined.append(vm.to_str(&piece.copied())?),
+        }
+        Ok(())
+    };
+    append(&mut joined, first)?;
+    for piece in values {
+        joined.append(separator);
+        append(&mut joined, piece)?;
+    }
+    Ok(joined.finish())
+}
+
+/// What `strtok` has left to split.
+#[derive(Default)]
+struct Tokenizer {
+    text: Option<Str>,
+    position: usize,
+}
+
+#[php_function]
+fn strtok(vm: &mut Vm, string: &Str, token: Option<&Str>) -> OrFalse<Str> {
+    let state = vm.state::<Tokenizer>();
+    if token.is_some() {
+        *state = Tokenizer { text: Some(string.clone()), position: 0 };
+    }
+    let Some(text) = state.text.clone() else {
+        vm.function_warning("Both arguments must be provided when starting tokenization");
+        return None;
+    };
+    let set = ByteSet::of(token.unwrap_or(string));
+    let start = state.position + start_without(text.get(state.position..).filter(|rest| !rest.is_empty())?, &set);
+    if start == text.len() {
+        state.text = None;
+        return None;
+    }
+    let end = text[start..].iter().position(|&byte| set.has(byte)).map_or(text.len(), |len| start + len);
+    state.position = end + 1;
+    Some(text.slice(start..end))
+}
