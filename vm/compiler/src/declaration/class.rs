@@ -158,7 +158,7 @@ impl<'a> Compiler<'a> {
             fail!(self, "Class constant {class}::{name} cannot have type {declared}");
         }
         if group.modifiers.contains(ast::Modifiers::PRIVATE | ast::Modifiers::FINAL) {
-            fail!(self, "Private constant {class}::{name} cannot be final as it cannot be overridden");
+            fail!(self, "Private constant {class}::{name} cannot be final as it is not visible to other classes");
         }
         let mut value = self.initializer(&constant.value, Context::Member)?;
         if let Some(declared) = &type_decl

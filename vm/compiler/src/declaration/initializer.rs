@@ -24,8 +24,14 @@ fn is_static(class: &Expr) -> bool {
     matches!(class.kind, ExprKind::Name(name) if relative_name(&name) == Some(RelativeClass::Static))
 }
 
+/// Whether `expr` is a name, perhaps concatenated from literals.
 fn is_literal_name(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Name(_) | ExprKind::String(_))
+    match expr.kind {
+        ExprKind::Binary { first, rest } => {
+            is_literal_name(first) && rest.iter().all(|(_, part)| is_literal_name(part))
+        }
+        kind => matches!(kind, ExprKind::Name(_) | ExprKind::String(_) | ExprKind::Magic(_)),
+    }
 }
 
 impl<'a> Compiler<'a> {
@@ -92,6 +98,11 @@ impl<'a> Compiler<'a> {
                 Ok(all(&mut [operand].into_iter())? || is_object)
             }
             Binary { first, rest } => all(&mut rest.iter().map(|(_, operand)| operand).chain([first])),
+            And([first, ..]) if self.literal_truth(first) == Some(false) => Ok(false),
+            Or([first, ..]) if self.literal_truth(first) == Some(true) => Ok(false),
+            Conditional { condition, then, otherwise } if let Some(truth) = self.literal_truth(condition) => {
+                all(&mut if truth { then } else { Some(otherwise) }.into_iter())
+            }
             And(operands) | Or(operands) => all(&mut operands.iter()),
             Compare(_, left, right) | Coalesce(left, right) | Property { object: left, name: right, .. } => {
                 all(&mut [left, right].into_iter())
@@ -104,9 +115,7 @@ impl<'a> Compiler<'a> {
             ClassConstant { class, .. } if is_static(class) => {
                 fail!(self, "\"static::\" is not allowed in compile-time constants")
             }
-            ClassConstant { class, name }
-                if is_literal_name(class) || matches!(class.kind, Binary { .. } | Magic(_)) =>
-            {
+            ClassConstant { class, name } if is_literal_name(class) || matches!(class.kind, Binary { .. }) => {
                 all(&mut [class, name].into_iter())
             }
             ClassConstant { .. } => {
@@ -128,20 +137,27 @@ impl<'a> Compiler<'a> {
                 Ok(true)
             }
             Call { callee, arguments: Arguments::Placeholder } => match callee.kind {
-                Name(_) | String(_) => Ok(true),
+                _ if is_literal_name(callee) => Ok(true),
                 Int(_) | Float(_) => fail!(self, "Illegal function name"),
                 _ => fail!(self, "Cannot use dynamic function name in constant expression"),
             },
             StaticCall { class, name, arguments: Arguments::Placeholder } => {
                 self.check_constant_class(class)?;
                 match name.kind {
-                    String(_) => Ok(true),
+                    _ if is_literal_name(name) => Ok(true),
                     Int(_) | Float(_) => fail!(self, "Illegal method name"),
                     _ => fail!(self, "Cannot use dynamic method name in constant expression"),
                 }
             }
             _ => fail!(self, "Constant expression contains invalid operations"),
         }
+    }
+
+    /// An operand that such a literal rules out is never looked at.
+    fn literal_truth(&self, expr: &Expr) -> Option<bool> {
+        crate::fold::truth(
+            &self.simple_constant(expr).filter(|_| !matches!(expr.kind, ExprKind::ClassConstant { .. }))?,
+        )
     }
 
     fn check_constant_class(&self, class: &Expr) -> Result<()> {

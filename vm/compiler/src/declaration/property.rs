@@ -44,7 +44,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn promoted_property(&mut self, parameter: &Parameter<'a>, type_decl: Option<TypeDecl>) -> Result<()> {
-        self.check_property_modifiers(parameter.modifiers)?;
+        self.check_property_modifiers(parameter.modifiers - ast::Modifiers::FINAL)?;
         let mut decl = self.property_heading(parameter.name, parameter.modifiers, type_decl)?;
         self.check_property(&decl)?;
         self.current_class_mut().property = Some(parameter.name);

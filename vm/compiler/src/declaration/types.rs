@@ -100,7 +100,8 @@ impl Compiler<'_> {
 
     fn named_type(&mut self, name: &Name) -> Result<TypeDecl> {
         let lower = lowercase(name.text);
-        if let Some(builtin) = builtin_type(&lower) {
+        let is_keyword = matches!(&lower[..], b"array" | b"callable" | b"static");
+        if let Some(builtin) = builtin_type(&lower).filter(|_| !is_keyword || name.kind == NameKind::Plain) {
             if name.kind != NameKind::Plain {
                 fail!(self, "Type declaration '{}' must be unqualified", bstr::BStr::new(&lower));
             }

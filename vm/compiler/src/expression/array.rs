@@ -99,13 +99,20 @@ impl<'a> Compiler<'a> {
         let mark = self.mark();
         let array = self.temporary();
         let mut constant_part = Some(Array::new());
+        // PHP rejects a bad item while compiling only if it can see that the whole array is constant.
+        let mut bad_item = None;
         for item in items {
             let key = self.optional_value(item.key)?;
             let value = self.item_value(item)?;
-            if let Some(prefix) = &mut constant_part
-                && self.add_constant_item(prefix, item.mode, key, value)?
-            {
-                continue;
+            if let Some(prefix) = &mut constant_part {
+                match self.add_constant_item(prefix, item.mode, key, value) {
+                    Ok(true) => continue,
+                    Ok(false) => {}
+                    Err(error) => bad_item = Some(error),
+                }
+            }
+            if self.constant_of(value).is_none() || !matches!(key, Operand::Unused | Operand::Const(_)) {
+                bad_item = None;
             }
             match constant_part.take() {
                 Some(prefix) if prefix.is_empty() => {
@@ -121,7 +128,7 @@ impl<'a> Compiler<'a> {
             self.perform(op, [peek(array), key, value]);
             self.release(mark.above(1));
         }
-        let Some(constant) = constant_part else { return Ok(array) };
+        let Some(constant) = constant_part else { return bad_item.map_or(Ok(array), Err) };
         self.release(mark);
         Ok(self.literal(constant))
     }

@@ -232,8 +232,7 @@ impl<'a> Compiler<'a> {
         if value == Operand::Unused {
             value = self.literal(Value::NULL);
         }
-        let is_void = self.checked_return_type().is_some_and(|declared| declared.pseudo.contains(PseudoTypes::VOID));
-        if self.returns_reference() && place.is_none() && !is_void {
+        if self.returns_reference() && place.is_none() {
             value = self.deliver(mark, Dest::Operand, value);
             value = self.produce(mark, Dest::Operand, Op::MakeReference(ReferenceUse::Return), [value]);
         }

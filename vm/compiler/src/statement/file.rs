@@ -144,7 +144,7 @@ impl<'a> Compiler<'a> {
                 }
             } else if is_word(name, "strict_types") {
                 match value.kind {
-                    _ if !self.is_first(statement, |_| false) => {
+                    _ if !self.is_first(statement, |kind| matches!(kind, StmtKind::Empty)) => {
                         fail!(self, "strict_types declaration must be the very first statement in the script")
                     }
                     _ if body.is_some() => fail!(self, "strict_types declaration must not use block mode"),

@@ -62,7 +62,11 @@ impl<'a> Parser<'a> {
         if form.is_variable() || (allow_pattern && form.is_pattern(&expression)) {
             return Ok(expression);
         }
-        Err(self.unexpected(if form == Form::Constant || form == Form::Value { DEREFERENCES } else { &[] }))
+        Err(self.unexpected(match (form, expression.kind) {
+            (Form::Closed, ExprKind::New { .. }) => &[T::OpenParen],
+            (Form::Closed, _) => &[],
+            _ => DEREFERENCES,
+        }))
     }
 
     /// Expects the token after a variable.
