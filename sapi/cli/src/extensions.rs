@@ -5,6 +5,8 @@ use phpr_engine::builtin::Extension;
 #[rustfmt::skip]
 pub static EXTENSIONS: &[&Extension] = &[
     &phpr_engine::CORE,
+    &phpr_ext_core::EXTENSION,
+    &phpr_ext_core::SPL_EXTENSION,
     &phpr_json::EXTENSION,
     &phpr_variables::EXTENSION,
     &phpr_ext_runtime::CORE,

@@ -56,6 +56,22 @@ pub enum RelativeClass {
     Static,
 }
 
+impl RelativeClass {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::SelfClass => "self",
+            Self::Parent => "parent",
+            Self::Static => "static",
+        }
+    }
+
+    #[inline]
+    pub fn from_name(name: &[u8]) -> Option<Self> {
+        let all = [Self::SelfClass, Self::Parent, Self::Static];
+        all.into_iter().find(|relative| name.eq_ignore_ascii_case(relative.keyword().as_bytes()))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub enum Operand {
     #[default]

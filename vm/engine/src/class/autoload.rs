@@ -1,22 +1,24 @@
 //! The queue of autoloaders.
 
-use phpr_value::{Str, Value};
+use phpr_value::{Object, Str, Value};
 
 use super::Class;
 use super::table::unqualified;
 use crate::{Callable, Result, Vm};
 
 #[derive(Clone)]
-pub struct Autoloader(pub Callable);
+pub struct Autoloader {
+    pub callable: Callable,
+    /// The closure or invokable object, if it was registered as one.
+    pub object: Option<Object>,
+}
 
 impl PartialEq for Autoloader {
     fn eq(&self, other: &Self) -> bool {
-        let identity = |callable: &Callable| {
-            (callable.this.tag(), callable.this.bits(), callable.closure.as_ref().map(phpr_value::Object::id))
+        let identity = |Self { callable, object }: &Self| {
+            (callable.func, callable.this.bits(), callable.magic_name.clone(), object.as_ref().map(Object::id))
         };
-        self.0.func == other.0.func
-            && identity(&self.0) == identity(&other.0)
-            && self.0.magic_name == other.0.magic_name
+        identity(self) == identity(other)
     }
 }
 
@@ -47,7 +49,7 @@ impl Vm {
     pub fn run_autoloaders(&mut self, name: &Str) -> Result<Option<&'static Class>> {
         let mut index = 0;
         while let Some(autoloader) = self.classes.autoloaders.get(index).cloned() {
-            self.call(&autoloader.0, &[Value::from(name)])?;
+            self.call(&autoloader.callable, &[Value::from(name)])?;
             if let Some(class) = self.loaded_class_named(name) {
                 return Ok(Some(class));
             }

@@ -31,7 +31,7 @@ pub use attributes::find_attribute;
 pub use autoload::Autoloader;
 pub use declare::redeclaration;
 pub use global_constants::GlobalConstant;
-pub use table::Registry;
+pub use table::{Registry, relative_to};
 
 #[repr(C)]
 pub struct Class {

@@ -6,12 +6,12 @@ use core::ptr;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
-use phpr_bytecode::ClassDecl;
+use phpr_bytecode::{ClassDecl, RelativeClass};
 use phpr_value::Str;
 
 use super::{Autoloader, Class, GlobalConstant};
 use crate::builtin::{BuiltinClass, Extension};
-use crate::{NameTable, Result, Vm};
+use crate::{NameTable, Result, Throw, Vm};
 
 #[derive(Default)]
 pub struct Registry {
@@ -41,6 +41,19 @@ impl Registry {
 
 pub(super) fn unqualified(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"\\").unwrap_or(name)
+}
+
+#[inline]
+pub fn relative_to(
+    relative: RelativeClass,
+    scope: Option<&'static Class>,
+    called: Option<&'static Class>,
+) -> Option<&'static Class> {
+    match relative {
+        RelativeClass::SelfClass => scope,
+        RelativeClass::Parent => scope?.parent,
+        RelativeClass::Static => called,
+    }
 }
 
 impl Vm {
@@ -89,6 +102,23 @@ impl Vm {
     /// As `find_class`, or PHP's `Class "X" not found`.
     pub fn require_class(&mut self, name: &Str) -> Result<&'static Class> {
         self.find_class(name)?.ok_or_else(|| self.error(format_args!("Class \"{name}\" not found")))
+    }
+
+    /// `self`, `parent` or `static`, or PHP's error.
+    #[inline]
+    pub fn relative_class(
+        &mut self,
+        relative: RelativeClass,
+        scope: Option<&'static Class>,
+        called: Option<&'static Class>,
+    ) -> Result<&'static Class> {
+        relative_to(relative, scope, called).ok_or_else(|| self.relative_class_error("access", relative, scope))
+    }
+
+    #[cold]
+    pub(crate) fn relative_class_error(&mut self, verb: &str, relative: RelativeClass, scope: Option<&Class>) -> Throw {
+        let reason = if scope.is_some() { "current class scope has no parent" } else { "no class scope is active" };
+        self.error(format_args!("Cannot {verb} \"{}\" when {reason}", relative.keyword()))
     }
 
     /// A built-in class, quickly.

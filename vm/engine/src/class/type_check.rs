@@ -30,7 +30,7 @@ impl Vm {
                 return Ok(true);
             }
         }
-        if type_decl.pseudo.contains(PseudoTypes::CALLABLE) && self.resolve_callable(value)?.is_ok() {
+        if type_decl.pseudo.contains(PseudoTypes::CALLABLE) && self.has_callable_type(value)? {
             return Ok(true);
         }
         if let Some(class) = class {

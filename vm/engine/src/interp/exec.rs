@@ -166,26 +166,15 @@ impl Exec<'_> {
         let named = self.value(field);
         match named.view() {
             View::Object(object) => Ok(object.class()),
-            View::Str(name) if name.eq_ignore_ascii_case(b"self") => self.relative_class(RelativeClass::SelfClass),
-            View::Str(name) if name.eq_ignore_ascii_case(b"parent") => self.relative_class(RelativeClass::Parent),
-            View::Str(name) if name.eq_ignore_ascii_case(b"static") => self.relative_class(RelativeClass::Static),
-            View::Str(name) => self.vm.require_class(name),
+            View::Str(name) => match RelativeClass::from_name(name) {
+                Some(relative) => self.relative_class(relative),
+                None => self.vm.require_class(name),
+            },
             _ => Err(self.vm.error("Class name must be a valid object or a string")),
         }
     }
 
     pub fn relative_class(&mut self, relative: RelativeClass) -> Result<&'static Class> {
-        let scope = self.frame().func.scope;
-        let (class, word) = match relative {
-            RelativeClass::SelfClass => (scope, "self"),
-            RelativeClass::Parent => (scope.and_then(|class| class.parent), "parent"),
-            RelativeClass::Static => (self.frame().called_class(), "static"),
-        };
-        class.ok_or_else(|| match (relative, scope) {
-            (RelativeClass::Parent, Some(_)) => {
-                self.vm.error("Cannot access \"parent\" when current class scope has no parent")
-            }
-            _ => self.vm.error(format_args!("Cannot access \"{word}\" when no class scope is active")),
-        })
+        self.vm.relative_class(relative, self.frame().func.scope, self.frame().called_class())
     }
 }

@@ -1,8 +1,8 @@
 //! Classes and constants.
 
-use phpr_bytecode::RelativeClass;
 use phpr_value::ops;
 
+use crate::class::relative_to;
 use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
 use crate::{ObjectExt, Result};
@@ -32,9 +32,8 @@ pub(super) fn fetch_class_constant(x: &mut Exec<'_>) -> Result<Flow> {
     }
     // Errors in constant expressions call the class what the source does.
     let value = match x.ins.relative_class(Field::A).filter(|_| x.vm.in_constant_expression()) {
-        Some(RelativeClass::SelfClass) => x.vm.class_constant_spelled(class, "self", name),
-        Some(RelativeClass::Parent) => x.vm.class_constant_spelled(class, "parent", name),
-        _ => x.vm.class_constant(class, name),
+        Some(relative) => x.vm.class_constant_spelled(class, relative.keyword(), name),
+        None => x.vm.class_constant(class, name),
     };
     x.store(value?)
 }
@@ -48,17 +47,9 @@ pub(super) fn class_name(x: &mut Exec<'_>) -> Result<Flow> {
         };
     };
     let scope = x.frame().func.scope;
-    let (class, word) = match relative {
-        RelativeClass::SelfClass => (scope, "self"),
-        RelativeClass::Parent => (scope.and_then(|class| class.parent), "parent"),
-        RelativeClass::Static => (x.frame().called_class(), "static"),
-    };
-    match (class, scope) {
-        (Some(class), _) => x.store(class.name()),
-        (None, Some(_)) => {
-            Err(x.vm.error(format_args!("Cannot use \"{word}\" when current class scope has no parent")))
-        }
-        (None, None) => Err(x.vm.error(format_args!("Cannot use \"{word}\" when no class scope is active"))),
+    match relative_to(relative, scope, x.frame().called_class()) {
+        Some(class) => x.store(class.name()),
+        None => Err(x.vm.relative_class_error("use", relative, scope)),
     }
 }
 
