@@ -59,7 +59,8 @@ impl Vm {
             Some(key) => key,
             None => {
                 converted = self.converted_key(place, key)?;
-                KeyRef::from(&converted)
+                let Some(key) = &converted else { return Ok(None) };
+                KeyRef::from(key)
             }
         };
         if matches!(access, Access::ReadWrite | Access::Unset) {
@@ -67,20 +68,34 @@ impl Vm {
             if found.is_some() || access == Access::Unset {
                 return Ok(found.map(core::ptr::from_mut));
             }
-            place.pin(self);
-            self.warn_undefined_key(key);
-            self.check()?;
+            let warn = |vm: &mut Vm| {
+                vm.warn_undefined_key(key);
+                vm.check()
+            };
+            if self.unless_disturbed(place, warn)?.is_none() {
+                return Ok(None);
+            }
         }
         Ok(place.target().as_array_mut().map(|array| core::ptr::from_mut(array.entry(key))))
     }
 
-    fn converted_key(&mut self, place: &mut Place, key: &Value) -> Result<Key> {
+    /// Runs `warn` in the middle of a write to the array in `place`. As in PHP, the write is abandoned (`None`) if an
+    /// error handler changes the array or takes a copy of it.
+    #[cold]
+    fn unless_disturbed<T>(&mut self, place: &mut Place, warn: impl FnOnce(&mut Vm) -> Result<T>) -> Result<Option<T>> {
+        place.pin(self);
+        let Some(array) = place.target().as_array_mut() else { return Ok(None) };
+        array.unshare();
+        let before = array.clone();
+        let result = warn(self)?;
+        let is_intact = before.refcount() == 2 && place.target().as_array().is_some_and(|now| now.is_same(&before));
+        Ok(is_intact.then_some(result))
+    }
+
+    fn converted_key(&mut self, place: &mut Place, key: &Value) -> Result<Option<Key>> {
         match key.as_float() {
-            Some(whole) if whole.abs() < 1e15 && whole as i64 as f64 == whole => Ok(Key::Int(whole as i64)),
-            _ => {
-                place.pin(self);
-                self.array_key(key)
-            }
+            Some(whole) if whole.abs() < 1e15 && whole as i64 as f64 == whole => Ok(Some(Key::Int(whole as i64))),
+            _ => self.unless_disturbed(place, |vm| vm.array_key(key)),
         }
     }
 

@@ -194,7 +194,12 @@ impl Vm {
             return Err(self.error(format_args!("Cannot create dynamic property {class}::${name}")));
         }
         if !class.invites_dynamic_properties() {
+            let was_shared = object.refcount() > 1;
             self.deprecated(format_args!("Creation of dynamic property {class}::${name} is deprecated"));
+            if was_shared && object.refcount() == 1 && self.unwinding.is_none() {
+                // The error handler let go of the object.
+                return Err(self.error(format_args!("Cannot create dynamic property {class}::${name}")));
+            }
         }
         self.check()
     }

@@ -36,7 +36,7 @@ impl Vm {
             },
             View::Null | View::Bool(_) | View::Float(_) => {
                 self.warning("String offset cast occurred");
-                Some(self.to_int(key))
+                Some(ops::to_int(key, &mut ops::Diagnostics::new()))
             }
             _ => None,
         };

@@ -1,56 +1,64 @@
 //! Positions that follow an array while it changes, for `foreach` by reference and `ArrayIterator`.
 
+use alloc::vec;
+use alloc::vec::Vec;
 use core::ptr;
 
 use super::storage::Storage;
 use super::{Array, Position};
 use crate::heap::heap;
 
-pub(crate) struct TrackedIterator {
-    /// Addresses only, never followed: the array, and the latest copy that separation made of it.
+/// An array's address, which is never followed, and a position in it.
+#[derive(Clone, Copy)]
+struct Mark {
     array: usize,
-    copy: usize,
     position: u32,
-    copy_position: u32,
-    in_use: bool,
 }
+
+/// The mark in the array last seen, then one in each copy that separation has made since. Empty when not in use.
+pub(crate) struct TrackedIterator(Vec<Mark>);
+
+/// A loop that makes many copies between two steps is followed into the latest ones only.
+const MOST_MARKS: usize = 16;
 
 /// A position that stays on its element when the array is compacted or separated.
 pub struct TrackedPosition(usize);
 
-fn all() -> &'static mut alloc::vec::Vec<TrackedIterator> {
+fn all() -> &'static mut Vec<TrackedIterator> {
     // SAFETY: no caller holds the borrow while it touches the list again.
     unsafe { &mut (*heap()).iterators }
 }
 
+fn marks_in(array: usize) -> impl Iterator<Item = &'static mut Mark> {
+    all().iter_mut().flat_map(|tracked| &mut tracked.0).filter(move |mark| mark.array == array)
+}
+
 impl TrackedPosition {
     pub fn new(array: &Array) -> Self {
-        all().push(TrackedIterator { array: array.address(), copy: 0, position: 0, copy_position: 0, in_use: true });
+        all().push(TrackedIterator(vec![Mark { array: array.address(), position: 0 }]));
         Self(all().len() - 1)
     }
 
     /// The position in `array`. If that is another array altogether, iteration goes on from its internal pointer.
     pub fn get(&self, array: &Array) -> Position {
-        let tracked = &mut all()[self.0];
-        if tracked.array != array.address() {
-            tracked.position = if tracked.copy == array.address() { tracked.copy_position } else { array.cursor().0 };
-            tracked.array = array.address();
-        }
-        tracked.copy = 0;
-        Position(tracked.position)
+        let known = all()[self.0].0.iter().rfind(|mark| mark.array == array.address());
+        let position = known.map_or(array.cursor(), |mark| Position(mark.position));
+        self.set(array, position);
+        position
     }
 
     pub fn set(&self, array: &Array, position: Position) {
-        let tracked = &mut all()[self.0];
-        (tracked.array, tracked.copy, tracked.position) = (array.address(), 0, position.0);
+        let marks = &mut all()[self.0].0;
+        marks.clear();
+        marks.push(Mark { array: array.address(), position: position.0 });
     }
 }
 
 impl Drop for TrackedPosition {
     fn drop(&mut self) {
         let list = all();
-        (list[self.0].in_use, list[self.0].array, list[self.0].copy) = (false, 0, 0);
-        while list.last().is_some_and(|last| !last.in_use) {
+        list[self.0].0.clear();
+        while list.last().is_some_and(|last| last.0.is_empty()) {
             list.pop();
         }
     }
@@ -58,25 +66,18 @@ impl Drop for TrackedPosition {
 
 #[inline]
 pub(super) fn move_positions(storage: &Storage, moved: impl Fn(u32) -> u32) {
-    let address = ptr::from_ref(storage).addr();
-    for tracked in all() {
-        if tracked.array == address {
-            tracked.position = moved(tracked.position);
-        }
-        if tracked.copy == address {
-            tracked.copy_position = moved(tracked.copy_position);
-        }
-    }
+    marks_in(ptr::from_ref(storage).addr()).for_each(|mark| mark.position = moved(mark.position));
 }
 
 #[inline]
 pub(super) fn note_copy(original: &Storage, copy: &Storage) {
     let (original, copy) = (ptr::from_ref(original).addr(), ptr::from_ref(copy).addr());
-    for tracked in all() {
-        if tracked.array == original {
-            (tracked.copy, tracked.copy_position) = (copy, tracked.position);
-        } else if tracked.copy == original {
-            tracked.copy = copy;
+    for TrackedIterator(marks) in all() {
+        if let Some(&Mark { position, .. }) = marks.iter().rfind(|mark| mark.array == original) {
+            if marks.len() == MOST_MARKS {
+                marks.remove(1);
+            }
+            marks.push(Mark { array: copy, position });
         }
     }
 }
@@ -85,14 +86,9 @@ impl Array {
     /// Replaces this array with `rebuilt`, and carries tracked positions over. `moved` maps the number of elements
     /// that came before a position to the number that do now.
     pub fn replace_keeping_iterators(&mut self, rebuilt: Array, moved: impl Fn(usize) -> usize) {
-        for tracked in all() {
-            let position = match self.address() {
-                address if address == tracked.array => tracked.position,
-                address if address == tracked.copy => tracked.copy_position,
-                _ => continue,
-            };
-            let before = (0..position).filter(|&at| self.at(Position(at)).is_some()).count();
-            (tracked.array, tracked.copy, tracked.position) = (rebuilt.address(), 0, moved(before) as u32);
+        for mark in marks_in(self.address()) {
+            let before = (0..mark.position).filter(|&at| self.at(Position(at)).is_some()).count();
+            *mark = Mark { array: rebuilt.address(), position: moved(before) as u32 };
         }
         *self = rebuilt;
     }

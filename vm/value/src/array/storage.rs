@@ -295,6 +295,10 @@ impl Storage {
         if index < self.packed_len {
             let is_last =
                 self.packed_len - index <= 8 && (index..self.packed_len).all(|at| (*self.packed(at)).is_undef());
+            if is_last {
+                // The element is new, so a loop that has passed its position must still meet it.
+                iterators::move_positions(self, |from| from.min(index));
+            }
             return is_last.then(|| self.packed(index));
         }
         if index / 3 > self.len + 2 {

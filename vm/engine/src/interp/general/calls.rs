@@ -36,7 +36,12 @@ impl Exec<'_> {
     fn begin_call(&mut self, callable: &Callable, flags: FrameFlags) -> Result<Flow> {
         self.vm.check()?;
         if callable.func.is_abstract() {
-            return Err(self.vm.error(format_args!("Cannot call abstract method {}()", callable.func)));
+            return Err(match (callable.func.scope, &callable.magic_name) {
+                (Some(class), Some(name)) => {
+                    self.vm.error(format_args!("Cannot call abstract method {class}::{name}()"))
+                }
+                _ => self.vm.error(format_args!("Cannot call abstract method {}()", callable.func)),
+            });
         }
         // SAFETY: the base's temporaries are free.
         unsafe { write_callable(self.call_frame(Field::Dst), callable, self.ins.number(Field::C), flags) };
@@ -135,7 +140,8 @@ fn constructor_called_by_name(vm: &mut Vm, class: &'static Class, this: Option<&
 
 pub(super) fn init_parent_hook(x: &mut Exec<'_>) -> Result<Flow> {
     let (name, is_set) = (x.name(Field::A), x.ins.number(Field::B) == 1);
-    let parent = x.relative_class(RelativeClass::Parent)?;
+    let parent = x.frame().func.scope.and_then(|scope| scope.parent);
+    let parent = parent.ok_or_else(|| x.vm.error("Cannot use \"parent\" when current class scope has no parent"))?;
     let property = parent.properties.get(&name);
     let property = property.ok_or_else(|| x.vm.error(format_args!("Undefined property {parent}::${name}")))?;
     if property.visibility == Visibility::Private {
@@ -155,6 +161,7 @@ fn implicit_hook(vm: &mut Vm, property: &Str, is_set: bool) -> &'static Func {
 
     fn access(vm: &mut Vm, frame: &Frame) -> Result<Value> {
         let (this, name) = (frame.this_object().ok_or(Throw)?.clone(), &frame.func.name);
+        let name = &name.slice(1..name.len() - "::get".len());
         let (expected, args) = (frame.func.decl.required_params as usize, frame.args());
         if args.len() != expected {
             let (kind, plural) = if expected == 1 { ("set", "") } else { ("get", "s") };
@@ -170,7 +177,9 @@ fn implicit_hook(vm: &mut Vm, property: &Str, is_set: bool) -> &'static Func {
     }
 
     vm.state::<ImplicitHooks>().0.entry((property.clone(), is_set)).or_insert_with(|| {
-        let decl = FunctionDecl { name: property.clone(), required_params: is_set.into(), ..Default::default() };
+        let name = Str::intern(Str::concat(&[b"$", property, if is_set { b"::set" } else { b"::get" }]));
+        let params = is_set.then(|| Param { name: Str::intern("value"), ..Param::default() }).into_iter().collect();
+        let decl = FunctionDecl { name, params, required_params: is_set.into(), ..Default::default() };
         let func = Func { builtin: Some(access), ..Func::new(Box::leak(Box::new(decl)), None) };
         func.entry.set(call::builtin_entry);
         func.leak()

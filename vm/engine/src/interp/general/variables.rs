@@ -38,6 +38,7 @@ pub(super) fn fetch_named(x: &mut Exec<'_>, access: Access, scope: Scope) -> Res
             if matches!(access, Access::Read | Access::Quiet | Access::Unset) {
                 return x.store(Value::NULL);
             }
+            x.vm.check()?;
             x.vm.make_variable(&name, scope)
         }
     };
