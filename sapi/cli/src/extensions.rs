@@ -7,6 +7,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_engine::CORE,
     &phpr_ext_core::EXTENSION,
     &phpr_ext_core::SPL_EXTENSION,
+    &phpr_ext_reflection::EXTENSION,
     &phpr_json::EXTENSION,
     &phpr_variables::EXTENSION,
     &phpr_ext_runtime::CORE,

@@ -138,6 +138,8 @@ pub struct InitializerCode {
     pub function: FunctionDecl,
     /// The expression as PHP prints it in signatures.
     pub source: Str,
+    /// The expression in full, for Reflection.
+    pub exported: Str,
     /// It has `new` or a closure, so each evaluation gives another value.
     pub makes_objects: bool,
 }

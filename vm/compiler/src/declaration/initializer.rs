@@ -62,7 +62,8 @@ impl<'a> Compiler<'a> {
             return Ok(Initializer::Value(value));
         }
         let function = self.finish_body(outer);
-        Ok(Initializer::Code(Box::new(InitializerCode { function, source: self.signature_text(expr)?, makes_objects })))
+        let (source, exported) = (self.signature_text(expr)?, Str::intern(crate::printer::expression_source(expr)));
+        Ok(Initializer::Code(Box::new(InitializerCode { function, source, exported, makes_objects })))
     }
 
     fn signature_text(&self, expr: &Expr) -> Result<Str> {

@@ -14,6 +14,12 @@ pub(crate) fn argument_source(argument: &Argument) -> Vec<u8> {
     printer.text
 }
 
+pub(crate) fn expression_source(expr: &phpr_syntax::ast::Expr) -> Vec<u8> {
+    let mut printer = Printer::default();
+    printer.expression(expr);
+    printer.text
+}
+
 #[derive(Default)]
 struct Printer {
     text: Vec<u8>,

@@ -115,16 +115,6 @@ pub fn plain_static_property(
 }
 
 impl Class {
-    /// Whether instances take undeclared properties with no deprecation.
-    pub fn invites_dynamic_properties(&self) -> bool {
-        self.ancestors.iter().any(|class| match class.descriptor {
-            Some(descriptor) => matches!(descriptor.name, "stdClass" | "__PHP_Incomplete_Class"),
-            None => {
-                class.decl.attributes.iter().any(|given| given.name.eq_ignore_ascii_case(b"AllowDynamicProperties"))
-            }
-        })
-    }
-
     pub fn forbids_dynamic_properties(&self) -> bool {
         !self.handlers.dynamic_properties
             || self.decl.kind == ClassKind::Enum
@@ -193,7 +183,7 @@ impl Vm {
         if class.forbids_dynamic_properties() {
             return Err(self.error(format_args!("Cannot create dynamic property {class}::${name}")));
         }
-        if !class.invites_dynamic_properties() {
+        if !class.allows_dynamic_properties {
             let was_shared = object.refcount() > 1;
             self.deprecated(format_args!("Creation of dynamic property {class}::${name} is deprecated"));
             if was_shared && object.refcount() == 1 && self.unwinding.is_none() {

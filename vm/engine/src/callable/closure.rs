@@ -26,7 +26,7 @@ pub fn this_of(closure: &Object) -> &Value {
     &closure.slots()[closure_slot::THIS as usize]
 }
 
-pub(super) fn state_of(closure: &Object) -> &Value {
+pub fn state_of(closure: &Object) -> &Value {
     &closure.slots()[closure_slot::STATE as usize]
 }
 

@@ -2,14 +2,13 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ptr::NonNull;
 
 use phpr_bytecode::{ClassKind, Initializer};
-use phpr_value::reference::TypeSource;
 use phpr_value::{Array, Object, ObjectFlags, Value, ops};
 
 use super::methods::ScopeName;
 use super::{Class, ObjectExt, Property, PropertyStorage, TypeContext};
+use crate::access::{LazyKind, LazyState};
 use crate::{Callable, Func, Result, Vm};
 
 impl Vm {
@@ -134,15 +133,40 @@ impl Vm {
         if !class.handlers.cloneable {
             return Err(self.error(format_args!("Trying to clone an uncloneable object of class {class}")));
         }
-        let Some(hook) = class.magic.clone else { return Ok(copy_of(object)) };
+        let Some(hook) = class.magic.clone else { return self.duplicate(object) };
         let scope = self.scope();
         if !hook.is_visible_from(scope) {
             let (visibility, scope) = (hook.visibility.keyword(), ScopeName(scope));
             return Err(self.error(format_args!("Call to {visibility} method {hook}() from {scope}")));
         }
-        let copy = copy_of(object);
+        let copy = self.duplicate(object)?;
+        if copy.has_flag(ObjectFlags::LAZY) {
+            // The hook has run on the proxy's instance.
+            return Ok(copy);
+        }
         let outcome = self.while_cloning(&copy, |vm| vm.call_method(&copy, hook, &[]));
         outcome.map(|_| copy)
+    }
+
+    #[inline]
+    fn duplicate(&mut self, object: &Object) -> Result<Object> {
+        match object.class().handlers.duplicate {
+            Some(duplicate) => duplicate(self, object),
+            None if object.has_flag(ObjectFlags::LAZY) => self.duplicate_lazy(object),
+            None => Ok(copy_of(object)),
+        }
+    }
+
+    /// The copy of a proxy is a proxy for a clone of its instance.
+    #[cold]
+    fn duplicate_lazy(&mut self, object: &Object) -> Result<Object> {
+        self.initialized(object)?;
+        let Some(instance) = LazyState::instance_behind(object) else { return Ok(copy_of(object)) };
+        let instance = Some(self.clone_object(&instance)?);
+        let proxy = object.class().allocate(object.slots());
+        let state = LazyState { kind: LazyKind::Proxy, initializer: None, instance, initializes_on_serialize: true };
+        Self::make_lazy(&proxy, state, object.class().slots.len());
+        Ok(proxy)
     }
 }
 
@@ -154,10 +178,8 @@ fn copy_of(object: &Object) -> Object {
         // The copy holds the second share.
         if value.refcount() == Some(2) {
             copy.replace_slot(index, value.copied());
-        } else if let Some(&property) = class.slots.get(index as usize).filter(|property| property.type_decl.is_some())
-        {
-            let source = TypeSource { property: NonNull::from(property).cast(), object_id: copy.id() };
-            reference.with_type_sources(|sources| sources.push(source));
+        } else if let Some(property) = class.slots.get(index as usize) {
+            property.bind_type(Some(&copy), reference);
         }
     }
     if let Some(dynamic) = object.dynamic_properties() {

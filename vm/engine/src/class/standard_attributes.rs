@@ -1,5 +1,10 @@
 //! The built-in attribute classes.
 
+use alloc::vec;
+use alloc::vec::Vec;
+
+use phpr_bytecode::Initializer;
+
 use super::{ObjectHandlers, Purpose};
 use crate::prelude::*;
 
@@ -12,8 +17,8 @@ static SECRET: ObjectHandlers = ObjectHandlers {
 };
 
 /// The `#[Attribute]` flags of a built-in class, if it is an attribute.
-pub fn builtin_attribute_flags(class: &Class) -> Option<i64> {
-    Some(match class.descriptor?.name {
+fn attribute_flags(class: &str) -> Option<i64> {
+    Some(match class {
         "Attribute" | "AllowDynamicProperties" => Attribute::TARGET_CLASS,
         "ReturnTypeWillChange" => Attribute::TARGET_METHOD,
         "SensitiveParameter" => Attribute::TARGET_PARAMETER,
@@ -23,6 +28,15 @@ pub fn builtin_attribute_flags(class: &Class) -> Option<i64> {
         "DelayedTargetValidation" => Attribute::TARGET_ALL,
         _ => return None,
     })
+}
+
+/// The attribute that a built-in class has, if any.
+pub(super) fn marker_of(class: &str) -> Option<phpr_bytecode::Attribute> {
+    let (name, arguments) = match class {
+        "stdClass" | "__PHP_Incomplete_Class" => (static_str!("AllowDynamicProperties"), Vec::new()),
+        _ => (static_str!("Attribute"), vec![(None, Initializer::Value(attribute_flags(class)?.into()))]),
+    };
+    Some(phpr_bytecode::Attribute { name, arguments, line: 0 })
 }
 
 pub struct Attribute;

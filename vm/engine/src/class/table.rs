@@ -134,6 +134,7 @@ impl Vm {
             return class;
         }
         let decl = Box::leak(Box::new(descriptor.declaration(self)));
+        decl.attributes.extend(super::standard_attributes::marker_of(descriptor.name));
         let class = self.link_builtin(descriptor, decl);
         self.classes.builtin.insert(descriptor, class);
         class

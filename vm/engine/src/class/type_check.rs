@@ -1,7 +1,7 @@
 //! Checking values against type declarations.
 
 use phpr_bytecode::{PseudoTypes, TypeDecl};
-use phpr_value::ops::{self, Diagnostics, Level, Typing};
+use phpr_value::ops::{self, Typing};
 use phpr_value::{Str, TagSet, Value};
 
 use super::{Class, ObjectExt, TypeContext};
@@ -41,17 +41,9 @@ impl Vm {
             }
             return Ok(converts);
         }
-        let mut diagnostics = Diagnostics::new();
         let typing = if context.strict { Typing::Strict } else { Typing::Weak };
-        let Some(coerced) = ops::coerce_scalar(value, type_decl.tags, typing, &mut diagnostics) else {
-            return Ok(false);
-        };
-        for diagnostic in diagnostics {
-            match diagnostic.level {
-                Level::Deprecated => self.deprecated(diagnostic.message),
-                _ => self.warning(diagnostic.message),
-            }
-        }
+        let coerced = self.diagnosed(|diagnostics| ops::coerce_scalar(value, type_decl.tags, typing, diagnostics));
+        let Some(coerced) = coerced else { return Ok(false) };
         self.check()?;
         value.set(coerced);
         Ok(true)

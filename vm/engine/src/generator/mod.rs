@@ -151,6 +151,13 @@ pub fn this_of(generator: &Object) -> Value {
     Gen::new(generator).get(slot::FRAME).clone()
 }
 
+/// The present values of a suspended generator's parameters.
+pub fn parameters_of(generator: &Object) -> phpr_value::Array {
+    let first = (slot::FRAME + phpr_bytecode::CALL_HEADER_SLOTS) as usize;
+    let values = generator.slots().iter().skip(first).take(func_of(generator).fixed_params as usize);
+    values.filter(|value| !value.is_undef()).map(Value::copied).collect()
+}
+
 impl Vm {
     #[inline(always)]
     pub fn is_generator(&self, object: &Object) -> bool {

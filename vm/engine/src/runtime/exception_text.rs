@@ -32,13 +32,19 @@ fn up_to_nul(name: &[u8]) -> &[u8] {
 impl Vm {
     /// A value as a backtrace shows it.
     pub fn append_summary(&mut self, text: &mut StrBuf, value: &Value) {
+        let longest = self.ini_int("zend.exception_string_param_max_len") as usize;
+        Self::append_abridged(text, value, longest);
+    }
+
+    /// As [`Self::append_summary`], showing up to `longest` bytes of a string.
+    pub fn append_abridged(text: &mut StrBuf, value: &Value, longest: usize) {
         match value.target().view() {
             View::Null => text.append("NULL"),
             View::Bool(truth) => write!(text, "{truth}"),
             View::Int(number) => write!(text, "{number}"),
             View::Float(number) => text.append(&*FloatText::new(number, ops::precision()).with_fraction()),
             View::Str(string) => {
-                let shown = string.len().min(self.ini_int("zend.exception_string_param_max_len") as usize);
+                let shown = string.len().min(longest);
                 text.push(b'\'');
                 append_escaped(text, &string[..shown]);
                 text.append(if shown < string.len() { "...'" } else { "'" });

@@ -148,8 +148,7 @@ fn outline(decl: &'static ClassDecl, descriptor: Option<&'static BuiltinClass>, 
         request_cases: Default::default(),
         traits: bases.traits.clone(),
         allows_dynamic_properties: parent.is_some_and(|parent| parent.allows_dynamic_properties)
-            || find_attribute(&decl.attributes, "AllowDynamicProperties").is_some()
-            || descriptor.is_some_and(|descriptor| matches!(descriptor.name, "stdClass" | "__PHP_Incomplete_Class")),
+            || find_attribute(&decl.attributes, "AllowDynamicProperties").is_some(),
     }
 }
 

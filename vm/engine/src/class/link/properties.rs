@@ -53,6 +53,12 @@ impl Property {
         self.storage == PropertyStorage::Static
     }
 
+    /// A static property's present value, if it has one.
+    pub fn static_value(&self) -> Option<Value> {
+        // SAFETY: the value is copied at once.
+        Some(unsafe { &*self.request_value.get() }).filter(|value| !value.is_undef()).map(Value::copied)
+    }
+
     pub fn is_virtual(&self) -> bool {
         self.storage == PropertyStorage::Virtual
     }

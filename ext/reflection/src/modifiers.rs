@@ -1,0 +1,95 @@
+//! Modifiers, as the bits that scripts see.
+
+use phpr_engine::Func;
+use phpr_engine::bytecode::{Modifiers, Visibility};
+use phpr_engine::class::{ClassConstant, Property};
+use phpr_engine::prelude::*;
+
+pub const PUBLIC: i64 = 1;
+pub const PROTECTED: i64 = 2;
+pub const PRIVATE: i64 = 4;
+pub const STATIC: i64 = 16;
+pub const FINAL: i64 = 32;
+pub const ABSTRACT: i64 = 64;
+pub const READONLY: i64 = 128;
+pub const VIRTUAL: i64 = 512;
+pub const PROTECTED_SET: i64 = 2048;
+pub const PRIVATE_SET: i64 = 4096;
+pub const READONLY_CLASS: i64 = 65536;
+
+fn bit(set: bool, bit: i64) -> i64 {
+    if set { bit } else { 0 }
+}
+
+fn of_member(visibility: Visibility, modifiers: Modifiers) -> i64 {
+    let bits = [
+        (Modifiers::STATIC, STATIC),
+        (Modifiers::FINAL, FINAL),
+        (Modifiers::ABSTRACT, ABSTRACT),
+        (Modifiers::READONLY, READONLY),
+    ];
+    let visibility = match visibility {
+        Visibility::Public => PUBLIC,
+        Visibility::Protected => PROTECTED,
+        Visibility::Private => PRIVATE,
+    };
+    bits.into_iter().fold(visibility, |all, (modifier, value)| all | bit(modifiers.contains(modifier), value))
+}
+
+pub fn of_method(method: &Func) -> i64 {
+    of_member(method.visibility, method.modifiers)
+}
+
+pub fn of_constant(constant: &ClassConstant) -> i64 {
+    of_member(constant.decl.visibility, constant.decl.modifiers)
+}
+
+pub fn of_property(property: &Property) -> i64 {
+    let set_is = |visibility| property.set_visibility == visibility && property.visibility != visibility;
+    of_member(property.visibility, property.decl.modifiers)
+        | bit(property.is_final(), FINAL)
+        | bit(property.is_virtual(), VIRTUAL)
+        | bit(set_is(Visibility::Protected), PROTECTED_SET)
+        | bit(set_is(Visibility::Private), PRIVATE_SET)
+}
+
+pub fn of_class(class: &Class) -> i64 {
+    let has = |modifier| class.decl.modifiers.contains(modifier);
+    bit(class.is_final(), FINAL)
+        | bit(has(Modifiers::ABSTRACT), ABSTRACT)
+        | bit(has(Modifiers::READONLY), READONLY_CLASS)
+}
+
+/// Whether a member with these bits passes a listing's filter.
+pub fn passes(bits: i64, filter: Option<i64>) -> bool {
+    filter.is_none_or(|filter| bits & filter != 0)
+}
+
+/// The keywords, in the order in which they are written.
+pub fn keywords(bits: i64) -> impl Iterator<Item = &'static str> {
+    let visibility = bits & (PUBLIC | PROTECTED | PRIVATE);
+    let set_visibility = bits & (PROTECTED_SET | PRIVATE_SET);
+    [
+        (bits & ABSTRACT != 0, "abstract"),
+        (bits & FINAL != 0, "final"),
+        (visibility == PUBLIC, "public"),
+        (visibility == PROTECTED, "protected"),
+        (visibility == PRIVATE, "private"),
+        (set_visibility == PROTECTED_SET, "protected(set)"),
+        (set_visibility == PRIVATE_SET, "private(set)"),
+        (bits & STATIC != 0, "static"),
+        (bits & VIRTUAL != 0, "virtual"),
+        (bits & (READONLY | READONLY_CLASS) != 0, "readonly"),
+    ]
+    .into_iter()
+    .filter_map(|(present, keyword)| present.then_some(keyword))
+}
+
+pub struct Reflection;
+
+#[php_class]
+impl Reflection {
+    fn get_modifier_names(modifiers: i64) -> Array {
+        keywords(modifiers).collect()
+    }
+}
