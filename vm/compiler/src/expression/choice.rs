@@ -152,7 +152,11 @@ impl<'a> Compiler<'a> {
                 continue;
             }
             let mark = self.mark();
+            let line = self.line;
             let case = self.value(case)?;
+            if self.constant_of(case).is_some() {
+                self.line = line;
+            }
             self.jump_on(self.comparison(comparison, subject, case), true, label);
             self.release(mark);
         }

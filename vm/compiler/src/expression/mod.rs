@@ -53,7 +53,13 @@ impl<'a> Compiler<'a> {
     }
 
     pub(crate) fn discard(&mut self, expr: &Expr<'a>) -> Result<()> {
-        self.value_to(expr, Dest::Nowhere).map(drop)
+        match expr.kind {
+            // A variable alone is not even read.
+            _ if let Some(name) = plain_variable(expr) => _ = self.variable(name),
+            ExprKind::Discard(operand) if plain_variable(operand).is_some() => self.discard(operand)?,
+            _ => _ = self.value_to(expr, Dest::Nowhere)?,
+        }
+        Ok(())
     }
 
     pub(crate) fn expression(&mut self, expr: &Expr<'a>, dest: Dest) -> Result<Operand> {

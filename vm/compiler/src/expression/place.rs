@@ -234,8 +234,7 @@ impl<'a> Compiler<'a> {
                 }
                 return Ok(Place::of(self.call(expr, Receiver::new(result, Dest::Operand))?));
             }
-            _ if only_reads(access) => return Ok(Place::of(self.value(expr)?)),
-            _ if access == Access::ArgumentBase => return Ok(Place::of(self.push(expr)?)),
+            _ if only_reads(access) || access == Access::ArgumentBase => return Ok(Place::of(self.value(expr)?)),
             ExprKind::Clone(_) => fail!(self, "Cannot use result of built-in function in write context"),
             _ => fail!(self, "Cannot use temporary expression in write context"),
         };
@@ -272,6 +271,7 @@ impl<'a> Compiler<'a> {
         argument: Operand,
     ) -> Operand {
         if let Link::Element(key) = link
+            && only_reads(access)
             && let Some(element) = self.constants_of(container, key).and_then(|(array, key)| fold::element(array, key))
         {
             return self.literal(element);

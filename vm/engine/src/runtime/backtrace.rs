@@ -35,6 +35,7 @@ enum Arguments {
 enum Step {
     Call { on_object: bool, arguments: Arguments },
     Inclusion(&'static str),
+    ConstantExpression,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +93,7 @@ impl Backtrace {
                     }
                     frame.set(&static_str!("function"), keyword);
                 }
+                Step::ConstantExpression => frame.set(&static_str!("function"), "[constant expression]"),
                 Step::Call { on_object, arguments } => {
                     let object = if on_object && self.has_objects { values.next() } else { None };
                     frame.set(&static_str!("function"), &entry.func.name);
@@ -138,8 +140,23 @@ impl Vm {
         TraceOptions { arguments, objects: false, skip: 0, limit: usize::MAX }
     }
 
+    /// While a class's constant expression is the innermost code, the line that needed its value gets an entry.
+    fn constant_expression_entry(&self, skip: usize) -> Option<Entry> {
+        let is_initializer = |active: &Activation| active.frame.func.has(FunctionFlags::INITIALIZER);
+        let mut activations = self.activations().skip(skip);
+        let innermost =
+            activations.next().filter(|active| is_initializer(active) && active.frame.func.scope.is_some())?;
+        let site = activations.filter(|active| !is_initializer(active)).find_map(site_of);
+        (site != site_of(innermost)).then_some(Entry {
+            func: innermost.frame.func,
+            site,
+            step: Step::ConstantExpression,
+        })
+    }
+
     pub fn backtrace(&self, options: TraceOptions) -> Backtrace {
         let mut trace = Backtrace { entries: Vec::new(), values: Vec::new(), has_objects: options.objects };
+        trace.entries.extend(self.constant_expression_entry(options.skip));
         let mut activations = self.activations().skip(options.skip).peekable();
         while let Some(Activation { frame, .. }) = activations.next().filter(|_| trace.entries.len() < options.limit) {
             let caller = activations.peek().copied();

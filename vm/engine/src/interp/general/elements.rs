@@ -19,7 +19,7 @@ pub(super) fn assign_dim(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
 }
 
 pub(super) fn fetch_dim(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
-    let fetched = match x.settle(access) {
+    let fetched = match x.settle_for_container(access)? {
         access @ (Access::Read | Access::Quiet) => {
             let container = if access == Access::Quiet { x.quiet_value(Field::A) } else { x.value(Field::A) };
             match x.optional_value(Field::B) {

@@ -30,6 +30,17 @@ impl Exec<'_> {
         }
     }
 
+    /// Settles `access`. Only now may a literal `a` turn out to be part of an argument that is taken by reference.
+    #[inline]
+    pub(super) fn settle_for_container(&mut self, access: Access) -> crate::Result<Access> {
+        let access = self.settle(access);
+        if self.ins.kind(Field::A) == Kind::Const && !matches!(access, Access::Read | Access::Quiet) {
+            self.take(Field::B);
+            return Err(self.vm.error("Cannot use temporary expression in write context"));
+        }
+        Ok(access)
+    }
+
     /// The place `a`, with a warning if it is an undefined variable and `reads` it.
     #[inline]
     pub(super) fn subject(&mut self, reads: bool) -> Place {

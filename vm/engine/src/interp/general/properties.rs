@@ -41,7 +41,7 @@ pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
 }
 
 pub(super) fn fetch_prop(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
-    let (access, scope) = (x.settle(access), x.frame().func.scope);
+    let (access, scope) = (x.settle_for_container(access)?, x.frame().func.scope);
     let subject = match access {
         Access::Read | Access::ReadWrite | Access::Unset => x.value(Field::A),
         _ => x.quiet_value(Field::A),

@@ -92,6 +92,10 @@ pub(super) fn make_reference(x: &mut Exec<'_>, usage: ReferenceUse) -> Result<Fl
         ReferenceUse::Yield => x.vm.notice("Only variable references should be yielded by reference"),
         ReferenceUse::Other => {}
     }
+    if usage == ReferenceUse::Return {
+        // The caller must not complain a second time.
+        place.contents().make_reference();
+    }
     x.store(place.contents().take())
 }
 
