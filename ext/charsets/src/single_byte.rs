@@ -227,29 +227,3 @@ pub static MACROMAN: SingleByte = SingleByte::new(
     "ÄÅÇÉÑÖÜáàâäãåçéèêëíìîïñóòôöõúùûü†°¢£§•¶ß®©™´¨≠ÆØ∞±≤≥¥µ∂∑∏π∫ªºΩæø¿¡¬√ƒ≈∆«»…\u{A0}ÀÃÕŒœ–—“”‘’÷◊ÿŸ⁄€‹›ﬁﬂ‡·‚„‰ÂÊ\
      ÁËÈÍÎÏÌÓÔ\u{F8FF}ÒÚÛÙıˆ˜¯˘˙˚¸˝˛ˇ",
 );
-
-/// Those that mbstring offers.
-pub static ALL: [&SingleByte; 22] = [
-    &ASCII,
-    &WINDOWS_1252,
-    &WINDOWS_1254,
-    &ISO_8859_1,
-    &ISO_8859_2,
-    &ISO_8859_3,
-    &ISO_8859_4,
-    &ISO_8859_5,
-    &ISO_8859_6,
-    &ISO_8859_7,
-    &ISO_8859_8,
-    &ISO_8859_9,
-    &ISO_8859_10,
-    &ISO_8859_13,
-    &ISO_8859_14,
-    &ISO_8859_15,
-    &ISO_8859_16,
-    &WINDOWS_1251,
-    &CP866,
-    &KOI8_R,
-    &KOI8_U,
-    &CP850,
-];

@@ -15,6 +15,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_strings::EXTENSION,
     &phpr_ext_math::EXTENSION,
     &phpr_ext_pcre::EXTENSION,
+    &phpr_ext_mbstring::EXTENSION,
     &phpr_ext_ctype::EXTENSION,
     &phpr_ext_hash::EXTENSION,
     &phpr_ext_hash::STANDARD,

@@ -13,7 +13,9 @@ mod layout;
 mod letters;
 mod locale;
 mod pack;
+mod phonetic;
 mod replace;
+pub mod scan;
 mod search;
 pub mod slashes;
 pub mod slice;
@@ -36,6 +38,8 @@ pub static EXTENSION: Extension = Extension {
         letters::{str_increment, str_decrement, count_chars, utf8_encode, utf8_decode},
         locale::{setlocale, localeconv, strcoll},
         pack::{pack, unpack},
+        phonetic::{soundex, metaphone},
+        scan::sscanf,
         replace::{str_replace, str_ireplace, strtr},
         search::{strpos, stripos, strrpos, strripos, strstr, strstr as strchr, stristr, strrchr, strpbrk},
         search::{str_contains, str_starts_with, str_ends_with, substr_count, strspn, strcspn},

@@ -73,7 +73,7 @@ pub fn base64_decode(string: &[u8], #[default(false)] strict: bool) -> OrFalse<S
 }
 
 #[php_function(pure)]
-fn quoted_printable_encode(string: &[u8]) -> StrBuf {
+pub fn quoted_printable_encode(string: &[u8]) -> StrBuf {
     const LINE: usize = 75;
     let (mut encoded, mut column, mut rest) = (StrBuf::with_capacity(string.len() * 2), 0, string);
     while let Some((&byte, after)) = rest.split_first() {

@@ -1,0 +1,84 @@
+//! UTF-7, and its variant for the names of IMAP mailboxes.
+
+use alloc::vec::Vec;
+
+use crate::pivot;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Utf7 {
+    Standard,
+    Imap,
+}
+
+impl Utf7 {
+    fn shift(self) -> u8 {
+        if self == Self::Imap { b'&' } else { b'+' }
+    }
+
+    fn alphabet(self) -> &'static [u8; 64] {
+        match self {
+            Self::Standard => b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+            Self::Imap => b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+,",
+        }
+    }
+
+    fn writes_directly(self, character: char) -> bool {
+        match self {
+            Self::Standard => character.is_ascii_alphanumeric() || "\0/- \t\r\n'(),.:?".contains(character),
+            Self::Imap => (' '..='~').contains(&character),
+        }
+    }
+
+    pub fn decode(self, mut bytes: &[u8], text: &mut Vec<u8>) {
+        while let Some(&byte) = bytes.split_off_first() {
+            if byte != self.shift() {
+                let is_direct = self.writes_directly(byte.into()) || (matches!(byte, b'!'..=b'}') && byte != b'\\');
+                pivot::push(text, is_direct.then_some(byte.into()));
+                continue;
+            }
+            let (mut units, mut bits, mut count, before) = (Vec::new(), 0u32, 0, bytes.len());
+            while let Some(digit) = self.alphabet().iter().position(|digit| Some(digit) == bytes.first()) {
+                (bits, count, bytes) = (bits << 6 | digit as u32, count + 6, &bytes[1..]);
+                if count >= 16 {
+                    count -= 16;
+                    units.push((bits >> count) as u16);
+                }
+            }
+            let (is_empty, is_closed) = (bytes.len() == before, bytes.starts_with(b"-"));
+            bytes = &bytes[usize::from(is_closed)..];
+            units.extend((is_empty && is_closed).then_some(u16::from(byte)));
+            let is_allowed = |character: &char| is_empty || self == Self::Standard || !self.writes_directly(*character);
+            char::decode_utf16(units).for_each(|character| pivot::push(text, character.ok().filter(is_allowed)));
+            if count >= 6 || bits & ((1 << count) - 1) != 0 || (self == Self::Imap && !is_closed) {
+                pivot::push(text, None);
+            }
+        }
+    }
+
+    pub fn encode(self, mut text: &str) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(text.len());
+        while let Some(first) = text.chars().next() {
+            let len = text.find(|character| self.writes_directly(character)).unwrap_or(text.len());
+            if len == 0 {
+                bytes.push(first as u8);
+                bytes.extend((first as u8 == self.shift()).then_some(b'-'));
+                text = &text[1..];
+                continue;
+            }
+            bytes.push(self.shift());
+            let (mut bits, mut count) = (0u32, 0);
+            for unit in text[..len].encode_utf16() {
+                (bits, count) = (bits << 16 | u32::from(unit), count + 16);
+                while count >= 6 {
+                    count -= 6;
+                    bytes.push(self.alphabet()[(bits >> count & 63) as usize]);
+                }
+            }
+            bytes.extend((count > 0).then(|| self.alphabet()[(bits << (6 - count) & 63) as usize]));
+            text = &text[len..];
+            let ends_by_itself = self == Self::Standard && text.starts_with(|next| " \t\r\n'(),.:?".contains(next));
+            bytes.extend((!ends_by_itself).then_some(b'-'));
+        }
+        bytes
+    }
+}
