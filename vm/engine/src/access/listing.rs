@@ -137,6 +137,34 @@ impl Vm {
         table
     }
 
+    /// As [`Self::stored_properties`], with each turned into a reference, whatever its visibility.
+    pub fn property_references(&mut self, object: &Object) -> Result<Array> {
+        let (object, mut table) = (self.initialized(object)?, Array::new());
+        for (&property, slot) in object.class().slots.iter().zip(0..) {
+            let value = &object.slots()[slot as usize];
+            if value.is_undef() {
+                continue;
+            }
+            if value.as_reference().is_none() {
+                if property.readonly {
+                    let (class, name) = (property.class, &property.name);
+                    return Err(
+                        self.error(format_args!("Cannot acquire reference to readonly property {class}::${name}"))
+                    );
+                }
+                let reference = phpr_value::Ref::new(value.clone());
+                property.bind_type(Some(&object), &reference);
+                object.replace_slot(slot, reference.into());
+            }
+            table.set(&mangled_name(property), object.slots()[slot as usize].clone());
+        }
+        object.with_dynamic_properties(|dynamic| {
+            dynamic.values_mut().for_each(|value| _ = value.make_reference());
+            dynamic.iter().for_each(|(name, value)| table.set(name, value.clone()));
+        });
+        Ok(table)
+    }
+
     fn properties_through_hooks(&mut self, object: &Object, purpose: Purpose) -> Result<Array> {
         let (object, mut table) = (self.initialized(object)?, Array::new());
         let scope = if purpose == Purpose::Json { None } else { self.scope() };

@@ -112,6 +112,21 @@ impl Vm {
         self.call_positionally(callable, args.iter().copied()).map(Value::into_target)
     }
 
+    /// As `call_with`, but gives the first argument away, so that the callee can change it without a copy.
+    pub fn call_giving(&mut self, callable: &Callable, first: Value, second: &Value) -> Result<Value> {
+        if callable.func.needs_general_call || callable.magic_name.is_some() {
+            return self.call_with(callable, &[&first, second]);
+        }
+        let frame = self.room_for_call(2)?;
+        // SAFETY: as in `call_positionally`.
+        unsafe {
+            write_callable(frame, callable, 2, FROM_RUST);
+            (*frame).slot(0).write(first.into_target());
+            (*frame).slot(1).write(second.copied());
+            self.run_frame(frame).map(Value::into_target)
+        }
+    }
+
     /// As `call`, but a reference that the callee returns stays one.
     pub fn call_for_reference(&mut self, callable: &Callable, args: &[Value]) -> Result<Value> {
         self.call_positionally(callable, args.iter())

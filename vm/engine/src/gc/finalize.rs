@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use phpr_bytecode::Visibility;
+use phpr_bytecode::{Scope, Visibility};
 use phpr_value::heap::{self, Interrupt};
 use phpr_value::{Object, ObjectFlags};
 
@@ -75,9 +75,26 @@ impl Vm {
         }
     }
 
+    /// Unsets, newest first, the globals that are the only holder of an object. Tells whether there were any.
+    fn release_sole_globals(&mut self) -> Result<bool> {
+        let mut released = false;
+        for name in self.variable_names(Scope::Global).iter().rev() {
+            let variable = self.find_variable(name, Scope::Global);
+            if variable
+                .is_some_and(|mut place| place.contents().as_object().is_some_and(|object| object.refcount() == 1))
+            {
+                released = true;
+                self.unset_variable(name, Scope::Global);
+                self.run_finalizers()?;
+            }
+        }
+        Ok(released)
+    }
+
     /// At the end of a request: destroys the globals and then every other object, in PHP's order.
     pub fn run_shutdown_destructors(&mut self) -> Result {
         self.run_finalizers()?;
+        while self.release_sole_globals()? {}
         let mut id = 1;
         // SAFETY: a plain read of this thread's heap.
         while id <= unsafe { (*self.heap).objects.highest_id() } {

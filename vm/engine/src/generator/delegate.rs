@@ -96,7 +96,7 @@ impl<'a> Gen<'a> {
                     return Err(vm.error("Impossible to yield from the Generator being currently run"));
                 }
             }
-            View::Object(object) if vm.loaded_class(b"Traversable").is_some_and(|class| object.class().is_a(class)) => {
+            View::Object(object) if object.class().is_traversable() => {
                 let mut iterator = vm.iterator_of(object)?;
                 iterator.rewind(vm)?;
                 self.0.set_native(Box::new(DelegateIterator { iterator: Some(iterator), started: false }));

@@ -14,7 +14,7 @@ impl Gen<'_> {
     pub(super) fn run(self, vm: &mut Vm, sent: Value, status: Status) -> Result {
         let frame = vm.stack_top();
         let end = frame.cast::<u8>().wrapping_add(self.func().frame_size.get() as usize);
-        if end > vm.stack.limit || vm.native_stack_is_low() {
+        if vm.ensure_stack(end).is_err() || vm.native_stack_is_low() {
             return Err(self.overflow(vm));
         }
         if vm.unwinding.is_none() {
@@ -39,7 +39,7 @@ impl Gen<'_> {
     #[cold]
     fn overflow(self, vm: &mut Vm) -> Throw {
         saved_frame::discard(self);
-        vm.error("Maximum call stack size reached. Infinite recursion?")
+        vm.check().map_or(Throw, |()| vm.native_stack_overflow())
     }
 
     /// Goes on to the next value. An exception that is pending is thrown at the `yield`.

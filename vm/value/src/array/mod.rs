@@ -3,6 +3,7 @@
 //! Elements may be references; look through them with [`Value::view`] or [`Value::target`]. Every method that takes
 //! `&mut self` first copies an array that is shared.
 
+mod bulk;
 pub mod iterators;
 mod key;
 pub mod storage;
@@ -421,7 +422,7 @@ impl<T: Into<Value>> FromIterator<T> for Array {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Array {
         let values = values.into_iter();
         let mut array = Array::with_capacity(values.size_hint().0);
-        values.for_each(|value| array.push(value));
+        array.extend(values);
         array
     }
 }

@@ -1,0 +1,146 @@
+//! Functions that boil an array down to a number or to one of its elements.
+
+use alloc::vec;
+use core::cmp::Ordering;
+
+use phpr_engine::prelude::*;
+use phpr_engine::value::BinaryOp;
+
+use crate::element::exact_key;
+
+pub const COUNT_NORMAL: i64 = 0;
+pub const COUNT_RECURSIVE: i64 = 1;
+
+#[php_function(pure)]
+fn count(vm: &mut Vm, #[ty("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode: i64) -> Result<i64> {
+    match (value.view(), mode) {
+        (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
+        (View::Array(array), COUNT_RECURSIVE) => Ok(count_recursively(vm, array)),
+        (View::Object(object), COUNT_NORMAL | COUNT_RECURSIVE) => {
+            let counted = object.class().magic.count.map(|count| vm.call_method(object, count, &[])).transpose()?;
+            Ok(vm.to_int(&counted.unwrap_or_default()))
+        }
+        _ => Err(vm.argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE")),
+    }
+}
+
+/// The elements of an array and of all the arrays in it.
+pub fn count_recursively(vm: &mut Vm, array: &Array) -> i64 {
+    let (mut total, mut cycles) = (array.len(), 0);
+    let mut path = vec![(array, array.values())];
+    while let Some((_, values)) = path.last_mut() {
+        let Some(value) = values.next() else {
+            path.pop();
+            continue;
+        };
+        let Some(inner) = value.target().as_array() else { continue };
+        let may_repeat = inner.refcount() > 1 || value.tag() == Tag::Ref;
+        if may_repeat && path.iter().any(|(outer, _)| outer.is_same(inner)) {
+            cycles += 1;
+        } else {
+            total += inner.len();
+            path.push((inner, inner.values()));
+        }
+    }
+    (0..cycles).for_each(|_| vm.function_warning("Recursion detected"));
+    total as i64
+}
+
+#[php_function(pure)]
+fn array_count_values(vm: &mut Vm, array: &Array) -> Array {
+    let mut counts = Array::new();
+    for value in array.values() {
+        match exact_key(value) {
+            Some(key) => {
+                let count = counts.entry(key);
+                *count = Value::int(count.as_int().unwrap_or(0) + 1);
+            }
+            None => vm.function_warning("Can only count string and integer values, entry skipped"),
+        }
+    }
+    counts
+}
+
+#[php_function(pure, returns = "int|float")]
+fn array_sum(vm: &mut Vm, array: &Array) -> Result<Value> {
+    let mut whole = 0i64;
+    let mut add = |value: &Value| value.as_int().and_then(|term| whole.checked_add(term)).map(|sum| whole = sum);
+    let list = array.as_list().unwrap_or_default();
+    let summed = list.iter().take_while(|value| add(value).is_some()).count();
+    if summed == array.len() {
+        return Ok(whole.into());
+    }
+    array.values().skip(summed).try_fold(Value::int(whole), |sum, value| match (sum.view(), value.view()) {
+        (View::Float(sum), View::Float(term)) => Ok(Value::float(sum + term)),
+        (View::Int(sum), View::Int(term)) => Ok(ops::add_ints(sum, term)),
+        _ => combine(vm, BinaryOp::Add, "Addition", sum, value),
+    })
+}
+
+#[php_function(pure, returns = "int|float")]
+fn array_product(vm: &mut Vm, array: &Array) -> Result<Value> {
+    array
+        .values()
+        .try_fold(Value::int(1), |product, value| combine(vm, BinaryOp::Mul, "Multiplication", product, value))
+}
+
+fn combine(vm: &mut Vm, op: BinaryOp, noun: &str, total: Value, value: &Value) -> Result<Value> {
+    let stand_in = match value.view() {
+        View::Array(_) | View::Object(_) => None,
+        View::Resource(resource) => Some(resource.id()),
+        View::Str(text) if ops::parse_numeric(text) == ops::Numeric::No => Some(0),
+        _ => return vm.binary(op, &total, value),
+    };
+    let name = ops::type_name(value);
+    vm.function_warning(format_args!("{noun} is not supported on type {name}"));
+    match stand_in {
+        Some(number) => vm.binary(op, &total, &number.into()),
+        None => Ok(total),
+    }
+}
+
+#[php_function(pure)]
+fn min(vm: &mut Vm, value: &Value, values: &[Value]) -> Result<Value> {
+    extreme(vm, value, values, Ordering::Less)
+}
+
+#[php_function(pure)]
+fn max(vm: &mut Vm, value: &Value, values: &[Value]) -> Result<Value> {
+    extreme(vm, value, values, Ordering::Greater)
+}
+
+#[inline(always)]
+fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
+    if others.is_empty() {
+        return extreme_element(vm, first, wanted);
+    }
+    let mut best = first;
+    for value in others {
+        let is_better = match (value.as_int(), best.as_int()) {
+            (Some(value), Some(best)) => value.cmp(&best) == wanted,
+            _ => match (value.view(), best.view()) {
+                (View::Float(value), View::Float(best)) => value.partial_cmp(&best) == Some(wanted),
+                (View::Float(nan), View::Int(_)) | (View::Int(_), View::Float(nan)) if nan.is_nan() => false,
+                _ => vm.compare(value, best)? == wanted,
+            },
+        };
+        best = if is_better { value } else { best };
+    }
+    Ok(best.clone())
+}
+
+fn extreme_element(vm: &mut Vm, array: &Value, wanted: Ordering) -> Result<Value> {
+    let Some(array) = array.as_array() else {
+        return Err(vm.argument_type_error(1, format_args!("must be of type array, {} given", ops::value_name(array))));
+    };
+    let mut values = array.values();
+    let mut best = values.next().ok_or_else(|| vm.argument_error(1, "must contain at least one element"))?;
+    for value in values {
+        let order = match (best.as_int(), value.as_int()) {
+            (Some(best), Some(value)) => best.cmp(&value),
+            _ => vm.compare(best, value)?,
+        };
+        best = if order == wanted.reverse() { value } else { best };
+    }
+    Ok(best.copied())
+}

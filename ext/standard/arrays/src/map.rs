@@ -1,0 +1,112 @@
+//! Functions that call a callback on each element.
+
+use alloc::vec::Vec;
+
+use phpr_engine::prelude::*;
+
+use crate::element::shaped_like;
+
+pub const ARRAY_FILTER_USE_BOTH: i64 = 1;
+pub const ARRAY_FILTER_USE_KEY: i64 = 2;
+
+#[php_function]
+fn array_map(
+    vm: &mut Vm,
+    #[required] callback: Option<Callable>,
+    array: &Array,
+    #[ty("array")] arrays: &[Value],
+) -> Result<Array> {
+    if !arrays.is_empty() {
+        return map_together(vm, callback.as_ref(), array, arrays);
+    }
+    let Some(callback) = callback.filter(|_| !array.is_empty()) else { return Ok(array.clone()) };
+    let mut mapped = shaped_like(array, array.len());
+    if let Some(values) = array.as_list() {
+        for value in values {
+            mapped.push(vm.call_with(&callback, &[value])?);
+        }
+    } else {
+        for (key, value) in array {
+            mapped.set(key, vm.call_with(&callback, &[value])?);
+        }
+    }
+    Ok(mapped)
+}
+
+fn map_together(vm: &mut Vm, callback: Option<&Callable>, first: &Array, others: &[Value]) -> Result<Array> {
+    let arrays = core::iter::once(first).chain(others.iter().filter_map(Value::as_array));
+    let mut columns: Vec<_> = arrays.map(Array::values).collect();
+    let len = columns.iter().map(ExactSizeIterator::len).max().unwrap_or(0);
+    let (mut mapped, mut row, null) = (Array::with_capacity(len), Vec::new(), Value::NULL);
+    for _ in 0..len {
+        row.clear();
+        row.extend(columns.iter_mut().map(|column| column.next().unwrap_or(&null)));
+        mapped.push(match callback {
+            Some(callback) => vm.call_with(callback, &row)?,
+            None => row.iter().map(|&value| value.clone()).collect::<Array>().into(),
+        });
+    }
+    Ok(mapped)
+}
+
+#[inline(always)]
+fn is_true(value: &Value) -> bool {
+    value.as_bool().unwrap_or_else(|| ops::is_truthy(value))
+}
+
+#[php_function]
+fn array_filter(vm: &mut Vm, array: &Array, callback: Option<Callable>, #[default(0)] mode: i64) -> Result<Array> {
+    let mut kept = Array::new();
+    for (key, value) in array {
+        let keeps = match (&callback, mode) {
+            (None, _) => is_true(value),
+            (Some(callback), 0) => is_true(&vm.call_with(callback, &[value])?),
+            (Some(callback), ARRAY_FILTER_USE_KEY) => is_true(&vm.call_with(callback, &[&key.to_value()])?),
+            (Some(callback), _) => is_true(&vm.call_with(callback, &[value, &key.to_value()])?),
+        };
+        if keeps {
+            kept.set(key, value.copied_element());
+        }
+    }
+    Ok(kept)
+}
+
+#[php_function]
+fn array_reduce(vm: &mut Vm, array: &Array, callback: &Callable, #[default(null)] initial: &Value) -> Result<Value> {
+    array.values().try_fold(initial.clone(), |carry, value| vm.call_giving(callback, carry, value))
+}
+
+/// The first element for which the callback's answer is `wanted`.
+fn find<'a>(
+    vm: &mut Vm,
+    array: &'a Array,
+    callback: &Callable,
+    wanted: bool,
+) -> Result<Option<(KeyRef<'a>, &'a Value)>> {
+    for (key, value) in array {
+        if is_true(&vm.call_with(callback, &[value, &key.to_value()])?) == wanted {
+            return Ok(Some((key, value)));
+        }
+    }
+    Ok(None)
+}
+
+#[php_function]
+fn array_find(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<Value> {
+    Ok(find(vm, array, callback, true)?.map(|(_, value)| value.copied()).into())
+}
+
+#[php_function]
+fn array_find_key(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<Value> {
+    Ok(find(vm, array, callback, true)?.map(|(key, _)| key.to_key()).into())
+}
+
+#[php_function]
+fn array_any(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<bool> {
+    Ok(find(vm, array, callback, true)?.is_some())
+}
+
+#[php_function]
+fn array_all(vm: &mut Vm, array: &Array, callback: &Callable) -> Result<bool> {
+    Ok(find(vm, array, callback, false)?.is_none())
+}

@@ -1,0 +1,132 @@
+//! Differences, intersections and duplicates, by keys and by values as strings.
+
+use alloc::vec::Vec;
+
+use phpr_engine::prelude::*;
+
+use crate::element::key_from_text;
+use crate::sort::{Collation, SORT_STRING, hybrid};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SetOperation {
+    Difference,
+    Intersection,
+}
+
+impl SetOperation {
+    /// The elements of `array` that none, or all, of the `others` contain.
+    #[inline]
+    pub fn apply<'a, T: 'a>(
+        self,
+        array: &Array,
+        others: impl Iterator<Item = &'a T> + Clone,
+        mut contains: impl FnMut(&T, KeyRef<'_>, &Value) -> Result<bool>,
+    ) -> Result<Array> {
+        let mut kept = Array::new();
+        'elements: for (key, value) in array {
+            for other in others.clone() {
+                if contains(other, key, value)? != (self == SetOperation::Intersection) {
+                    continue 'elements;
+                }
+            }
+            kept.set(key, value.copied_element());
+        }
+        Ok(kept)
+    }
+
+    fn by_key(self, array: &Array, others: &[Value]) -> Result<Array> {
+        self.apply(array, others.iter().filter_map(Value::as_array), |other, key, _| Ok(other.contains(key)))
+    }
+
+    fn by_value(self, vm: &mut Vm, array: &Array, others: &[Value]) -> Result<Array> {
+        if array.is_empty() {
+            return Ok(Array::new());
+        }
+        let others = others.iter().filter_map(Value::as_array);
+        let sets = others.map(|other| set_of_values(vm, other)).collect::<Result<Vec<_>>>()?;
+        if self == SetOperation::Difference && sets.iter().all(Array::is_empty) {
+            return Ok(array.clone());
+        }
+        self.apply(array, sets.iter(), |set, _, value| Ok(set.contains(&key_from_text(vm, value)?)))
+    }
+
+    fn by_key_and_value(self, vm: &mut Vm, array: &Array, others: &[Value]) -> Result<Array> {
+        self.apply(array, others.iter().filter_map(Value::as_array), |other, key, value| match other.get(key) {
+            Some(counterpart) => Ok(key_from_text(vm, value)? == key_from_text(vm, counterpart)?),
+            None => Ok(false),
+        })
+    }
+}
+
+fn set_of_values(vm: &mut Vm, array: &Array) -> Result<Array> {
+    let mut set = Array::with_hash_capacity(array.len());
+    for value in array.values() {
+        set.entry(&key_from_text(vm, value)?);
+    }
+    Ok(set)
+}
+
+#[php_function(pure)]
+fn array_diff(vm: &mut Vm, array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Difference.by_value(vm, array, arrays)
+}
+
+#[php_function(pure)]
+fn array_diff_key(array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Difference.by_key(array, arrays)
+}
+
+#[php_function(pure)]
+fn array_diff_assoc(vm: &mut Vm, array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Difference.by_key_and_value(vm, array, arrays)
+}
+
+#[php_function(pure)]
+fn array_intersect(vm: &mut Vm, array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Intersection.by_value(vm, array, arrays)
+}
+
+#[php_function(pure)]
+fn array_intersect_key(array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Intersection.by_key(array, arrays)
+}
+
+#[php_function(pure)]
+fn array_intersect_assoc(vm: &mut Vm, array: &Array, #[ty("array")] arrays: &[Value]) -> Result<Array> {
+    SetOperation::Intersection.by_key_and_value(vm, array, arrays)
+}
+
+#[php_function(pure)]
+fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Array> {
+    if array.len() < 2 {
+        return Ok(array.clone());
+    }
+    if flags != SORT_STRING {
+        return unique_by_sorting(vm, array, Collation::from_flags(flags));
+    }
+    let (mut seen, mut unique) = (Array::new(), Array::new());
+    for (key, value) in array {
+        seen.entry(&key_from_text(vm, value)?);
+        if seen.len() > unique.len() {
+            unique.set(key, value.copied_element());
+        }
+    }
+    Ok(unique)
+}
+
+fn unique_by_sorting(vm: &mut Vm, array: &Array, collation: Collation) -> Result<Array> {
+    let mut elements: Vec<_> = array.iter().enumerate().collect();
+    hybrid::sort(&mut elements, &mut |left, right| {
+        collation.compare(vm, left.1.1, right.1.1).then(left.0.cmp(&right.0)).is_gt()
+    });
+    let (mut unique, mut kept) = (array.clone(), elements[0]);
+    for &element in &elements[1..] {
+        if collation.compare(vm, kept.1.1, element.1.1).is_ne() {
+            kept = element;
+        } else {
+            let (_, (later, _)) = if kept.0 > element.0 { core::mem::replace(&mut kept, element) } else { element };
+            unique.remove(later);
+        }
+    }
+    vm.check().map(|()| unique)
+}
