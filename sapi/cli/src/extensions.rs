@@ -8,6 +8,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_core::EXTENSION,
     &phpr_ext_core::SPL_EXTENSION,
     &phpr_ext_reflection::EXTENSION,
+    &phpr_ext_spl::EXTENSION,
     &phpr_json::EXTENSION,
     &phpr_variables::EXTENSION,
     &phpr_ext_runtime::CORE,

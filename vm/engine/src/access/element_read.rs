@@ -72,7 +72,10 @@ impl Vm {
             View::Str(text) => self.read_string_offset(text, key),
             View::Object(object) => {
                 let methods = self.array_access_of(object)?;
-                self.call_method(object, methods.get, core::slice::from_ref(key))
+                match object.class().element_handlers(methods.get) {
+                    Some(handlers) => (handlers.read)(self, object, key),
+                    None => self.call_method(object, methods.get, core::slice::from_ref(key)),
+                }
             }
             _ => {
                 self.warning(format_args!("Trying to access array offset on {}", value_name(container)));
@@ -108,7 +111,10 @@ impl Vm {
             View::Str(text) => self.probe_string_offset(text, key),
             View::Object(object) => {
                 let (methods, arguments) = (self.array_access_of(object)?, core::slice::from_ref(key));
-                let exists = ops::is_truthy(&self.call_method(object, methods.exists, arguments)?);
+                let exists = match object.class().element_handlers(methods.exists) {
+                    Some(handlers) => (handlers.is_set)(self, object, key)?,
+                    None => ops::is_truthy(&self.call_method(object, methods.exists, arguments)?),
+                };
                 if !exists || presence != Presence::Truthy {
                     return Ok(exists);
                 }

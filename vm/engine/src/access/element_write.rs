@@ -123,15 +123,18 @@ impl Vm {
             }
             Container::String => Err(self.string_offset_misuse(key, Some(usage()))),
             Container::Object(object) => {
-                let element = self.fetch_overloaded_element(&object, key)?;
+                let element = self.fetch_overloaded_element(&object, key, access)?;
                 Ok(as_fetched(element, access))
             }
         }
     }
 
-    fn fetch_overloaded_element(&mut self, object: &Object, key: Option<&Value>) -> Result<Value> {
+    fn fetch_overloaded_element(&mut self, object: &Object, key: Option<&Value>, access: Access) -> Result<Value> {
         let getter = Callable::new(self.array_access_of(object)?.get, object.into());
-        let element = self.call_for_reference(&getter, &[key.cloned().into()])?;
+        let element = match object.class().element_handlers(getter.func).and_then(|handlers| handlers.fetch) {
+            Some(fetch) => fetch(self, object, key, access)?,
+            None => self.call_for_reference(&getter, &[key.cloned().into()])?,
+        };
         if !matches!(element.tag(), Tag::Ref | Tag::Object) {
             self.notice(format_args!(
                 "Indirect modification of overloaded element of {} has no effect",
@@ -165,13 +168,16 @@ impl Vm {
             Container::Object(object) if binds => Err(self.bind_overloaded_element(&object, key)),
             Container::Object(object) => {
                 let methods = self.array_access_of(&object)?;
-                let key = Value::from(key.cloned());
+                let (appends, key) = (key.is_none(), Value::from(key.cloned()));
                 let mut new = operand.into_target();
                 if !replaces {
                     let old = self.call_method(&object, methods.get, core::slice::from_ref(&key))?;
                     new = self.updated(&old, update, &new)?;
                 }
-                self.call_method(&object, methods.set, &[key, new.clone()])?;
+                match object.class().element_handlers(methods.set) {
+                    Some(handlers) => (handlers.write)(self, &object, (!appends).then_some(&key), new.clone())?,
+                    None => drop(self.call_method(&object, methods.set, &[key, new.clone()])?),
+                }
                 Ok(new)
             }
         }
@@ -179,7 +185,7 @@ impl Vm {
 
     #[cold]
     fn bind_overloaded_element(&mut self, object: &Object, key: Option<&Value>) -> Throw {
-        (self.fetch_overloaded_element(object, key).err())
+        (self.fetch_overloaded_element(object, key, Access::Write).err())
             .unwrap_or_else(|| self.error("Cannot assign by reference to an array dimension of an object"))
     }
 

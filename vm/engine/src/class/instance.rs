@@ -170,7 +170,7 @@ impl Vm {
     }
 }
 
-fn copy_of(object: &Object) -> Object {
+pub fn copy_of(object: &Object) -> Object {
     let class = object.class();
     let copy = class.allocate(object.slots());
     for (value, index) in object.slots().iter().zip(0..) {

@@ -14,6 +14,8 @@ pub mod standard_attributes;
 mod table;
 mod type_check;
 
+pub use instance::copy_of;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::{Cell, OnceCell, UnsafeCell};
@@ -169,11 +171,34 @@ pub struct ObjectHandlers {
     /// Makes a clone, in place of copying the slots and the native state. `__clone` runs afterwards.
     pub duplicate: Hook<Result<Object>>,
     pub overload: Option<&'static crate::access::PropertyOverload>,
+    pub elements: Option<&'static ElementHandlers>,
+    /// The object that receives calls of methods that this one lacks.
+    pub forward_calls: Hook<Option<Object>>,
     /// Throws in place of "Call to undefined method".
     pub missing_method: Hook<crate::Throw>,
     pub cloneable: bool,
     pub serializable: bool,
     pub dynamic_properties: bool,
+}
+
+type FetchElement = fn(&mut Vm, &Object, Option<&Value>, phpr_bytecode::Access) -> Result<Value>;
+
+/// `$object[$key]` on a built-in container. Each stands in for its `ArrayAccess` method unless a script overrides that.
+pub struct ElementHandlers {
+    pub read: fn(&mut Vm, &Object, &Value) -> Result<Value>,
+    /// No key appends.
+    pub write: fn(&mut Vm, &Object, Option<&Value>, Value) -> Result,
+    pub is_set: fn(&mut Vm, &Object, &Value) -> Result<bool>,
+    /// Gives a reference to the element, so that a nested write lasts.
+    pub fetch: Option<FetchElement>,
+}
+
+impl Class {
+    /// The handlers, if they stand in for this method of its own.
+    #[inline]
+    pub fn element_handlers(&self, method: &Func) -> Option<&'static ElementHandlers> {
+        self.handlers.elements.filter(|_| method.builtin.is_some())
+    }
 }
 
 impl ObjectHandlers {
@@ -186,6 +211,8 @@ impl ObjectHandlers {
         iterate: None,
         duplicate: None,
         overload: None,
+        elements: None,
+        forward_calls: None,
         missing_method: None,
         cloneable: true,
         serializable: true,

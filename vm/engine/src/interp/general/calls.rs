@@ -87,6 +87,10 @@ fn method_name(vm: &mut Vm, name: Value) -> Result<Str> {
 pub(super) fn init_method(x: &mut Exec<'_>) -> Result<Flow> {
     let (name, receiver) = (x.value(Field::B), x.value(Field::A));
     let name = method_name(x.vm, name)?;
+    begin_method_of(x, receiver, name)
+}
+
+fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow> {
     let Some(object) = receiver.as_object() else {
         return Err(x.vm.error(format_args!("Call to a member function {name}() on {}", ops::value_name(&receiver))));
     };
@@ -95,7 +99,13 @@ pub(super) fn init_method(x: &mut Exec<'_>) -> Result<Flow> {
         let callable = x.vm.resolve_dynamic_call(&receiver)?;
         return x.begin_call(&callable, FrameFlags::empty());
     }
-    let method = class.resolve_method(&name, scope).ok_or_else(|| match class.handlers.missing_method {
+    let method = class.resolve_method(&name, scope);
+    if let (None, Some(forward)) = (method, class.handlers.forward_calls)
+        && let Some(inner) = forward(x.vm, object).filter(|_| !x.vm.native_stack_is_low())
+    {
+        return begin_method_of(x, inner.into(), name);
+    }
+    let method = method.ok_or_else(|| match class.handlers.missing_method {
         Some(refuse) => refuse(x.vm, object),
         None => x.vm.method_error(class, &name, scope),
     })?;

@@ -1,0 +1,86 @@
+//! The `iterator_*` functions.
+
+use phpr_engine::generator;
+use phpr_engine::prelude::*;
+
+use super::{Inner, unwrap_aggregate};
+
+#[php_function]
+fn iterator_to_array(
+    vm: &mut Vm,
+    #[ty("Traversable|array")] iterator: &Value,
+    #[default(true)] preserve_keys: bool,
+) -> Result<Array> {
+    let object = match iterator.view() {
+        View::Object(object) => object,
+        View::Array(array) if !preserve_keys => return Ok(array.values().map(Value::copied_element).collect()),
+        _ => return vm.to_array(iterator),
+    };
+    let mut array = Array::new();
+    let mut add = |vm: &mut Vm, key: Option<Value>, value: Value| {
+        match key {
+            Some(key) => array.set(&vm.array_key(&key)?, value.into_target()),
+            None => array.push(value.into_target()),
+        }
+        Ok(())
+    };
+    if vm.is_generator(object) {
+        vm.check_generator_for_foreach(object, false)?;
+        let mut first = true;
+        while vm.step_generator_for_foreach(object, core::mem::take(&mut first))? {
+            add(vm, preserve_keys.then(|| generator::key(object)), generator::current(object))?;
+        }
+        return Ok(array);
+    }
+    let mut pass = vm.iterator_of(object)?;
+    pass.rewind(vm)?;
+    while let Some(value) = pass.current(vm)? {
+        let key = preserve_keys.then(|| pass.key(vm)).transpose()?;
+        add(vm, key, value)?;
+        pass.next(vm)?;
+    }
+    Ok(array)
+}
+
+/// Counts the steps, without asking for values, until `goes_on` says to stop.
+fn count_steps(vm: &mut Vm, object: &Object, mut goes_on: impl FnMut(&mut Vm) -> Result<bool>) -> Result<i64> {
+    let mut inner = Inner(object.clone());
+    while inner.0.class().magic.get_iterator.is_some() {
+        let unwrapped = unwrap_aggregate(vm, &inner.0)?;
+        if core::mem::replace(&mut inner.0, unwrapped).is_same(&inner.0) {
+            break;
+        }
+    }
+    if vm.is_generator(&inner.0) {
+        vm.check_generator_for_foreach(&inner.0, false)?;
+    }
+    let mut count = 0;
+    inner.rewind(vm)?;
+    while inner.valid(vm)? {
+        count += 1;
+        if !goes_on(vm)? {
+            break;
+        }
+        inner.next(vm)?;
+    }
+    Ok(count)
+}
+
+#[php_function]
+fn iterator_count(vm: &mut Vm, #[ty("Traversable|array")] iterator: &Value) -> Result<i64> {
+    match iterator.as_object() {
+        Some(object) => count_steps(vm, object, |_| Ok(true)),
+        None => Ok(vm.to_array(iterator)?.len() as i64),
+    }
+}
+
+#[php_function]
+fn iterator_apply(
+    vm: &mut Vm,
+    #[ty("Traversable")] iterator: &Object,
+    callback: &Callable,
+    args: Option<&Array>,
+) -> Result<i64> {
+    let args: alloc::vec::Vec<&Value> = args.into_iter().flat_map(Array::values).collect();
+    count_steps(vm, iterator, |vm| Ok(ops::is_truthy(&vm.call_with(callback, &args)?)))
+}
