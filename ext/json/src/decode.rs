@@ -113,14 +113,14 @@ impl<'a> Decoder<'a> {
             Some(b'-' | b'0'..=b'9') => self.number(),
             Some(b'[') => self.list(vm),
             Some(b'{') => self.object(vm),
-            Some(b't' | b'T') => self.word(b"true", Value::TRUE),
-            Some(b'f' | b'F') => self.word(b"false", Value::FALSE),
+            Some(b't') => self.word(b"true", Value::TRUE),
+            Some(b'f') => self.word(b"false", Value::FALSE),
             _ => self.word(b"null", Value::NULL),
         }
     }
 
     fn word(&mut self, word: &[u8], value: Value) -> Parsed<Value> {
-        if !self.rest.get(..word.len()).is_some_and(|text| text.eq_ignore_ascii_case(word)) {
+        if !self.rest.starts_with(word) {
             return Err(self.unexpected());
         }
         self.advance(word.len());
@@ -144,7 +144,6 @@ impl<'a> Decoder<'a> {
         }
         let text = self.advance(end);
         Ok(match ops::parse_number(text) {
-            _ if text == b"-0" => Value::float(-0.0),
             Some(Number::Float(_)) if end == whole_end && self.flags.has(JSON_BIGINT_AS_STRING) => text.into(),
             number => number.ok_or(JsonError::Syntax)?.into(),
         })
@@ -152,7 +151,7 @@ impl<'a> Decoder<'a> {
 
     /// Reads comma-separated items, from an opening bracket to the closing one.
     fn items(&mut self, vm: &mut Vm, close: u8, mut item: impl FnMut(&mut Self, &mut Vm) -> Parsed<()>) -> Parsed<()> {
-        if self.levels_left == 0 || vm.native_stack_is_low() {
+        if self.levels_left <= 1 || vm.native_stack_is_low() {
             return Err(JsonError::Depth);
         }
         self.advance(1);

@@ -113,6 +113,12 @@ pub fn reset(
         object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false);
         vm.call_method(object, destructor, &[])?;
     }
+    if LazyState::instance_behind(object).is_some() {
+        // The old instance is destroyed while this is an ordinary object.
+        object.set_flag(ObjectFlags::LAZY, false);
+        object.native::<LazyState>().and_then(|mut state| state.instance.take());
+        vm.run_finalizers()?;
+    }
     // Code that trusts a readonly property never to change must stay right.
     let is_fixed = |slot: usize| {
         let property = object.class().slots[slot];

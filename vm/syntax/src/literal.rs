@@ -46,7 +46,9 @@ pub(crate) fn is_bad_octal(text: &[u8]) -> bool {
 pub(crate) fn float(text: &[u8]) -> f64 {
     if prefix_radix(text).is_some() || (text.starts_with(b"0") && is_all_digits(text)) {
         let (radix, digits) = digits(text);
-        return digits.fold(0.0, |value, digit| value * f64::from(radix) + f64::from(digit));
+        // Outside hexadecimal, PHP adds the digit's character and then subtracts `0`, which rounds twice.
+        let bias = if radix == 16 { 0.0 } else { f64::from(b'0') };
+        return digits.fold(0.0, |value, digit| value * f64::from(radix) + (f64::from(digit) + bias) - bias);
     }
     let decimal: String = text.iter().filter(|&&byte| byte != b'_').map(|&byte| char::from(byte)).collect();
     decimal.parse().expect("the lexer only passes decimal floats")

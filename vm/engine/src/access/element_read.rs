@@ -87,7 +87,7 @@ impl Vm {
     /// `$container[$key] ?? null`.
     pub fn peek_element(&mut self, container: &Value, key: &Value) -> Result<Value> {
         match container.view() {
-            View::Array(array) => Ok(self.find_element(array, key, "in isset or empty")?.map(Value::copied).into()),
+            View::Array(array) => Ok(self.find_element(array, key, "on array")?.map(Value::copied).into()),
             View::Str(text) => self.peek_string_offset(text, key),
             View::Object(_) if self.has_element(container, key, Presence::Set)? => self.read_element(container, key),
             _ => Ok(Value::NULL),

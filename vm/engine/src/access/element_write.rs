@@ -121,6 +121,7 @@ impl Vm {
                     _ => Value::indirect(slot),
                 })
             }
+            Container::String if access == Access::Unset => Err(self.string_offset_unset(key, usage())),
             Container::String => Err(self.string_offset_misuse(key, Some(usage()))),
             Container::Object(object) => {
                 let element = self.fetch_overloaded_element(&object, key, access)?;

@@ -5,9 +5,9 @@ use alloc::boxed::Box;
 
 use phpr_bytecode::{FunctionFlags, Passing};
 use phpr_value::array::iterators::TrackedPosition;
-use phpr_value::{Array, KeyRef, Object, Ref, Resource, ResourceData, Value, ops};
+use phpr_value::{Array, Object, Ref, Resource, ResourceData, Value, ops};
 
-use super::listing::is_visible;
+use super::listing::{is_shadowed, is_visible};
 use super::typed::Named;
 use super::{ClassScope, ObjectIterator, unmangle};
 use crate::class::{Property, PropertyStorage};
@@ -127,16 +127,20 @@ impl Properties {
         if self.object.dynamic_properties().is_none() {
             return Ok(None);
         }
-        let next = self.object.with_dynamic_properties(|table| {
-            table.unshare();
-            advance(table, self.position.get_or_insert_with(|| TrackedPosition::new(table)), passing)
-        });
-        Ok(next.map(|(value, key)| match key.as_str().map(KeyRef::Str) {
-            Some(KeyRef::Str(key)) if key.first() == Some(&0) => {
-                (value, unmangle(key).map_or(&**key, |key| key.name).into())
+        loop {
+            let next = self.object.with_dynamic_properties(|table| {
+                table.unshare();
+                advance(table, self.position.get_or_insert_with(|| TrackedPosition::new(table)), passing)
+            });
+            let Some((value, key)) = next else { return Ok(None) };
+            match key.as_str() {
+                Some(name) if is_shadowed(self.object.class(), name, self.scope) => {}
+                Some(name) if name.first() == Some(&0) => {
+                    return Ok(Some((value, unmangle(name).map_or(&**name, |key| key.name).into())));
+                }
+                _ => return Ok(Some((value, key))),
             }
-            _ => (value, key),
-        }))
+        }
     }
 
     fn reference_to(&self, vm: &mut Vm, property: &'static Property) -> Result<Option<Value>> {

@@ -3,7 +3,6 @@
 //! stops being lazy when it is initialised; a proxy never does, and forwards to its instance.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
 use phpr_value::{Absence, NativeData, Object, ObjectFlags, Value, ops};
 
@@ -85,21 +84,34 @@ impl Vm {
                 return Ok(object.clone());
             }
         };
-        let slots = object.slots().to_vec();
-        let dynamic = object.dynamic_properties().cloned().unwrap_or_default();
+        let was_shared = object.refcount() > 1;
         object.set_flag(ObjectFlags::LAZY, false);
         let result = match kind {
-            LazyKind::Ghost => self.run_ghost_initializer(object, &initializer),
+            LazyKind::Ghost => self.reverting_on_failure(object, |vm| vm.run_ghost_initializer(object, &initializer)),
             LazyKind::Proxy => self.run_proxy_factory(object, &initializer),
         };
         if result.is_err() {
-            let changed: Vec<Value> = (0..).zip(slots).map(|(slot, value)| object.replace_slot(slot, value)).collect();
-            object.with_dynamic_properties(|table| core::mem::replace(table, dynamic));
             object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false);
             object.set_flag(ObjectFlags::LAZY, true);
-            drop(changed);
+        }
+        let result_is_self = result.as_ref().is_ok_and(|result| result.is_same(object));
+        if was_shared && object.refcount() == 1 + i32::from(result_is_self) {
+            return Err(self.error("Lazy object was released during initialization"));
         }
         result
+    }
+
+    fn reverting_on_failure(
+        &mut self,
+        object: &Object,
+        change: impl FnOnce(&mut Vm) -> Result<Object>,
+    ) -> Result<Object> {
+        let slots = object.slots().to_vec();
+        let dynamic = object.dynamic_properties().cloned().unwrap_or_default();
+        change(self).inspect_err(|_| {
+            (0..).zip(slots).for_each(|(slot, value)| drop(object.replace_slot(slot, value)));
+            object.with_dynamic_properties(|table| core::mem::replace(table, dynamic));
+        })
     }
 
     /// Ends an object's laziness without its initialiser: the properties that waited get their defaults.

@@ -65,6 +65,11 @@ pub(super) fn is_visible(class: &'static Class, property: &'static Property, sco
     matches!(find_property(class, &property.name, scope), Lookup::Declared(found) if core::ptr::eq(found, property))
 }
 
+/// Whether a dynamic property's name means a private one in `scope`.
+pub(super) fn is_shadowed(class: &'static Class, name: &Str, scope: ClassScope) -> bool {
+    matches!(find_property(class, name, scope), Lookup::Declared(property) if !property.is_static())
+}
+
 fn add_dynamic_properties(table: &mut Array, object: &Object) {
     for (name, value) in object.dynamic_properties().into_iter().flatten() {
         table.set(name, value.copied_element());
@@ -93,7 +98,7 @@ impl Vm {
         {
             return Ok(table);
         }
-        if matches!(purpose, Purpose::Export | Purpose::Json | Purpose::ObjectVars) && class.has_hooked_properties() {
+        if matches!(purpose, Purpose::Export | Purpose::Json) && class.has_hooked_properties() {
             return self.properties_through_hooks(object, purpose);
         }
         if !object.has_flag(ObjectFlags::LAZY) {
@@ -107,7 +112,7 @@ impl Vm {
                 Ok(table)
             }
             (_, Some(instance)) => self.properties_of(&instance, purpose),
-            (Purpose::Debug | Purpose::ArrayCast, None) => Ok(Self::stored_properties(object)),
+            (Purpose::Debug | Purpose::ArrayCast | Purpose::ObjectVars, None) => Ok(Self::stored_properties(object)),
             (Purpose::Serialize, None) if skips() => Ok(Self::stored_properties(object)),
             (_, None) => Ok(Self::stored_properties(&self.initialized(object)?)),
         }
@@ -167,9 +172,9 @@ impl Vm {
 
     fn properties_through_hooks(&mut self, object: &Object, purpose: Purpose) -> Result<Array> {
         let (object, mut table) = (self.initialized(object)?, Array::new());
-        let scope = if purpose == Purpose::Json { None } else { self.scope() };
+
         for property in object.class().ordered_properties() {
-            if (purpose == Purpose::Export || is_visible(object.class(), property, scope))
+            if (purpose == Purpose::Export || is_visible(object.class(), property, None))
                 && let Some(value) = self.listed_value(&object, property)?
             {
                 table.set(&mangled_name(property), value);
@@ -202,7 +207,7 @@ impl Vm {
             }
         }
         for (name, value) in object.dynamic_properties().into_iter().flatten() {
-            if !matches!(name, KeyRef::Str(name) if table.contains(name)) {
+            if !matches!(name, KeyRef::Str(name) if is_shadowed(class, name, scope)) {
                 table.set(name, value.copied_element());
             }
         }

@@ -135,9 +135,13 @@ impl Vm {
         }
         let Some(property) = property else { return Ok(value) };
         let strict = class.magic.get.is_some_and(|get| get.has(phpr_bytecode::FunctionFlags::STRICT_TYPES));
+        let mut coerced = value.copied();
+        if let (false, Some(declared)) = (self.fits(property, &mut coerced, strict)?, property.type_decl) {
+            return Err(self.type_error(format_args!("Value of type {} returned from {class}::__get() must be compatible with unset property {} of type {declared}", ops::type_name(&value), Named(property))));
+        }
         match value.as_reference() {
             Some(reference) => self.check_binding(property, reference, strict).map(|()| value),
-            None => self.checked_for_property(property, value, strict),
+            None => Ok(coerced),
         }
     }
 

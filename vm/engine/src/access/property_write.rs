@@ -132,6 +132,9 @@ impl Vm {
     /// Runs `action`, during which each readonly property of a fresh clone may be written once more.
     pub fn while_cloning<T>(&mut self, clone: &Object, action: impl FnOnce(&mut Vm) -> T) -> T {
         clone.set_flag(ObjectFlags::CLONING, true);
+        // An uninitialised one has its one write left anyway.
+        let uninitialized = (0..).zip(clone.slots()).filter(|(_, value)| value.is_undef());
+        self.variables.rewritten.extend(uninitialized.map(|(slot, _)| (clone.id(), slot)));
         let result = action(self);
         clone.set_flag(ObjectFlags::CLONING, false);
         self.variables.rewritten.retain(|&(id, _)| id != clone.id());
@@ -260,7 +263,11 @@ impl Vm {
                 }
                 (slot.clone(), property)
             }
-            None => (self.get_property(object, name, scope, Access::Read)?, None),
+            None => {
+                let found = super::find_property(object.class(), name, scope);
+                let access = if overload_of(object, name, found).is_some() { Access::ReadWrite } else { Access::Read };
+                (self.get_property(object, name, scope, access)?, None)
+            }
         };
         let old = stored.copied();
         let new = self.updated(&old, update, &operand)?;
@@ -277,7 +284,11 @@ impl Vm {
     /// `$object->name =& $reference`.
     pub fn bind_property(&mut self, object: &Object, name: &Str, scope: ClassScope, reference: &Ref) -> Result<Value> {
         let Some(Address { slot, owner, property }) = self.property_address(object, name, scope, Access::Write)? else {
-            self.get_property(object, name, scope, Access::Write)?;
+            let found = super::find_property(object.class(), name, scope);
+            let fetched = self.get_property(object, name, scope, Access::Write);
+            if !matches!(found, Lookup::Declared(property) if property.get_hook.is_some()) {
+                fetched?;
+            }
             return Err(self.error("Cannot assign by reference to overloaded object"));
         };
         if let Some(property) = property {

@@ -94,6 +94,9 @@ impl Vm {
         update: Update,
         operand: Value,
     ) -> Result<Value> {
+        if matches!(update, Update::Binary(_) | Update::Step(_)) {
+            self.read_static(property)?;
+        }
         self.require_writable(property, scope, if update == Update::Set { "modify" } else { "indirectly modify" })?;
         let mut place = place_of(property);
         match (update, operand.as_reference()) {

@@ -57,7 +57,7 @@ impl Vm {
     /// Under `??`.
     pub(super) fn peek_string_offset(&mut self, text: &Str, key: &Value) -> Result<Value> {
         let offset = match key.view() {
-            View::Null | View::Bool(_) | View::Float(_) => self.to_int(key),
+            View::Null | View::Bool(_) | View::Float(_) => ops::to_int(key, &mut ops::Diagnostics::new()),
             View::Str(key) => match ops::parse_numeric(key) {
                 Numeric::Whole(Number::Int(_)) | Numeric::Leading(Number::Int(_)) => self.string_offset(&key.into())?,
                 _ => return Ok(Value::NULL),
@@ -108,6 +108,22 @@ impl Vm {
         }
         text.make_mut()[index] = byte;
         Ok(Str::byte(byte).into())
+    }
+
+    /// For a fetch inside `unset`, which does not complain of its key.
+    #[cold]
+    pub(super) fn string_offset_unset(&mut self, key: Option<&Value>, usage: PlaceUse) -> Throw {
+        let is_offset = key.is_some_and(|key| match key.view() {
+            View::Str(text) => {
+                matches!(ops::parse_numeric(text), Numeric::Whole(Number::Int(_)) | Numeric::Leading(Number::Int(_)))
+            }
+            _ => key.tag() <= Tag::Float,
+        });
+        if is_offset {
+            self.string_offset_misuse(Some(&Value::int(0)), Some(usage))
+        } else {
+            self.error("Cannot unset string offsets")
+        }
     }
 
     /// A string offset can only be read or assigned. `usage` is `None` for a compound assignment.

@@ -93,7 +93,7 @@ impl Vm {
     }
 
     #[inline]
-    fn fits(&mut self, property: &'static Property, value: &mut Value, strict: bool) -> Result<bool> {
+    pub(super) fn fits(&mut self, property: &'static Property, value: &mut Value, strict: bool) -> Result<bool> {
         match property.type_decl {
             Some(type_decl) if !type_decl.tags.has(value.tag()) => {
                 let context = TypeContext { scope: Some(property.class), called_class: None, strict };

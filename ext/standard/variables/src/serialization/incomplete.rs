@@ -21,7 +21,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
         },
         set: |vm, object, _, _| Err(refuse(vm, object, "modify a property")),
         has: |vm, object, _, _| warn(vm, object).map(|()| false),
-        unset: |vm, object, _| Err(refuse(vm, object, "delete property")),
+        unset: |vm, object, _| Err(refuse(vm, object, "modify a property")),
     }),
     missing_method: Some(|vm, object| refuse(vm, object, "call a method")),
     ..ObjectHandlers::DEFAULT

@@ -62,6 +62,7 @@ fn unserialize(vm: &mut Vm, data: &Str, #[default([])] options: &Array) -> Resul
         reader.session.limits.apply(vm, options)?;
         let (value, at, len) = (reader.next_value(vm)?, reader.offset(), data.len());
         match value {
+            None if len == 0 => {}
             None => vm.function_warning(format_args!("Error at offset {at} of {len} bytes")),
             Some(_) if at < len => {
                 vm.function_warning(format_args!("Extra data starting at offset {at} of {len} bytes"))
@@ -268,10 +269,14 @@ impl<'a> Reader<'a> {
 
     fn array(&mut self, vm: &mut Vm, index: usize) -> Parsed<Array> {
         let count = self.header(|input| input.size(b":{"))?;
+        if count > self.rest().len() / 2 {
+            return Err(Refusal::Malformed);
+        }
         if self.session.values[index].tag() == Tag::Ref {
             self.remember(index, Array::new().into());
         }
-        self.elements(vm, count)
+        let array = self.elements(vm, count)?;
+        self.expect(b"}").map(|()| array)
     }
 
     pub(super) fn elements(&mut self, vm: &mut Vm, count: usize) -> Parsed<Array> {
@@ -284,16 +289,13 @@ impl<'a> Reader<'a> {
         Ok(array)
     }
 
-    /// Reads `count` keys, leaving each one's value to `entry`, and the closing brace.
+    /// Reads `count` keys, leaving each one's value to `entry`.
     pub(super) fn entries(
         &mut self,
         vm: &mut Vm,
         count: usize,
         mut entry: impl FnMut(&mut Vm, &mut Self, Key) -> Parsed<()>,
     ) -> Parsed<()> {
-        if count > self.rest().len() {
-            return Err(Refusal::Malformed);
-        }
         let Limits { max_depth, depth, .. } = self.session.limits;
         if count > 0 && max_depth > 0 && depth >= max_depth {
             vm.function_warning(format_args!(
@@ -309,7 +311,7 @@ impl<'a> Reader<'a> {
             entry(vm, self, key)?;
         }
         self.session.limits.depth = depth;
-        self.expect(b"}")
+        Ok(())
     }
 
     fn key(&mut self, vm: &mut Vm) -> Parsed<Key> {

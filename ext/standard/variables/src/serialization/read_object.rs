@@ -34,7 +34,7 @@ impl Reader<'_> {
         }
         let known = self.class_named(vm, &name)?;
         let class = known.unwrap_or_else(|| vm.builtin_class(IncompleteClass::CLASS));
-        if !is_serializable(class) || class.is_enum() {
+        if !is_serializable(class) {
             return Err(vm.throw_new("Exception", format_args!("Unserialization of '{class}' is not allowed")).into());
         }
         if !is_custom && self.rest().is_empty() {
@@ -42,7 +42,7 @@ impl Reader<'_> {
             return Err(refuse(vm, format_args!("Bad unserialize data")));
         }
         let size = usize::try_from(self.input.signed().unwrap_or(0)).ok();
-        if !is_custom && size.is_none_or(|count| count > self.rest().len()) {
+        if !is_custom && size.is_none_or(|count| count > (self.input.text.len() - name_end) / 2) {
             return Err(Refusal::Malformed);
         }
         self.expect(b":{")?;
@@ -69,9 +69,10 @@ impl Reader<'_> {
         if let Some(method) = wake {
             let data = data.inspect_err(|_| object.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false))?;
             self.session.delayed.push((object.clone(), method, data));
-            return Ok(object);
+        } else {
+            data?;
         }
-        data.map(|_| object)
+        self.expect(b"}").map(|()| object)
     }
 
     /// `None` if the class is not allowed or cannot be loaded.

@@ -26,28 +26,20 @@ impl<'a> Scanner<'a> {
         self.take(len).unwrap_or_default()
     }
 
-    /// Digits, after an optional plus sign. The value saturates.
-    pub fn unsigned(&mut self) -> Option<u64> {
-        self.expect(b"+");
-        self.digits()
-    }
-
+    /// The value saturates.
     pub fn digits(&mut self) -> Option<u64> {
         let digits = Some(self.take_while(|byte| byte.is_ascii_digit())).filter(|digits| !digits.is_empty())?;
         Some(digits.iter().fold(0, |sum: u64, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into())))
     }
 
     pub fn signed(&mut self) -> Option<i128> {
-        if self.expect(b"-").is_some() {
-            self.digits().map(|size| -i128::from(size))
-        } else {
-            self.unsigned().map(i128::from)
-        }
+        let sign = if self.expect(b"+").is_none() && self.expect(b"-").is_some() { -1 } else { 1 };
+        self.digits().map(|size| sign * i128::from(size))
     }
 
     /// A length or a count, and the bytes that must follow it.
     pub fn size(&mut self, then: &[u8]) -> Option<usize> {
-        let size = usize::try_from(self.unsigned()?).unwrap_or(usize::MAX);
+        let size = usize::try_from(self.digits()?).unwrap_or(usize::MAX);
         self.expect(then).map(|()| size)
     }
 

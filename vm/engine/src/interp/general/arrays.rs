@@ -1,7 +1,7 @@
 //! Array literals.
 
 use phpr_value::ops::value_name;
-use phpr_value::{Array, KeyRef, Object, Value, View};
+use phpr_value::{Array, KeyRef, Object, Str, Value, View};
 
 use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
@@ -42,7 +42,11 @@ fn append(vm: &mut Vm, array: &mut Array, value: Value) -> Result {
 }
 
 pub(super) fn add_element(x: &mut Exec<'_>) -> Result<Flow> {
-    let (value, key) = (x.value_or_reference(Field::C), x.optional_value(Field::B));
+    let (value, mut key) = (x.value_or_reference(Field::C), x.is_used(Field::B).then(|| x.take(Field::B)));
+    if key.as_ref().is_some_and(Value::is_undef) {
+        x.warn_if_variable(Field::B);
+        key = Some(Str::empty().into());
+    }
     let array = literal_in_progress(x)?;
     match key {
         Some(key) => array.set(&x.vm.array_key(&key)?, value),

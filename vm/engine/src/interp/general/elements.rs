@@ -1,21 +1,30 @@
 //! Elements of arrays, strings and `ArrayAccess` objects.
 
 use phpr_bytecode::{Access, Passing, Update};
-use phpr_value::Tag;
+use phpr_value::{Tag, Value};
 
 use super::places::use_of_place;
 use crate::Result;
 use crate::access::{Place, PlaceUse};
-use crate::code::Field;
+use crate::code::{Field, Kind};
 use crate::interp::exec::{Exec, Flow};
 
 pub(super) fn assign_dim(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
     let mut place = x.subject(matches!(update, Update::Binary(_)));
     let key = x.value_beside(Field::B, &mut place);
+    if update == Update::Set
+        && x.ins.kind(Field::C) == Kind::Var
+        && place.target().tag() == Tag::Array
+        && x.place(Field::C).contents().is_undef()
+    {
+        // An array complains of its key before the value is looked at.
+        let result = x.vm.update_element(&mut place, key.as_ref(), update, Value::NULL)?;
+        x.warn_if_variable(Field::C);
+        return x.store(result);
+    }
     let operand = x.operand_beside(Field::C, update, &mut place);
     x.vm.check()?;
-    let result = x.vm.update_element(&mut place, key.as_ref(), update, operand)?;
-    x.store(result)
+    x.finish_update(operand, |vm, operand| vm.update_element(&mut place, key.as_ref(), update, operand))
 }
 
 pub(super) fn fetch_dim(x: &mut Exec<'_>, access: Access) -> Result<Flow> {

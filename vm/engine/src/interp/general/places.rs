@@ -5,7 +5,8 @@ use phpr_value::{Tag, Value};
 
 use crate::access::{Place, PlaceUse};
 use crate::code::{Field, Ins, Kind};
-use crate::interp::exec::Exec;
+use crate::interp::exec::{Exec, Flow};
+use crate::{Result, Vm};
 
 impl Exec<'_> {
     /// As [`Self::optional_value`]. The place is pinned before a warning.
@@ -39,6 +40,23 @@ impl Exec<'_> {
             return Err(self.vm.error("Cannot use temporary expression in write context"));
         }
         Ok(access)
+    }
+
+    /// Runs an update and stores its result. That of `=&` is read after the destructor of what it replaced.
+    #[inline]
+    pub(super) fn finish_update(
+        &mut self,
+        operand: Value,
+        update: impl FnOnce(&mut Vm, Value) -> Result<Value>,
+    ) -> Result<Flow> {
+        let bound = operand.as_reference().filter(|_| self.is_used(Field::Dst)).cloned();
+        let mut result = update(self.vm, operand)?;
+        if let Some(reference) = bound {
+            drop(result);
+            self.vm.run_finalizers()?;
+            result = reference.get().clone();
+        }
+        self.store(result)
     }
 
     /// The place `a`, with a warning if it is an undefined variable and `reads` it.

@@ -26,7 +26,7 @@ pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
         Update::Set | Update::Bind => x.quiet_value(Field::A),
         _ => x.value(Field::A),
     };
-    let (name, operand) = (x.value(Field::B), right_hand_side(x, update));
+    let (operand, name) = (right_hand_side(x, update), x.value(Field::B));
     let Some(object) = subject.as_object() else {
         let action = match update {
             Update::Step(_) => "increment/decrement",
@@ -36,8 +36,7 @@ pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
         return Err(not_an_object(x.vm, action, &subject, &name));
     };
     let (name, scope) = (x.vm.to_str(&name)?, x.frame().func.scope);
-    let result = x.vm.update_property(object, &name, scope, update, operand)?;
-    x.store(result)
+    x.finish_update(operand, |vm, operand| vm.update_property(object, &name, scope, update, operand))
 }
 
 pub(super) fn fetch_prop(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
@@ -86,8 +85,7 @@ pub(super) fn assign_static(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
     let (operand, scope) = (right_hand_side(x, update), x.frame().func.scope);
     let (class, name) = class_and_name(x)?;
     let property = x.vm.static_property(class, &name, scope)?;
-    let result = x.vm.update_static(property, scope, update, operand)?;
-    x.store(result)
+    x.finish_update(operand, |vm, operand| vm.update_static(property, scope, update, operand))
 }
 
 pub(super) fn fetch_static(x: &mut Exec<'_>, access: Access) -> Result<Flow> {

@@ -15,8 +15,7 @@ pub(super) fn assign(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
         x.warn_if_variable(Field::A);
     }
     x.vm.check()?;
-    let result = x.vm.update_place(&mut place, update, operand)?;
-    x.store(result)
+    x.finish_update(operand, |vm, operand| vm.update_place(&mut place, update, operand))
 }
 
 #[cold]
