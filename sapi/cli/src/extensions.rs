@@ -11,6 +11,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_spl::EXTENSION,
     &phpr_json::EXTENSION,
     &phpr_variables::EXTENSION,
+    &phpr_ext_files::EXTENSION,
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
     &phpr_ext_arrays::EXTENSION,

@@ -12,6 +12,7 @@ mod diagnostic;
 mod float_text;
 mod int_text;
 mod numeric;
+mod path;
 mod step;
 
 pub use arithmetic::{
@@ -32,4 +33,5 @@ pub use diagnostic::{Diagnostic, Diagnostics, ErrorClass, Failure, Level};
 pub use float_text::{Decimal, FloatText, Precision, float_to_str, precision, set_precision};
 pub use int_text::{IntText, int_to_str};
 pub use numeric::{Number, Numeric, is_space, parse_number, parse_numeric, str_to_float, str_to_int};
+pub use path::directory_of;
 pub use step::{decrement, increment, increment_alphanumeric};

@@ -1,0 +1,89 @@
+//! Where a stream's bytes come from and go to.
+
+pub mod file;
+pub mod memory;
+pub mod user;
+
+use std::fs::File;
+use std::io::SeekFrom;
+
+use phpr_engine::prelude::*;
+
+use crate::stat::Stat;
+
+pub struct Chunk {
+    pub length: usize,
+    pub is_last: bool,
+}
+
+/// What is tuned by the `stream_set_` functions.
+#[derive(Clone, Copy)]
+pub enum Tuning {
+    Blocking(bool),
+    Timeout { seconds: i64, microseconds: i64 },
+    ReadBuffer(i64),
+    WriteBuffer(i64),
+}
+
+/// An operation that fails has given whatever notice PHP gives.
+pub trait Backend {
+    /// The `stream_type` of the stream's metadata.
+    fn name(&self) -> &'static str;
+    fn read(&mut self, vm: &mut Vm, into: &mut [u8]) -> Option<Chunk>;
+    fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize>;
+
+    /// Whether one `fread` goes on until it has all that was asked for.
+    fn reads_fully(&self) -> bool {
+        false
+    }
+
+    fn is_seekable(&self) -> bool {
+        false
+    }
+
+    /// The new position.
+    fn seek(&mut self, _vm: &mut Vm, _to: SeekFrom) -> Option<u64> {
+        None
+    }
+
+    /// Asked by `feof` when no read has met the end.
+    fn is_at_end(&mut self, _vm: &mut Vm) -> bool {
+        false
+    }
+
+    fn flush(&mut self, _vm: &mut Vm) -> bool {
+        true
+    }
+
+    /// `None` if this kind cannot be truncated at all.
+    fn truncate(&mut self, _vm: &mut Vm, _size: u64) -> Option<bool> {
+        None
+    }
+
+    fn stat(&mut self, _vm: &mut Vm) -> Option<Stat> {
+        None
+    }
+
+    /// Given an operation of `flock`. The error says whether it would have had to wait.
+    fn lock(&mut self, _vm: &mut Vm, _operation: i64) -> std::result::Result<(), bool> {
+        Err(false)
+    }
+
+    fn tune(&mut self, _vm: &mut Vm, _tuning: Tuning) -> bool {
+        false
+    }
+
+    fn file(&self) -> Option<&File> {
+        None
+    }
+
+    /// The instance of a script's wrapper class.
+    fn object(&self) -> Option<&Object> {
+        None
+    }
+
+    /// Returns a process's exit status, or zero.
+    fn close(&mut self, _vm: &mut Vm) -> i64 {
+        0
+    }
+}

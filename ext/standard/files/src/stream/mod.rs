@@ -1,0 +1,276 @@
+//! A stream: a read buffer, a position and filters, over a backend.
+
+mod resource;
+
+use std::io::SeekFrom;
+
+use phpr_engine::prelude::*;
+pub use resource::{WeakStream, close, close_all, close_when_released, inspect, with_stream};
+
+use crate::backend::{Backend, Chunk};
+use crate::filter::{Chain, Flush};
+
+const DEFAULT_CHUNK_SIZE: usize = 8192;
+/// The most that one read asks a backend for, so that a huge length costs memory only as data arrives.
+const LARGEST_READ: usize = 1 << 20;
+
+pub struct Stream {
+    pub backend: Box<dyn Backend>,
+    /// The `wrapper_type` of its metadata.
+    pub wrapper: Option<&'static str>,
+    pub mode: Str,
+    pub uri: Option<Str>,
+    /// Metadata that only its wrapper knows.
+    pub details: Array,
+    pub context: Option<Resource>,
+    pub chunk_size: usize,
+    /// Without a read buffer, `fread` takes from the backend only what it was asked for.
+    pub is_buffered: bool,
+    pub read_filters: Chain,
+    pub write_filters: Chain,
+    /// What has been read ahead starts at `consumed`.
+    buffer: Vec<u8>,
+    consumed: usize,
+    pub position: i64,
+    met_end: bool,
+}
+
+impl Stream {
+    pub fn new(backend: impl Backend + 'static, wrapper: Option<&'static str>, mode: &[u8]) -> Stream {
+        Stream {
+            is_buffered: backend.file().is_some() || backend.object().is_some(),
+            backend: Box::new(backend),
+            wrapper,
+            mode: mode.into(),
+            uri: None,
+            details: Array::new(),
+            context: None,
+            chunk_size: DEFAULT_CHUNK_SIZE,
+            read_filters: Chain::default(),
+            write_filters: Chain::default(),
+            buffer: Vec::new(),
+            consumed: 0,
+            position: 0,
+            met_end: false,
+        }
+    }
+
+    pub fn unread(&self) -> &[u8] {
+        &self.buffer[self.consumed..]
+    }
+
+    pub fn replace_unread(&mut self, bytes: Vec<u8>) {
+        (self.buffer, self.consumed) = (bytes, 0);
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.mode.iter().any(|letter| b"waxc+".contains(letter))
+    }
+
+    /// Reads up to `size` more bytes into the buffer. Tells whether any came, or `None` for a failure.
+    fn fill(&mut self, vm: &mut Vm, size: usize) -> Option<bool> {
+        self.buffer.drain(..std::mem::take(&mut self.consumed));
+        let start = self.buffer.len();
+        loop {
+            if self.met_end && (!self.read_filters.is_empty() || self.backend.object().is_some()) {
+                return Some(false);
+            }
+            vm.check().and_then(|()| vm.reserve_memory(start + size)).and_then(|()| vm.serve_limits()).ok()?;
+            self.buffer.resize(start + size, 0);
+            let chunk = self.backend.read(vm, &mut self.buffer[start..]);
+            self.buffer.truncate(start + chunk.as_ref().map_or(0, |chunk| chunk.length));
+            let Chunk { length, is_last } = chunk?;
+            self.met_end = is_last;
+            if !self.read_filters.is_empty() {
+                let flush = if is_last { Flush::Close } else { Flush::No };
+                let filtered = self.read_filters.apply(vm, self.buffer.split_off(start), flush);
+                self.met_end |= filtered.is_none();
+                self.buffer.append(&mut filtered?);
+            }
+            if self.buffer.len() > start || length == 0 {
+                return Some(self.buffer.len() > start);
+            }
+        }
+    }
+
+    fn fill_chunk(&mut self, vm: &mut Vm) -> bool {
+        self.fill(vm, self.chunk_size.min(LARGEST_READ)) == Some(true)
+    }
+
+    /// Takes `length` bytes from the buffer, and drops the `skip` that follow.
+    fn take(&mut self, length: usize, skip: usize) -> Str {
+        let taken = Str::new(&self.unread()[..length]);
+        self.consumed += length + skip;
+        self.position += (length + skip) as i64;
+        taken
+    }
+
+    fn read_size_for(&self, missing: usize) -> usize {
+        let size = match (self.is_buffered && self.chunk_size > 1, self.backend.reads_fully()) {
+            (true, true) if self.read_filters.is_empty() => self.chunk_size.max(missing.min(self.unread().len() * 2)),
+            (true, _) => self.chunk_size,
+            (false, _) => missing.min(DEFAULT_CHUNK_SIZE.max(self.unread().len() * 2)),
+        };
+        size.min(LARGEST_READ)
+    }
+
+    /// As `fread`.
+    pub fn read(&mut self, vm: &mut Vm, length: usize) -> Option<Str> {
+        // What is already here is not held back by a pipe that may have no more to give.
+        let would_wait = !self.unread().is_empty() && !self.backend.reads_fully() && self.backend.file().is_some();
+        while self.unread().len() < length && !would_wait {
+            match self.fill(vm, self.read_size_for(length - self.unread().len())) {
+                None if self.unread().is_empty() => return None,
+                Some(true) if self.backend.reads_fully() || !self.read_filters.is_empty() => {}
+                _ => break,
+            }
+        }
+        Some(self.take(length.min(self.unread().len()), 0))
+    }
+
+    /// Reads until the end, or until there are `limit` bytes.
+    pub fn read_to_end(&mut self, vm: &mut Vm, limit: usize) -> Str {
+        while self.unread().len() < limit
+            && self.fill(vm, self.read_size_for(limit - self.unread().len())) == Some(true)
+        {}
+        let all = self.take(limit.min(self.unread().len()), 0);
+        if self.unread().is_empty() {
+            self.replace_unread(Vec::new());
+        }
+        all
+    }
+
+    /// Hands `sink` pieces until the end, the limit or its refusal. Returns the number of bytes, unless one side failed.
+    pub fn pour(&mut self, vm: &mut Vm, limit: usize, mut sink: impl FnMut(&mut Vm, &[u8]) -> bool) -> Option<usize> {
+        let mut total = 0;
+        while total < limit {
+            let piece = self.read(vm, (limit - total).min(DEFAULT_CHUNK_SIZE))?;
+            if piece.is_empty() {
+                break;
+            }
+            total += sink(vm, &piece).then_some(piece.len())?;
+        }
+        Some(total)
+    }
+
+    /// Where `delimiter` starts within the next `limit` bytes, reading as far as it takes.
+    fn find(&mut self, vm: &mut Vm, delimiter: &[u8], limit: usize) -> Option<usize> {
+        let mut searched = 0;
+        loop {
+            let window = &self.unread()[..limit.min(self.unread().len())];
+            let found = match delimiter {
+                [] => None,
+                [byte] => memchr::memchr(*byte, &window[searched..]),
+                _ => memchr::memmem::find(&window[searched..], delimiter),
+            };
+            let reach = window.len();
+            if found.is_some() || reach == limit || self.met_end || !self.fill_chunk(vm) {
+                return found.map(|offset| searched + offset);
+            }
+            searched = reach.saturating_sub(delimiter.len().saturating_sub(1));
+        }
+    }
+
+    /// A line with its ending, of at most `limit` bytes.
+    pub fn read_line(&mut self, vm: &mut Vm, limit: usize) -> Option<Str> {
+        let length = self.find(vm, b"\n", limit).map_or(limit.min(self.unread().len()), |index| index + 1);
+        (length > 0).then(|| self.take(length, 0))
+    }
+
+    /// As `stream_get_line`.
+    pub fn read_record(&mut self, vm: &mut Vm, limit: usize, ending: &[u8]) -> Option<Str> {
+        match (self.find(vm, ending, limit), self.unread().len()) {
+            (Some(length), _) => Some(self.take(length, ending.len())),
+            (None, held) if held >= limit || (self.met_end && held > 0) => Some(self.take(held.min(limit), 0)),
+            (None, _) => None,
+        }
+    }
+
+    pub fn write_unfiltered(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
+        if self.backend.is_seekable() {
+            if !self.unread().is_empty() {
+                self.backend.seek(vm, SeekFrom::Start(self.position as u64));
+            }
+            self.buffer.clear();
+            self.consumed = 0;
+        }
+        let mut written = 0;
+        while written < bytes.len() {
+            match self.backend.write(vm, &bytes[written..]) {
+                None if written == 0 => return None,
+                None | Some(0) => break,
+                Some(length) => written += length,
+            }
+        }
+        self.position += written as i64;
+        Some(written)
+    }
+
+    pub fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
+        if bytes.is_empty() {
+            return Some(0);
+        }
+        if self.write_filters.is_empty() {
+            return self.write_unfiltered(vm, bytes);
+        }
+        let filtered = self.write_filters.apply(vm, bytes.to_vec(), Flush::No)?;
+        self.write_unfiltered(vm, &filtered).map(|_| bytes.len())
+    }
+
+    fn flush_filters(&mut self, vm: &mut Vm, flush: Flush) {
+        if let Some(rest) = self.write_filters.apply(vm, Vec::new(), flush).filter(|rest| !rest.is_empty()) {
+            self.write_unfiltered(vm, &rest);
+        }
+    }
+
+    pub fn flush(&mut self, vm: &mut Vm) -> bool {
+        self.flush_filters(vm, Flush::Partly);
+        self.backend.flush(vm)
+    }
+
+    /// A negative `Start` is given as it wraps, and fails.
+    pub fn seek(&mut self, vm: &mut Vm, to: SeekFrom) -> bool {
+        let (to, ahead) = match to {
+            SeekFrom::Current(offset) => (SeekFrom::Start(self.position.saturating_add(offset) as u64), offset),
+            SeekFrom::Start(offset) => (to, (offset as i64).saturating_sub(self.position)),
+            SeekFrom::End(_) => (to, 0),
+        };
+        if (1..=self.unread().len() as i64).contains(&ahead) {
+            self.take(0, ahead as usize);
+            self.met_end = false;
+            return true;
+        }
+        if self.backend.is_seekable() {
+            self.flush_filters(vm, Flush::Partly);
+            if let Some(position) = self.backend.seek(vm, to) {
+                self.buffer.clear();
+                (self.position, self.consumed, self.met_end) = (position as i64, 0, false);
+                return true;
+            }
+        }
+        if self.backend.is_seekable() {
+            return false;
+        }
+        if ahead > 0 {
+            return self.pour(vm, ahead as usize, |_, _| true) == Some(ahead as usize);
+        }
+        vm.function_warning("Stream does not support seeking");
+        false
+    }
+
+    pub fn is_at_end(&mut self, vm: &mut Vm) -> bool {
+        if self.unread().is_empty() && !self.met_end {
+            self.met_end = self.backend.is_at_end(vm);
+        }
+        self.unread().is_empty() && self.met_end
+    }
+
+    /// Returns a process's exit status, or zero.
+    pub fn close(&mut self, vm: &mut Vm) -> i64 {
+        self.flush_filters(vm, Flush::Close);
+        let status = self.backend.close(vm);
+        self.read_filters.close(vm);
+        self.write_filters.close(vm);
+        status
+    }
+}

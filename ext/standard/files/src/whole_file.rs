@@ -1,0 +1,191 @@
+//! Functions that open a file, use all of it, and close it.
+
+use phpr_engine::prelude::*;
+use phpr_engine::runtime::OpenedScript;
+use phpr_ext_runtime::ini_syntax::{self, INI_SCANNER_NORMAL, Mode};
+
+use crate::context;
+use crate::handle::{LOCK_EX, pass_through, start_at};
+use crate::stat::{Links, stat_of};
+use crate::stream::{Stream, with_stream};
+use crate::system::refuse_nul;
+use crate::wrapper::{self, Request, Wrapper};
+
+pub const FILE_USE_INCLUDE_PATH: i64 = 1;
+pub const FILE_IGNORE_NEW_LINES: i64 = 2;
+pub const FILE_SKIP_EMPTY_LINES: i64 = 4;
+pub const FILE_APPEND: i64 = 8;
+pub const FILE_NO_DEFAULT_CONTEXT: i64 = 16;
+
+fn using<T>(
+    vm: &mut Vm,
+    request: Request<'_>,
+    action: impl FnOnce(&mut Vm, &mut Stream) -> Option<T>,
+) -> Result<Option<T>> {
+    refuse_nul(vm, 1, request.path)?;
+    let context = context::chosen(vm, request.context)?;
+    let Some(mut stream) = wrapper::open(vm, Request { context: Some(&context), ..request })? else { return Ok(None) };
+    let outcome = action(vm, &mut stream);
+    stream.close(vm);
+    vm.check().map(|()| outcome)
+}
+
+fn reading<'a>(path: &'a [u8], searches_include_path: bool, context: Option<&'a Resource>) -> Request<'a> {
+    Request { searches_include_path, ..Request::new(path, b"rb", context) }
+}
+
+fn read_all(vm: &mut Vm, stream: &mut Stream, limit: usize) -> Str {
+    // PHP sizes its result by asking first, which a wrapper can see.
+    if stream.backend.object().is_some_and(|object| object.class().method(&static_str!("stream_stat")).is_some()) {
+        stream.backend.stat(vm);
+    }
+    stream.read_to_end(vm, limit)
+}
+
+/// The engine's [`UrlOpener`](phpr_engine::runtime::UrlOpener).
+pub fn open_script(vm: &mut Vm, path: &Str) -> Option<Option<OpenedScript>> {
+    let is_url = phpr_engine::runtime::url_scheme(path).is_some();
+    if !is_url && matches!(wrapper::locate(vm, path), Some((Wrapper::File, _))) {
+        return None;
+    }
+    let read = |vm: &mut Vm, stream: &mut Stream| {
+        let text = read_all(vm, stream, usize::MAX).to_vec();
+        Some(OpenedScript { path: stream.uri.clone()?, text })
+    };
+    Some(using(vm, Request { is_for_include: true, ..reading(path, false, None) }, read).ok().flatten())
+}
+
+#[php_function]
+fn file_get_contents(
+    vm: &mut Vm,
+    filename: &[u8],
+    #[default(false)] use_include_path: bool,
+    context: Option<&Resource>,
+    #[default(0)] offset: i64,
+    length: Option<i64>,
+) -> Result<OrFalse<Str>> {
+    let limit = length.map_or(Ok(usize::MAX), usize::try_from);
+    let limit = limit.map_err(|_| vm.argument_error(5, "must be greater than or equal to 0"))?;
+    using(vm, reading(filename, use_include_path, context), |vm, stream| {
+        start_at(vm, stream, offset).then(|| read_all(vm, stream, limit))
+    })
+}
+
+fn write_whole(vm: &mut Vm, stream: &mut Stream, bytes: &[u8]) -> Option<usize> {
+    let written = stream.write(vm, bytes)?;
+    if written < bytes.len() {
+        let wanted = bytes.len();
+        vm.function_warning(format_args!("Only {written} of {wanted} bytes written, possibly out of free disk space"));
+    }
+    (written == bytes.len()).then_some(written)
+}
+
+fn write_value(vm: &mut Vm, stream: &mut Stream, data: &Value) -> Option<usize> {
+    match data.view() {
+        View::Resource(source) => with_stream(vm, source, |vm, source| copy_stream(vm, source, stream)).ok()?,
+        View::Array(pieces) => {
+            pieces.values().map(|piece| vm.to_str(piece).ok().and_then(|piece| write_whole(vm, stream, &piece))).sum()
+        }
+        View::Object(object) if object.class().magic.to_string.is_none() => None,
+        _ => vm.to_str(data).ok().and_then(|text| write_whole(vm, stream, &text)),
+    }
+}
+
+#[php_function]
+fn file_put_contents(
+    vm: &mut Vm,
+    filename: &[u8],
+    data: &Value,
+    #[default(0)] flags: i64,
+    context: Option<&Resource>,
+) -> Result<OrFalse<usize>> {
+    if data.as_resource().is_some_and(|source| crate::stream::inspect(source, |_| ()).is_none()) {
+        return Err(crate::system::wrong_resource(vm, "stream"));
+    }
+    let (appends, locks) = (flags & FILE_APPEND != 0, flags & LOCK_EX != 0);
+    if locks && !appends && phpr_engine::runtime::url_scheme(filename).is_some_and(|scheme| scheme != b"file") {
+        vm.function_warning("Exclusive locks may only be set for regular files");
+        return Ok(None);
+    }
+    // A file that is to be locked is emptied only once it is.
+    let mode: &[u8] = if appends {
+        b"ab"
+    } else if locks {
+        b"cb"
+    } else {
+        b"wb"
+    };
+    using(vm, Request { mode, ..reading(filename, flags & FILE_USE_INCLUDE_PATH != 0, context) }, |vm, stream| {
+        if locks && stream.backend.lock(vm, LOCK_EX).is_err() {
+            vm.function_warning("Exclusive locks are not supported for this stream");
+            return None;
+        }
+        if locks && !appends {
+            stream.backend.truncate(vm, 0);
+        }
+        write_value(vm, stream, data)
+    })
+}
+
+#[php_function]
+fn file(vm: &mut Vm, filename: &[u8], #[default(0)] flags: i64, context: Option<&Resource>) -> Result<OrFalse<Array>> {
+    if flags & !(FILE_USE_INCLUDE_PATH | FILE_IGNORE_NEW_LINES | FILE_SKIP_EMPTY_LINES | FILE_NO_DEFAULT_CONTEXT) != 0 {
+        return Err(vm.argument_error(2, "must be a valid flag value"));
+    }
+    let text = file_get_contents(vm, filename, flags & FILE_USE_INCLUDE_PATH != 0, context, 0, None)?;
+    Ok(text.map(|text| {
+        let lines = text.split_inclusive(|&byte| byte == b'\n').map(|line| match line {
+            [bare @ .., b'\r', b'\n'] | [bare @ .., b'\n'] if flags & FILE_IGNORE_NEW_LINES != 0 => bare,
+            _ => line,
+        });
+        lines.filter(|line| !line.is_empty() || flags & FILE_SKIP_EMPTY_LINES == 0).collect()
+    }))
+}
+
+#[php_function]
+fn readfile(
+    vm: &mut Vm,
+    filename: &[u8],
+    #[default(false)] use_include_path: bool,
+    context: Option<&Resource>,
+) -> Result<OrFalse<i64>> {
+    using(vm, reading(filename, use_include_path, context), |vm, stream| Some(pass_through(vm, stream)))
+}
+
+fn copy_stream(vm: &mut Vm, source: &mut Stream, target: &mut Stream) -> Option<usize> {
+    source.pour(vm, usize::MAX, |vm, piece| target.write(vm, piece) == Some(piece.len()))
+}
+
+#[php_function]
+fn copy(vm: &mut Vm, from: &[u8], to: &[u8], context: Option<&Resource>) -> Result<bool> {
+    refuse_nul(vm, 1, from).and_then(|()| refuse_nul(vm, 2, to))?;
+    let [source, target] = [from, to].map(|path| stat_of(vm, path, Links::Follow, true));
+    for (stat, ordinal) in [(&source, "first"), (&target, "second")] {
+        if source.is_some() && stat.as_ref().is_some_and(|stat| stat.is_directory()) {
+            vm.function_warning(format_args!("The {ordinal} argument to copy() function cannot be a directory"));
+            return Ok(false);
+        }
+    }
+    if source.zip(target).is_some_and(|(source, target)| source.is_same_file(&target)) {
+        return Ok(false);
+    }
+    let copied = using(vm, reading(from, false, context), |vm, source| {
+        using(vm, Request::new(to, b"wb", context), |vm, target| copy_stream(vm, source, target)).ok()?
+    });
+    copied.map(|length| length.is_some())
+}
+
+#[php_function]
+fn parse_ini_file(
+    vm: &mut Vm,
+    filename: &Str,
+    #[default(false)] process_sections: bool,
+    #[default(INI_SCANNER_NORMAL)] scanner_mode: i64,
+) -> Result<OrFalse<Array>> {
+    if filename.is_empty() {
+        return Err(vm.argument_error(1, "must not be empty"));
+    }
+    let mode = Mode::from_argument(vm, scanner_mode)?;
+    let text = file_get_contents(vm, filename, true, None, 0, None)?;
+    Ok(text.and_then(|text| ini_syntax::parse(vm, &text, filename, mode, process_sections)))
+}
