@@ -32,9 +32,12 @@ fn method_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, method: &Str) -
 fn property_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, property: &Str) -> Result<bool> {
     let Some(class) = subject_class(vm, object_or_class)? else { return Ok(false) };
     let declared = class.properties.get(property);
+    // The running class's own private property counts on an instance of a subclass.
+    let owner = if object_or_class.as_object().is_some() { vm.scope() } else { None };
     let dynamic = object_or_class.as_object().and_then(Object::dynamic_properties);
-    Ok(declared.is_some_and(|found| found.visibility != Visibility::Private || found.class == class)
-        || dynamic.is_some_and(|table| table.contains(property)))
+    Ok(declared.is_some_and(|found| {
+        found.visibility != Visibility::Private || found.class == class || Some(found.class) == owner
+    }) || dynamic.is_some_and(|table| table.contains(property)))
 }
 
 #[php_function]

@@ -3,7 +3,6 @@
 use alloc::format;
 use alloc::string::String;
 
-use phpr_engine::class::Purpose;
 use phpr_engine::prelude::*;
 
 #[php_function]
@@ -44,13 +43,13 @@ fn get_object_vars(vm: &mut Vm, object: &Object) -> Result<Array> {
 }
 
 #[php_function]
-fn get_mangled_object_vars(vm: &mut Vm, object: &Object) -> Result<Array> {
+fn get_mangled_object_vars(object: &Object) -> Array {
     let mut properties = Array::new();
-    for (key, value) in &vm.properties_of(object, Purpose::ObjectVars)? {
+    for (key, value) in &Vm::stored_properties(object) {
         let key = if let KeyRef::Str(name) = key { KeyRef::normalized(name) } else { key };
         properties.set(key, value.copied_element());
     }
-    Ok(properties)
+    properties
 }
 
 #[php_function]

@@ -120,7 +120,8 @@ impl ReflectionAttribute {
         vm.attribute_arguments(attribute, among.scope)
     }
 
-    fn new_instance(vm: &mut Vm, this: &Object) -> Result<Object> {
+    #[php(returns = "object")]
+    fn new_instance(vm: &mut Vm, this: &Object) -> Result<Value> {
         let applied = Applied::of(vm, this)?;
         let name = &applied.attribute.name;
         let class =
@@ -135,7 +136,7 @@ impl ReflectionAttribute {
                 Err(vm
                     .error(format_args!("Attribute class {class} does not have a constructor, cannot pass arguments")))
             }
-            _ => vm.construct_with_list(class, &arguments),
+            _ => vm.construct_attribute(applied.attribute, class, arguments),
         }
     }
 

@@ -87,7 +87,7 @@ impl ReflectionConstant {
 
     fn get_attributes(vm: &mut Vm, this: &Object, name: Option<&Str>, #[default(0)] flags: i64) -> Result<Array> {
         let constant = Global::of(vm, this)?;
-        let all = vm.classes.defined_constant(&constant.name).map_or(&[][..], |defined| defined.attributes);
+        let all = vm.global_constant(&constant.name).map_or(&[][..], |defined| defined.attributes);
         Attributes { all, scope: None, target: Attribute::TARGET_CONSTANT }.list(vm, name, flags)
     }
 }

@@ -58,17 +58,18 @@ impl ReflectionGenerator {
         Ok(generator::func_of(&unfinished(vm, this)?).decl.file.clone())
     }
 
-    /// One entry for each `yield from` in progress, innermost first.
+    /// One entry for each generator in the chain of `yield from`, innermost first.
     fn get_trace(vm: &mut Vm, this: &Object, #[default(1)] options: i64) -> Result<Array> {
         const PROVIDE_OBJECT: i64 = 1;
         const IGNORE_ARGS: i64 = 2;
         let chain: alloc::vec::Vec<Object> = delegation(unfinished(vm, this)?).collect();
-        let entry = |pair: &[Object]| {
-            let (outer, func, holder) =
-                (&pair[0], generator::func_of(&pair[1]), generator::this_of(&pair[1]).into_object());
+        let entry = |(depth, link): (usize, &Object)| {
+            let (func, holder) = (generator::func_of(link), generator::this_of(link).into_object());
             let mut entry = Array::new();
-            entry.set_named("file", &generator::func_of(outer).decl.file);
-            entry.set_named("line", generator::line_of(outer));
+            if let Some(outer) = chain[..depth].last() {
+                entry.set_named("file", &generator::func_of(outer).decl.file);
+                entry.set_named("line", generator::line_of(outer));
+            }
             entry.set_named("function", &func.name);
             if let Some(class) = func.scope {
                 entry.set_named("class", class.name());
@@ -79,11 +80,11 @@ impl ReflectionGenerator {
                 entry.set_named("type", if holder.is_some() { "->" } else { "::" });
             }
             if options & IGNORE_ARGS == 0 {
-                entry.set_named("args", generator::parameters_of(&pair[1]));
+                entry.set_named("args", generator::parameters_of(link));
             }
             entry
         };
-        Ok(chain.windows(2).rev().map(entry).collect())
+        Ok(chain.iter().enumerate().rev().map(entry).collect())
     }
 
     #[php(returns = "ReflectionFunctionAbstract")]

@@ -35,7 +35,9 @@ impl Reflected {
 
     pub fn dynamic_properties(&self) -> Vec<Member> {
         let names = self.object.as_ref().and_then(Object::dynamic_properties).into_iter().flat_map(Array::keys);
-        let names = names.filter_map(|key| key.to_value().into_str()).filter(|name| name.first() != Some(&0));
+        let names = names
+            .filter_map(|key| key.to_value().into_str())
+            .filter(|name| name.first() != Some(&0) && !self.class.properties.contains_key(name));
         names.map(|name| Member { class: self.class, name, declared: None }).collect()
     }
 

@@ -161,6 +161,11 @@ impl ReflectionMethod {
     }
 
     fn invoke(vm: &mut Vm, frame: &Frame, this: &Object, object: Option<&Object>, args: &[Value]) -> Result<Value> {
+        if frame.args().is_empty() && !Self::is_abstract(vm, this)? {
+            return Err(
+                vm.throw_new("ArgumentCountError", "ReflectionMethod::invoke() expects at least 1 argument, 0 given")
+            );
+        }
         let callable = invocation(vm, this, object)?;
         vm.forward_call(&callable, args, frame)
     }

@@ -1,6 +1,6 @@
 //! Parameters.
 
-use phpr_engine::bytecode::{FunctionFlags, Initializer, Op, Param, PseudoTypes, RelativeClass};
+use phpr_engine::bytecode::{Initializer, Op, Param, PseudoTypes, RelativeClass};
 use phpr_engine::class::relative_to;
 use phpr_engine::class::standard_attributes::Attribute;
 use phpr_engine::prelude::*;
@@ -137,7 +137,7 @@ impl ReflectionParameter {
     #[php(returns = "ReflectionFunctionAbstract")]
     fn get_declaring_function(vm: &mut Vm, this: &Object) -> Result<Object> {
         let function = Parameter::of(vm, this)?.function;
-        match function.func.scope.filter(|_| function.owner.is_none() && !function.func.has(FunctionFlags::CLOSURE)) {
+        match function.func.scope.filter(|_| function.owner.is_none()) {
             Some(class) => Function::method(function.func, class).reflect(vm),
             None => function.reflect(vm),
         }

@@ -64,7 +64,7 @@ impl Member {
     fn instance<'a>(&self, vm: &mut Vm, object: Option<&'a Object>) -> Result<&'a Object> {
         let object = object.ok_or_else(|| vm.argument_type_error(1, "must be provided for instance properties"))?;
         if !object.class().is_a(self.owner()) {
-            return Err(vm.type_error("Given object is not an instance of the class this property was declared in"));
+            return Err(fail(vm, "Given object is not an instance of the class this property was declared in"));
         }
         Ok(object)
     }
@@ -82,6 +82,10 @@ impl Member {
         object: &Object,
         verb: &str,
     ) -> Result<Option<(Object, &'static Property, u32)>> {
+        if self.in_object(object).is_some_and(Property::is_static) {
+            let method = vm.activations().next().map(|active| active.frame.func.name.clone()).unwrap_or_default();
+            return Err(fail(vm, format_args!("May not use {method} on static properties")));
+        }
         let Some(property) = self.in_object(object).filter(|property| property.has_hooks()) else { return Ok(None) };
         let PropertyStorage::Slot(slot) = property.storage else {
             return Err(vm.error(format_args!("Must not {verb} virtual property {}::${}", object.class(), self.name)));
@@ -231,9 +235,6 @@ impl ReflectionProperty {
     #[php(firm_return)]
     fn get_raw_value(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
         let member = Member::of(vm, this)?;
-        if member.as_static(vm)?.is_some() {
-            return Err(fail(vm, "May not use getRawValue on static properties"));
-        }
         member.instance(vm, Some(object))?;
         let Some((object, property, slot)) = member.behind_hooks(vm, object, "read from")? else {
             return vm.read_property_in(object, &member.name, Some(member.class));
@@ -250,9 +251,6 @@ impl ReflectionProperty {
     #[php(firm_return)]
     fn set_raw_value(vm: &mut Vm, this: &Object, object: &Object, value: &Value) -> Result {
         let member = Member::of(vm, this)?;
-        if member.as_static(vm)?.is_some() {
-            return Err(fail(vm, "May not use setRawValue on static properties"));
-        }
         member.write_raw(vm, object, value)
     }
 

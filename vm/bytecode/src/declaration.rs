@@ -144,10 +144,13 @@ pub struct InitializerCode {
     pub makes_objects: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Attribute {
     pub name: Str,
     pub arguments: Vec<(Option<Str>, Initializer)>,
+    /// Empty on a built-in.
+    pub file: Str,
+    pub strict_types: bool,
     pub line: u32,
 }
 

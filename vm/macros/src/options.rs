@@ -93,6 +93,11 @@ pub fn constant(value: &TokenStream) -> TokenStream {
         (None | Some("null"), None) => quote!(#path::Null),
         (Some("[]"), None) => quote!(#path::EmptyArray),
         (Some("computed"), Some(function)) => quote!(#path::Computed #function),
+        (Some("deprecated"), Some(arguments)) => quote!({
+            const PARTS: (i64, &str, &str) = #arguments;
+            const REASON: ::phpr_engine::builtin::Deprecation = ::phpr_engine::builtin::Deprecation { since: Some(PARTS.1), message: Some(PARTS.2) };
+            #path::Deprecated(PARTS.0, &REASON)
+        }),
         _ => quote!(::phpr_engine::builtin::Constant(#value).value()),
     }
 }

@@ -68,7 +68,8 @@ impl<'a> Compiler<'a> {
             let name = self.resolve_class(&attribute.name)?;
             if !builtin_targets(&name).is_some_and(|allowed| !allowed.contains(target) && allowed.intersects(twin)) {
                 let arguments = self.attribute_arguments(attribute)?;
-                attributes.push(Attribute { name, arguments, line: attribute.name.line });
+                let (file, strict_types) = (self.file.clone(), self.strict_types);
+                attributes.push(Attribute { name, arguments, file, strict_types, line: attribute.name.line });
             }
         }
 

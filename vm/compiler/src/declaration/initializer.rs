@@ -1,6 +1,7 @@
 //! Constant expressions. One that does not fold becomes a small function.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use phpr_bytecode::{FunctionDecl, FunctionFlags, Initializer, InitializerCode, Op, RelativeClass, ReturnCheck};
 use phpr_syntax::ast::{Arguments, Expr, ExprKind, FunctionKind, ItemMode, MagicConstant, Modifiers, SymbolKind};
@@ -62,8 +63,19 @@ impl<'a> Compiler<'a> {
             return Ok(Initializer::Value(value));
         }
         let function = self.finish_body(outer);
-        let (source, exported) = (self.signature_text(expr)?, Str::intern(crate::printer::expression_source(expr)));
+        let source = self.signature_text(expr)?;
+        let exported = Str::intern(crate::printer::expression_source(expr, &|name| self.exported_name(name)));
         Ok(Initializer::Code(Box::new(InitializerCode { function, source, exported, makes_objects })))
+    }
+
+    fn exported_name(&self, expr: &Expr) -> Option<Vec<u8>> {
+        match expr.kind {
+            ExprKind::Constant(name) => Some(self.resolve_symbol(SymbolKind::Constant, &name).name.to_vec()),
+            ExprKind::Name(name) if phpr_bytecode::RelativeClass::from_name(name.text).is_none() => {
+                Some([b"\\", &self.resolve_class(&name).ok()?[..]].concat())
+            }
+            _ => None,
+        }
     }
 
     fn signature_text(&self, expr: &Expr) -> Result<Str> {

@@ -30,7 +30,7 @@ fn public_by_default(modifiers: Modifiers) -> Modifiers {
     if modifiers.intersects(Modifiers::VISIBILITY) { modifiers } else { modifiers | Modifiers::PUBLIC }
 }
 
-impl Printer {
+impl Printer<'_> {
     fn modifiers(&mut self, modifiers: Modifiers) -> &mut Self {
         KEYWORDS
             .into_iter()

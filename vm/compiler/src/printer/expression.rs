@@ -66,7 +66,7 @@ fn is_identifier(text: &[u8]) -> bool {
     text.first().is_some_and(|first| !first.is_ascii_digit()) && text.iter().copied().all(continues_name)
 }
 
-impl Printer {
+impl Printer<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> &mut Self {
         self.operand(expr, ANY)
     }
@@ -163,7 +163,10 @@ impl Printer {
             ShellExec(command) => self.put("`").interpolation(&[*command], b'`').put("`"),
             DollarBraces(variable) => self.expression(variable),
             Magic(constant) => self.put(constant.spelling()),
-            Constant(name) | Name(name) => self.name(&name),
+            Constant(name) | Name(name) => match self.resolver.and_then(|resolve| resolve(expr)) {
+                Some(resolved) => self.put(resolved),
+                None => self.name(&name),
+            },
             Variable(name) => self.put("$").member_name(&Expr::new(String(name), expr.line)),
             VariableVariable(name) => self.put("$").member_name(name),
             Array(items, _) => self.put("[").joined(items, ", ", Self::array_item).put("]"),

@@ -6,7 +6,7 @@ mod statement;
 
 use alloc::vec::Vec;
 
-use phpr_syntax::ast::{Argument, Name, NameKind};
+use phpr_syntax::ast::{Argument, Expr, Name, NameKind};
 
 pub(crate) fn argument_source(argument: &Argument) -> Vec<u8> {
     let mut printer = Printer::default();
@@ -14,19 +14,23 @@ pub(crate) fn argument_source(argument: &Argument) -> Vec<u8> {
     printer.text
 }
 
-pub(crate) fn expression_source(expr: &phpr_syntax::ast::Expr) -> Vec<u8> {
-    let mut printer = Printer::default();
+/// Spells an expression that is a class's or a constant's name.
+type Resolver<'r> = &'r dyn Fn(&Expr) -> Option<Vec<u8>>;
+
+pub(crate) fn expression_source(expr: &Expr, resolver: Resolver<'_>) -> Vec<u8> {
+    let mut printer = Printer { resolver: Some(resolver), ..Printer::default() };
     printer.expression(expr);
     printer.text
 }
 
 #[derive(Default)]
-struct Printer {
+struct Printer<'r> {
+    resolver: Option<Resolver<'r>>,
     text: Vec<u8>,
     depth: usize,
 }
 
-impl Printer {
+impl Printer<'_> {
     fn put(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
         self.text.extend_from_slice(text.as_ref());
         self

@@ -4,7 +4,7 @@ use phpr_syntax::ast::{Block, Branch, Case, Constant, Expr, ForeachTarget, Stmt,
 
 use super::Printer;
 
-impl Printer {
+impl Printer<'_> {
     pub(super) fn block(&mut self, statements: Block) -> &mut Self {
         self.braced(|printer| printer.statements(statements))
     }

@@ -48,6 +48,10 @@ pub fn parse_type(text: &str) -> Option<TypeDecl> {
 }
 
 impl ConstantValue {
+    pub(crate) fn attributes(self) -> Vec<Attribute> {
+        if let Self::Deprecated(_, deprecation) = self { vec![deprecation.attribute()] } else { Vec::new() }
+    }
+
     fn initializer(self, vm: &mut Vm) -> Initializer {
         let value = self.get(vm);
         Initializer::Value(value.to_permanent().unwrap_or(value))
@@ -60,7 +64,7 @@ impl Deprecation {
             Some((Some(Str::intern(name)), Initializer::Value(Str::intern(text?).into())))
         };
         let arguments = [("since", self.since), ("message", self.message)].into_iter().filter_map(argument).collect();
-        Attribute { name: Str::intern("Deprecated"), arguments, line: 0 }
+        Attribute { name: Str::intern("Deprecated"), arguments, ..Default::default() }
     }
 }
 
@@ -114,7 +118,7 @@ impl BuiltinClass {
     pub fn declaration(&self, vm: &mut Vm) -> ClassDecl {
         let is_case = self.kind == ClassKind::Enum;
         let type_of = |value| match value {
-            ConstantValue::Int(_) => Some(TypeDecl::of(TagSet::INT)),
+            ConstantValue::Int(_) | ConstantValue::Deprecated(..) => Some(TypeDecl::of(TagSet::INT)),
             ConstantValue::Str(_) => Some(TypeDecl::of(TagSet::STR)),
             _ => None,
         };
@@ -123,6 +127,7 @@ impl BuiltinClass {
             type_decl: type_of(value).filter(|_| !is_case),
             value: (!(is_case && matches!(value, ConstantValue::Null))).then(|| value.initializer(vm)),
             is_case,
+            attributes: value.attributes(),
             ..ConstantDecl::default()
         };
         let constants: Vec<_> = self.constants.iter().map(constant).collect();

@@ -40,6 +40,8 @@ pub enum ConstantValue {
     Str(&'static str),
     EmptyArray,
     Computed(fn(&mut Vm) -> Value),
+    /// An integer whose every use is reported.
+    Deprecated(i64, &'static Deprecation),
 }
 
 pub struct BuiltinFunction {
@@ -122,7 +124,7 @@ impl ConstantValue {
         match self {
             Self::Null | Self::Computed(_) => Value::NULL,
             Self::Bool(value) => value.into(),
-            Self::Int(value) => value.into(),
+            Self::Int(value) | Self::Deprecated(value, _) => value.into(),
             Self::Float(value) => value.into(),
             Self::Str(text) => phpr_value::Str::intern(text).into(),
             Self::EmptyArray => Array::new().into(),

@@ -11,7 +11,13 @@ use crate::{Callable, Result, Vm};
 
 impl ClassConstant {
     pub(super) fn new(class: &'static Class, decl: &'static phpr_bytecode::ConstantDecl) -> Self {
-        Self { class, decl, request_value: Default::default(), awaited: Default::default() }
+        Self {
+            class,
+            decl,
+            request_value: Default::default(),
+            awaited: Default::default(),
+            reporting: Default::default(),
+        }
     }
 
     pub fn is_visible_from(&self, scope: Option<&Class>) -> bool {
@@ -27,7 +33,10 @@ impl Class {
     /// The value of `Class::name` in `scope`, if it is known and fetching it again would do nothing else.
     pub fn settled_constant(&'static self, name: &Str, scope: Option<&Class>) -> Option<&'static Value> {
         let constant = self.constants.get(name)?;
-        let plain = constant.is_visible_from(scope) && !self.is_trait() && !constant.is_deprecated();
+        let plain = constant.is_visible_from(scope)
+            && !self.is_trait()
+            && !constant.is_deprecated()
+            && (!self.is_enum() || self.decl.backing_type.is_none() || self.request_cases.get().is_some());
         constant.request_value.get().filter(|_| plain)
     }
 }
@@ -66,19 +75,23 @@ impl Vm {
             return Err(self.error(format_args!("Cannot access trait constant {spelling}::{name} directly")));
         }
         if let Some(attribute) = find_attribute(&constant.decl.attributes, "Deprecated")
-            && !constant.awaited.replace(true)
+            && !constant.reporting.replace(true)
         {
             let noun = if constant.decl.is_case { "Enum case" } else { "Constant" };
             let subject = format_args!("{noun} {}::{name}", constant.class);
             let reported = self.report_deprecated_use(subject, attribute, Some(constant.class));
-            constant.awaited.set(false);
+            constant.reporting.set(false);
             reported?;
+        }
+        if !class.request_initialized.get()
+            && class.decl.backing_type.is_some()
+            && class.descriptor.is_none()
+            && !self.in_constant_expression()
+        {
+            self.initialize_statics(class)?;
         }
         if let Some(value) = constant.request_value.get() {
             return Ok(value.clone());
-        }
-        if class.decl.backing_type.is_some() && class.descriptor.is_none() && !self.in_constant_expression() {
-            self.initialize_statics(class)?;
         }
         let computed = matches!(constant.decl.value, Some(Initializer::Code(_)));
         if !computed || !self.in_constant_expression() {

@@ -8,9 +8,10 @@ use core::ptr;
 use phpr_bytecode::{ClassDecl, ClassKind, Script};
 use phpr_value::{Str, static_str};
 
-use super::link::{Bases, Complaint, Linked, link};
+use super::link::{Bases, Complaint, Linked, Remark, link};
 use super::{Class, find_attribute};
 use crate::builtin::BuiltinClass;
+use crate::runtime::ErrorLevel;
 use crate::{Result, Throw, Vm};
 
 fn declares_to_string(decl: &ClassDecl) -> bool {
@@ -66,6 +67,13 @@ impl Vm {
         self.classes.waiting.push(decl);
         let bases = self.load_bases(decl);
         self.classes.waiting.retain(|&other| !ptr::eq(other, decl));
+        let was_relied_on = self.classes.relied_on.extract_if(.., |other| ptr::eq(*other, decl)).count() > 0;
+        if was_relied_on && bases.is_err() {
+            return Err(self.abandon_declaration(
+                decl,
+                format_args!("During inheritance of {} with variance dependencies", decl.name),
+            ));
+        }
         let linked = link(self, decl, None, bases?);
         let class = self.bind(linked)?;
         if decl.anonymous {
@@ -114,17 +122,17 @@ impl Vm {
 
     /// Binds the name first, since the classes that the postponed checks load may well extend this one.
     fn bind(&mut self, linked: Linked) -> Result<&'static Class> {
-        let Linked { class, deprecations, postponed, refusal } = linked;
+        let Linked { class, remarks, postponed, refusal } = linked;
         if refusal.is_none() {
             self.classes.declared.insert(Str::intern(class.name().to_lowercase()), class);
         }
-        for complaint in deprecations {
-            self.deprecate_declaration(class, &complaint)?;
+        for remark in remarks {
+            self.report_remark(class, &remark)?;
         }
         if let Some(complaint) = refusal {
             return Err(self.refuse(&complaint));
         }
-        self.discharge(class, &postponed)?;
+        self.discharge(class, postponed)?;
         Ok(class)
     }
 
@@ -132,14 +140,21 @@ impl Vm {
         self.fatal_at(&complaint.file, complaint.line, &complaint.message)
     }
 
-    pub(super) fn deprecate_declaration(&mut self, class: &'static Class, complaint: &Complaint) -> Result {
-        self.deprecated_at(&complaint.file, complaint.line, &complaint.message);
+    pub(super) fn report_remark(&mut self, class: &'static Class, remark: &Remark) -> Result {
+        let (Remark::Deprecation(complaint) | Remark::OverrideDeprecation(complaint) | Remark::Warning(complaint)) =
+            remark;
+        let level =
+            if matches!(remark, Remark::Warning(_)) { ErrorLevel::COMPILE_WARNING } else { ErrorLevel::DEPRECATED };
+        self.raise_at(level, &complaint.file, complaint.line, &complaint.message);
+        if !matches!(remark, Remark::OverrideDeprecation(_)) {
+            return self.check();
+        }
         let context = format_args!("During inheritance of {}", class.parent.unwrap_or(class));
-        self.check().map_err(|_| self.abandon_declaration(class, context))
+        self.check().map_err(|_| self.abandon_declaration(class.decl, context))
     }
 
     /// A class cannot be unbound, so an exception in the middle of its checks is fatal.
-    pub(super) fn abandon_declaration(&mut self, class: &'static Class, context: impl core::fmt::Display) -> Throw {
+    pub(super) fn abandon_declaration(&mut self, decl: &'static ClassDecl, context: impl core::fmt::Display) -> Throw {
         let exception = match self.unwinding.take() {
             Some(crate::Unwind::Exception(exception)) => exception,
             other => {
@@ -148,7 +163,7 @@ impl Vm {
             }
         };
         let Ok(text) = self.to_str(&exception.into()) else { return Throw };
-        self.fatal_at(&class.decl.file, class.decl.start_line, format_args!("{context}: Uncaught {text}"))
+        self.fatal_at(&decl.file, decl.start_line, format_args!("{context}: Uncaught {text}"))
     }
 
     pub(super) fn link_builtin(

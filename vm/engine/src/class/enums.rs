@@ -95,9 +95,7 @@ impl Vm {
             Some(backing) if backing.tags.has(value.tag()) => Ok(class.allocate(&[name, value])),
             Some(backing) => {
                 let given = ops::type_name(&value);
-                Err(self.type_error(format_args!(
-                    "Enum case value is incompatible with backing type {backing}, {given} given"
-                )))
+                Err(self.type_error(format_args!("Enum case type {given} does not match enum backing type {backing}")))
             }
         }
     }

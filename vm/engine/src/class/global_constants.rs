@@ -8,10 +8,10 @@ use super::{Registry, find_attribute};
 use crate::builtin::{ConstantValue, Extension};
 use crate::{Result, Vm};
 
-/// A constant that a script defined.
 pub struct GlobalConstant {
     pub name: Str,
     pub value: Value,
+    /// Empty for a built-in.
     pub file: Str,
     pub attributes: &'static [Attribute],
     /// Its deprecation message is being worked out, and may name the constant itself.
@@ -26,8 +26,9 @@ fn key_of(name: &Str) -> Str {
     key
 }
 
-fn keyword_constant(name: &[u8]) -> Option<Value> {
-    let keywords = [("true", Value::TRUE), ("false", Value::FALSE), ("null", Value::NULL)];
+fn keyword_constant(name: &[u8]) -> Option<ConstantValue> {
+    let keywords =
+        [("true", ConstantValue::Bool(true)), ("false", ConstantValue::Bool(false)), ("null", ConstantValue::Null)];
     keywords.into_iter().find_map(|(word, value)| name.eq_ignore_ascii_case(word.as_bytes()).then_some(value))
 }
 
@@ -44,15 +45,20 @@ impl Registry {
 impl Vm {
     /// A global constant, if it is defined. Its value never changes afterwards.
     pub fn find_constant(&mut self, name: &Str) -> Option<Value> {
-        if let Some(value) = self.classes.builtin_constants.get(name) {
-            return Some(value.clone());
+        self.global_constant(name).map(|constant| constant.value.clone())
+    }
+
+    pub fn global_constant(&mut self, name: &Str) -> Option<&mut GlobalConstant> {
+        if let Some(index) = self.classes.builtin_constants.get_index_of(name) {
+            return Some(&mut self.classes.builtin_constants[index]);
         }
-        if let Some(constant) = self.classes.defined_constant(name) {
-            return Some(constant.value.clone());
+        if let Some(index) = self.classes.constants.get_index_of(&key_of(name)) {
+            return Some(&mut self.classes.constants[index]);
         }
-        let value = keyword_constant(name).or_else(|| Some(self.builtin_constant(name)?.1.get(self)))?;
-        self.classes.builtin_constants.insert(name.clone(), value.clone());
-        Some(value)
+        let builtin = keyword_constant(name).or_else(|| Some(self.builtin_constant(name)?.1))?;
+        let (value, attributes) = (builtin.get(self), builtin.attributes().leak());
+        let constant = GlobalConstant { name: name.clone(), value, file: Str::empty(), attributes, reporting: false };
+        Some(self.classes.builtin_constants.entry(name.clone()).or_insert(constant))
     }
 
     pub fn builtin_constant(&self, name: &[u8]) -> Option<(&'static Extension, ConstantValue)> {
@@ -62,25 +68,21 @@ impl Vm {
     }
 
     /// Whether fetching the constant reports something, so that its value must not be cached.
-    pub fn constant_is_deprecated(&self, name: &Str) -> bool {
-        self.constant_deprecation(name).is_some()
-    }
-
-    fn constant_deprecation(&self, name: &Str) -> Option<&'static Attribute> {
-        find_attribute(self.classes.defined_constant(name)?.attributes, "Deprecated")
+    pub fn constant_is_deprecated(&mut self, name: &Str) -> bool {
+        self.global_constant(name).is_some_and(|constant| find_attribute(constant.attributes, "Deprecated").is_some())
     }
 
     /// As [`Self::find_constant`], for a script's use of it: a deprecated one is reported.
     pub fn use_constant(&mut self, name: &Str) -> Result<Option<Value>> {
         let name = &name.slice(name.len() - unqualified(name).len()..name.len());
-        let Some(value) = self.find_constant(name) else { return Ok(None) };
-        if let Some(attribute) = self.constant_deprecation(name)
-            && let Some((index, _, constant)) = self.classes.constants.get_full_mut(&key_of(name))
+        let Some(constant) = self.global_constant(name) else { return Ok(None) };
+        let value = constant.value.clone();
+        if let Some(attribute) = find_attribute(constant.attributes, "Deprecated")
             && !core::mem::replace(&mut constant.reporting, true)
         {
-            let name = constant.name.clone();
-            let reported = self.report_deprecated_use(format_args!("Constant {name}"), attribute, None);
-            self.classes.constants[index].reporting = false;
+            let declared = constant.name.clone();
+            let reported = self.report_deprecated_use(format_args!("Constant {declared}"), attribute, None);
+            self.global_constant(name).into_iter().for_each(|constant| constant.reporting = false);
             reported?;
         }
         Ok(Some(value))

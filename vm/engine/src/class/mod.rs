@@ -101,6 +101,8 @@ pub struct ClassConstant {
     pub request_value: OnceCell<Value>,
     /// Another constant expression is waiting for its value.
     awaited: Cell<bool>,
+    /// Its deprecation message is being worked out, and may name the constant itself.
+    reporting: Cell<bool>,
 }
 
 #[derive(Clone, Copy, Default)]

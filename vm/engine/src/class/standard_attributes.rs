@@ -36,7 +36,7 @@ pub(super) fn marker_of(class: &str) -> Option<phpr_bytecode::Attribute> {
         "stdClass" | "__PHP_Incomplete_Class" => (static_str!("AllowDynamicProperties"), Vec::new()),
         _ => (static_str!("Attribute"), vec![(None, Initializer::Value(attribute_flags(class)?.into()))]),
     };
-    Some(phpr_bytecode::Attribute { name, arguments, line: 0 })
+    Some(phpr_bytecode::Attribute { name, arguments, ..Default::default() })
 }
 
 pub struct Attribute;

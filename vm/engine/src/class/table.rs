@@ -6,12 +6,13 @@ use core::ptr;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
-use phpr_bytecode::{ClassDecl, RelativeClass};
+use phpr_bytecode::{Attribute, ClassDecl, RelativeClass};
 use phpr_value::Str;
 
+use super::link::Backlog;
 use super::{Autoloader, Class, GlobalConstant};
 use crate::builtin::{BuiltinClass, Extension};
-use crate::{NameTable, Result, Throw, Vm};
+use crate::{Func, NameTable, Result, Throw, Vm};
 
 #[derive(Default)]
 pub struct Registry {
@@ -24,12 +25,16 @@ pub struct Registry {
     pub(super) settled: HashMap<*const ClassDecl, &'static Class, FixedState>,
     /// Declarations that are waiting for their parent, traits or interfaces to load.
     pub(super) waiting: Vec<&'static ClassDecl>,
+    /// Those of them that another class's checks have taken on trust, so that they can no longer be given up.
+    pub(super) relied_on: Vec<*const ClassDecl>,
+    pub(super) backlog: Backlog,
     pub autoloaders: Vec<Autoloader>,
     /// The lower-case names being autoloaded.
     pub(super) autoloading: Vec<Str>,
     /// Those that scripts defined, with their namespace in lower case.
     pub(super) constants: NameTable<GlobalConstant>,
-    pub(super) builtin_constants: NameTable<phpr_value::Value>,
+    pub(super) builtin_constants: NameTable<GlobalConstant>,
+    pub(super) attribute_sites: HashMap<*const Attribute, &'static Func, FixedState>,
 }
 
 impl Registry {
@@ -117,8 +122,12 @@ impl Vm {
 
     #[cold]
     pub(crate) fn relative_class_error(&mut self, verb: &str, relative: RelativeClass, scope: Option<&Class>) -> Throw {
-        let reason = if scope.is_some() { "current class scope has no parent" } else { "no class scope is active" };
-        self.error(format_args!("Cannot {verb} \"{}\" when {reason}", relative.keyword()))
+        let reason = match scope {
+            Some(_) => "when current class scope has no parent",
+            None if verb == "use" && !self.in_constant_expression() => "in the global scope",
+            None => "when no class scope is active",
+        };
+        self.error(format_args!("Cannot {verb} \"{}\" {reason}", relative.keyword()))
     }
 
     /// A built-in class, quickly.

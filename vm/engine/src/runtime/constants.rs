@@ -2,6 +2,7 @@
 
 use super::{ErrorLevel, LayerFlags, Phase};
 use crate::builtin::ConstantValue::{self, Bool, Computed, Float, Int, Null, Str};
+use crate::builtin::Deprecation;
 
 /// The release of PHP whose behaviour this is.
 pub const VERSION: &str = "8.5.9";
@@ -26,7 +27,13 @@ pub(crate) const CORE_CONSTANTS: &[(&str, ConstantValue)] = &[
     ("E_USER_ERROR", Int(ErrorLevel::USER_ERROR.bits())),
     ("E_USER_WARNING", Int(ErrorLevel::USER_WARNING.bits())),
     ("E_USER_NOTICE", Int(ErrorLevel::USER_NOTICE.bits())),
-    ("E_STRICT", Int(2048)),
+    (
+        "E_STRICT",
+        ConstantValue::Deprecated(
+            2048,
+            &Deprecation { since: Some("8.4"), message: Some("the error level was removed") },
+        ),
+    ),
     ("E_RECOVERABLE_ERROR", Int(ErrorLevel::RECOVERABLE_ERROR.bits())),
     ("E_DEPRECATED", Int(ErrorLevel::DEPRECATED.bits())),
     ("E_USER_DEPRECATED", Int(ErrorLevel::USER_DEPRECATED.bits())),

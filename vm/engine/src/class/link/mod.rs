@@ -22,6 +22,7 @@ use phpr_bytecode::{ClassDecl, ClassKind, Modifiers};
 use phpr_value::object::ClassHeader;
 use phpr_value::{ObjectFlags, Str};
 
+pub(super) use self::obligations::Backlog;
 use self::obligations::Obligation;
 use super::{Class, ClassConstant, ObjectHandlers, Property, enums, find_attribute};
 use crate::builtin::BuiltinClass;
@@ -55,12 +56,20 @@ impl Complaint {
     }
 }
 
+/// A complaint that does not stop the class from being declared.
+pub(super) enum Remark {
+    Warning(Box<Complaint>),
+    Deprecation(Box<Complaint>),
+    /// If its handler throws, that is fatal.
+    OverrideDeprecation(Box<Complaint>),
+}
+
 type Checked<T = ()> = core::result::Result<T, Box<Complaint>>;
 
 pub(super) struct Linked {
     /// Incomplete if there is a refusal.
     pub class: &'static Class,
-    pub deprecations: Vec<Complaint>,
+    pub remarks: Vec<Remark>,
     /// Checks that need classes which are not loaded yet, or the values of constant expressions.
     pub postponed: Vec<Obligation>,
     pub refusal: Option<Box<Complaint>>,
@@ -75,7 +84,7 @@ struct Linker<'vm> {
     /// Those that the class declares or takes from traits.
     own_properties: NameTable<Property>,
     inherited_properties: NameTable<&'static Property>,
-    deprecations: Vec<Complaint>,
+    remarks: Vec<Remark>,
     postponed: Vec<Obligation>,
 }
 
@@ -99,13 +108,13 @@ pub(super) fn link(
         constants: NameTable::default(),
         own_properties: NameTable::default(),
         inherited_properties: NameTable::default(),
-        deprecations: Vec::new(),
+        remarks: Vec::new(),
         postponed: Vec::new(),
     };
     let mut refusal = linker.gather_members(&bases).err();
     let stringable = linker.interface_implied_by_traits();
     let (properties, slots) = linker.lay_out_properties();
-    let Linker { methods, constants, mut deprecations, postponed, .. } = linker;
+    let Linker { methods, constants, mut remarks, postponed, .. } = linker;
     // SAFETY: as above.
     unsafe {
         (*address).interfaces.extend(stringable);
@@ -119,9 +128,9 @@ pub(super) fn link(
         }
     }
     if refusal.is_none() && descriptor.is_none() {
-        refusal = verify::verify(class, &mut deprecations).err();
+        refusal = verify::verify(class, &mut remarks).err();
     }
-    Linked { class, deprecations, postponed, refusal }
+    Linked { class, remarks, postponed, refusal }
 }
 
 /// The class without its members.

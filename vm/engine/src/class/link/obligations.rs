@@ -2,6 +2,7 @@
 //! is bound and the classes that it needs have been autoloaded.
 
 use alloc::boxed::Box;
+use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -10,7 +11,7 @@ use phpr_value::{Str, Value, ops};
 
 use super::signature::Signature;
 use super::variance::{Scoped, Subtyping, Verdict};
-use super::{Checked, Complaint, Linker};
+use super::{Checked, Complaint, Linker, Remark};
 use crate::class::{ClassConstant, find_attribute};
 use crate::{Class, Result, Vm};
 
@@ -177,7 +178,7 @@ impl Linker<'_> {
     pub(super) fn require(&mut self, obligation: Obligation) -> Checked {
         match obligation.judge(self.vm, self.class) {
             Outcome::Met => {}
-            Outcome::Deprecated(complaint) => self.deprecations.push(*complaint),
+            Outcome::Deprecated(complaint) => self.remarks.push(Remark::OverrideDeprecation(complaint)),
             Outcome::Broken(complaint) => return Err(complaint),
             Outcome::Unsettled(_) => self.postponed.push(obligation),
         }
@@ -185,27 +186,51 @@ impl Linker<'_> {
     }
 }
 
+/// What is left to check of classes whose names are already bound.
+#[derive(Default)]
+pub(in crate::class) struct Backlog {
+    /// Classes to autoload, and for whose sake. A subclass that is declared meanwhile takes over the rest.
+    wanted: VecDeque<(&'static Class, &'static Str)>,
+    unchecked: Vec<(&'static Class, Vec<Obligation>)>,
+}
+
 impl Vm {
-    pub(in crate::class) fn discharge(&mut self, class: &'static Class, postponed: &[Obligation]) -> Result {
-        let mut wanted = Vec::new();
-        for obligation in postponed {
+    /// Makes the postponed checks of a class, and any that its ancestors still have.
+    pub(in crate::class) fn discharge(&mut self, class: &'static Class, postponed: Vec<Obligation>) -> Result {
+        for obligation in &postponed {
             if let Outcome::Unsettled(missing) = obligation.judge(self, class) {
-                wanted.extend(missing.into_iter().filter(|name| !wanted.contains(name)).collect::<Vec<_>>());
+                let wanted = &mut self.classes.backlog.wanted;
+                for name in missing {
+                    wanted.extend(Some((class, name)).filter(|entry| !wanted.contains(entry)));
+                }
             }
         }
-        for name in wanted {
+        let unchecked = &mut self.classes.backlog.unchecked;
+        unchecked.extend((!postponed.is_empty()).then_some((class, postponed)));
+        if !unchecked.iter().any(|(other, _)| class.is_a(other)) {
+            return Ok(());
+        }
+        while let Some((needy, name)) = self.classes.backlog.wanted.pop_front() {
             if self.find_class(name).is_err() {
                 return Err(self.abandon_declaration(
-                    class,
-                    format_args!("During inheritance of {class}, while autoloading {name}"),
+                    needy.decl,
+                    format_args!("During inheritance of {needy}, while autoloading {name}"),
                 ));
             }
         }
+        while let Some(index) = self.classes.backlog.unchecked.iter().position(|(other, _)| class.is_a(other)) {
+            let (class, postponed) = self.classes.backlog.unchecked.remove(index);
+            self.settle_all(class, &postponed)?;
+        }
+        Ok(())
+    }
+
+    fn settle_all(&mut self, class: &'static Class, postponed: &[Obligation]) -> Result {
         for obligation in postponed {
             match obligation.judge(self, class) {
                 Outcome::Met if self.values_agree(obligation, class)? => {}
                 Outcome::Met => return Err(self.refuse(&obligation.complaint(class, None))),
-                Outcome::Deprecated(complaint) => self.deprecate_declaration(class, &complaint)?,
+                Outcome::Deprecated(complaint) => self.report_remark(class, &Remark::OverrideDeprecation(complaint))?,
                 Outcome::Broken(complaint) => return Err(self.refuse(&complaint)),
                 Outcome::Unsettled(missing) => {
                     return Err(self.refuse(&obligation.complaint(class, missing.first().copied())));

@@ -11,7 +11,7 @@ use phpr_value::Str;
 
 use super::methods::{Precedent, key_of};
 use super::variance::{Scoped, Subtyping, Verdict};
-use super::{Checked, Linker, Obligation};
+use super::{Checked, Complaint, Linker, Obligation, Remark};
 use crate::class::{ClassConstant, Property};
 use crate::{Class, Func, NameTable};
 
@@ -30,6 +30,11 @@ impl Import {
         Func { name: self.name.clone(), visibility, modifiers, ..Func::new(self.original.decl, Some(class)) }.leak()
     }
 
+    fn is_pointlessly_final(&self) -> bool {
+        let made_final = (self.modifiers - self.original.modifiers).contains(Modifiers::FINAL);
+        made_final && self.visibility == Visibility::Private && self.key != "__construct"
+    }
+
     fn apply(&mut self, visibility: Option<Visibility>, is_final: bool) {
         self.visibility = visibility.unwrap_or(self.visibility);
         if is_final {
@@ -46,7 +51,12 @@ impl Linker<'_> {
         let mut aliases = Vec::new();
         for rule in &class.decl.trait_rules {
             if let TraitRule::Alias { trait_name, method, alias, visibility, is_final } = rule {
-                aliases.push((self.aliased_method(trait_name.as_ref(), method)?, alias, *visibility, *is_final));
+                aliases.push((
+                    self.aliased_method(trait_name.as_ref(), method, alias.as_ref())?,
+                    alias,
+                    *visibility,
+                    *is_final,
+                ));
             }
         }
         let mut imports = Vec::new();
@@ -101,7 +111,12 @@ impl Linker<'_> {
         Ok(all)
     }
 
-    fn aliased_method(&mut self, trait_name: Option<&Str>, method: &Str) -> Checked<&'static Func> {
+    fn aliased_method(
+        &mut self,
+        trait_name: Option<&Str>,
+        method: &Str,
+        alias: Option<&Str>,
+    ) -> Checked<&'static Func> {
         if let Some(name) = trait_name {
             let used = self.used_trait(name)?;
             let missing = || {
@@ -116,9 +131,14 @@ impl Linker<'_> {
                 "An alias was defined for method {method}(), which exists in both {first} and {second}. \
                  Use {first}::{method} or {second}::{method} to resolve the ambiguity"
             )),
-            (None, _) => {
-                self.refuse(format_args!("An alias was defined for method {method}(), but this method does not exist"))
-            }
+            (None, _) => match alias {
+                Some(alias) => self.refuse(format_args!(
+                    "An alias ({alias}) was defined for method {method}(), but this method does not exist"
+                )),
+                None => self.refuse(format_args!(
+                    "The modifiers of the trait method {method}() are changed, but this method does not exist. Error"
+                )),
+            },
         }
     }
 
@@ -149,6 +169,10 @@ impl Linker<'_> {
                 ));
             }
             if !self.methods.contains_key(&import.key) {
+                if import.is_pointlessly_final() {
+                    let message = "Private methods cannot be final as they are never overridden by other classes";
+                    self.remarks.push(Remark::Warning(Complaint::about_class(class, message)));
+                }
                 self.methods.insert(import.key.clone(), import.instance(class));
                 taken.insert(import.key.clone(), import);
             }

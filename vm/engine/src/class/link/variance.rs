@@ -154,7 +154,11 @@ impl<'vm> Subtyping<'vm> {
         if name.eq_ignore_ascii_case(self.class.name()) {
             return Some(Known::Linked(self.class));
         }
-        self.vm.loaded_class_named(name).map(Known::Linked).or_else(|| self.vm.waiting_class(name).map(Known::Waiting))
+        self.vm.loaded_class_named(name).map(Known::Linked).or_else(|| {
+            let waiting = self.vm.waiting_class(name)?;
+            self.vm.classes.relied_on.push(waiting);
+            Some(Known::Waiting(waiting))
+        })
     }
 
     fn note_missing(&mut self, scoped: Scoped) {

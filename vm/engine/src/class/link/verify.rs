@@ -10,7 +10,7 @@ use phpr_value::{Str, static_str};
 
 use super::methods::is_constructor;
 use super::properties::HookKind;
-use super::{Checked, Complaint};
+use super::{Checked, Complaint, Remark};
 use crate::class::{Property, find_attribute};
 use crate::{Class, Func};
 
@@ -18,10 +18,10 @@ fn refuse(class: &Class, message: impl Display) -> Checked {
     Err(Complaint::about_class(class, message))
 }
 
-pub(super) fn verify(class: &'static Class, deprecations: &mut Vec<Complaint>) -> Checked {
+pub(super) fn verify(class: &'static Class, remarks: &mut Vec<Remark>) -> Checked {
     class.properties.values().filter(|property| property.class == class).try_for_each(|own| verify_property(own))?;
     if !class.is_interface() {
-        class.interfaces.iter().try_for_each(|interface| verify_builtin_interface(class, interface, deprecations))?;
+        class.interfaces.iter().try_for_each(|interface| verify_builtin_interface(class, interface, remarks))?;
     }
     if matches!(class.decl.kind, ClassKind::Class | ClassKind::Enum) {
         verify_implemented(class)?;
@@ -68,7 +68,7 @@ fn verify_property(property: &Property) -> Checked {
 }
 
 /// Some built-in interfaces restrict who implements them.
-fn verify_builtin_interface(class: &Class, interface: &Class, deprecations: &mut Vec<Complaint>) -> Checked {
+fn verify_builtin_interface(class: &Class, interface: &Class, remarks: &mut Vec<Remark>) -> Checked {
     let Some(name) = interface.descriptor.map(|descriptor| descriptor.name) else { return Ok(()) };
     let is_abstract = class.decl.modifiers.contains(Modifiers::ABSTRACT);
     let has_builtin_root = || class.ancestors[0].descriptor.is_some() && class.ancestors[0].is_a(interface);
@@ -84,6 +84,9 @@ fn verify_builtin_interface(class: &Class, interface: &Class, deprecations: &mut
             class,
             format_args!("{noun} {class} cannot implement both Iterator and IteratorAggregate at the same time"),
         ),
+        "Throwable" if class.is_enum() => {
+            refuse(class, format_args!("Enum {class} cannot implement interface Throwable"))
+        }
         "Throwable" if !has_builtin_root() => refuse(
             class,
             format_args!("{noun} {class} cannot implement interface Throwable, extend Exception or Error instead"),
@@ -106,7 +109,7 @@ fn verify_builtin_interface(class: &Class, interface: &Class, deprecations: &mut
                     "{class} implements the Serializable interface, which is deprecated. Implement __serialize() and \
                      __unserialize() instead (or in addition, if support for old PHP versions is necessary)"
                 );
-                deprecations.push(*Complaint::about_class(class, message));
+                remarks.push(Remark::Deprecation(Complaint::about_class(class, message)));
             }
             Ok(())
         }
