@@ -15,6 +15,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
     &phpr_ext_arrays::EXTENSION,
+    &phpr_ext_strings::CORE,
     &phpr_ext_strings::EXTENSION,
     &phpr_ext_math::EXTENSION,
     &phpr_ext_pcre::EXTENSION,

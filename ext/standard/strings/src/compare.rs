@@ -5,6 +5,49 @@ use core::cmp::Ordering;
 
 use phpr_engine::prelude::*;
 
+/// The difference of the first bytes that differ, or else the order of the lengths.
+#[inline]
+fn difference(left: &[u8], right: &[u8], fold: impl Fn(&u8) -> u8) -> i64 {
+    let first =
+        left.iter().zip(right).map(|(left, right)| (fold(left), fold(right))).find(|(left, right)| left != right);
+    first.map_or(left.len().cmp(&right.len()) as i64, |(left, right)| i64::from(left) - i64::from(right))
+}
+
+#[php_function(pure)]
+fn strlen(string: &[u8]) -> usize {
+    string.len()
+}
+
+#[php_function(pure)]
+fn strcmp(string1: &[u8], string2: &[u8]) -> i64 {
+    let words = string1.as_chunks::<8>().0.iter().zip(string2.as_chunks::<8>().0);
+    let common = 8 * words.take_while(|(left, right)| left == right).count();
+    difference(&string1[common..], &string2[common..], |&byte| byte)
+}
+
+#[php_function(pure)]
+fn strcasecmp(string1: &[u8], string2: &[u8]) -> i64 {
+    difference(string1, string2, u8::to_ascii_lowercase)
+}
+
+#[inline]
+fn prefix<'a>(vm: &mut Vm, string: &'a [u8], length: i64) -> Result<&'a [u8]> {
+    if length < 0 {
+        return Err(vm.argument_error(3, "must be greater than or equal to 0"));
+    }
+    Ok(&string[..length.min(string.len() as i64) as usize])
+}
+
+#[php_function(pure)]
+fn strncmp(vm: &mut Vm, string1: &[u8], string2: &[u8], length: i64) -> Result<i64> {
+    Ok(strcmp(prefix(vm, string1, length)?, prefix(vm, string2, length)?))
+}
+
+#[php_function(pure)]
+fn strncasecmp(vm: &mut Vm, string1: &[u8], string2: &[u8], length: i64) -> Result<i64> {
+    Ok(strcasecmp(prefix(vm, string1, length)?, prefix(vm, string2, length)?))
+}
+
 #[php_function(pure)]
 fn substr_compare(
     vm: &mut Vm,
@@ -24,9 +67,7 @@ fn substr_compare(
     }
     let left = &haystack[crate::slice::window(haystack.len(), offset, length)];
     let right = &needle[crate::slice::window(needle.len(), 0, length)];
-    let fold = |byte: &u8| i64::from(if case_insensitive { byte.to_ascii_lowercase() } else { *byte });
-    let difference = left.iter().zip(right).map(|(left, right)| fold(left) - fold(right)).find(|&it| it != 0);
-    Ok(difference.unwrap_or(left.len().cmp(&right.len()) as i64))
+    Ok(if case_insensitive { strcasecmp(left, right) } else { strcmp(left, right) })
 }
 
 /// Orders runs of digits by their value, and ignores white space; each byte goes through `fold` first.

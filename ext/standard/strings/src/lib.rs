@@ -63,3 +63,10 @@ pub static EXTENSION: Extension = Extension {
     ini: &[("max_input_vars", Some("1000")), ("max_input_nesting_level", Some("64"))],
     ..Extension::EMPTY
 };
+
+/// The functions here that PHP counts as its core's.
+pub static CORE: Extension = Extension {
+    name: "Core",
+    functions: functions![compare::{strlen, strcmp, strncmp, strcasecmp, strncasecmp}],
+    ..Extension::EMPTY
+};
