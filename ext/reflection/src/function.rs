@@ -1,7 +1,7 @@
 //! Functions and closures, and what methods share with them.
 
 use phpr_engine::Func;
-use phpr_engine::bytecode::{FunctionDecl, FunctionFlags, Op, Operand, Param};
+use phpr_engine::bytecode::{FunctionDecl, FunctionFlags, Param};
 use phpr_engine::callable::closure;
 use phpr_engine::class::find_attribute;
 use phpr_engine::class::standard_attributes::Attribute;
@@ -99,16 +99,10 @@ impl Function {
         );
         for (name, number) in decl.tables.static_variables.iter().zip(0..) {
             let value = statics.get(i64::from(number)).map(Value::copied_element);
-            variables.set(name, value.or_else(|| constant_start(decl, number)));
+            variables.set(name, value.or_else(|| decl.code.static_variable_start(number).cloned()));
         }
         variables
     }
-}
-
-fn constant_start(decl: &FunctionDecl, number: u32) -> Option<Value> {
-    let start =
-        decl.code.instrs.iter().find(|instr| instr.op == Op::InitStaticVariable && instr.b.number() == number)?;
-    if let Operand::Const(literal) = start.c { Some(decl.code.literal(literal).clone()) } else { None }
 }
 
 fn declaration(vm: &mut Vm, this: &Object) -> Result<&'static FunctionDecl> {

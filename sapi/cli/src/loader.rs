@@ -96,6 +96,7 @@ impl Loader for SourceLoader {
         let options = phpr_compiler::Options {
             syntax,
             builtins: &self.builtins,
+            disabled_functions: source.disabled_functions,
             ..phpr_compiler::Options::new(source.file, start)
         };
         let script = phpr_compiler::compile(source.text, &options).map_err(failure_of)?;

@@ -405,7 +405,8 @@ pub enum Op {
     DeclareFunction,
     /// Declares number `a` in the op array's `classes`, unless it was hoisted.
     DeclareClass,
-    /// `const a = b`. `c`, if used, is a number in the op array's `constant_attributes`.
+    /// `const a = b`, where a number `b` is an initializer in the op array's `functions`. `c`, if used, is a number in
+    /// its `constant_attributes`.
     DeclareConstant,
     /// Jumps to `c` unless assertions are on.
     SkipAssertion,

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use phpr_value::{Array, Str, TagSet, Value};
 
-use crate::{Attribute, ClassDecl, FunctionDecl, Instr, LiteralId, Op, Pc, TmpId};
+use crate::{Attribute, ClassDecl, FunctionDecl, Instr, LiteralId, Op, Operand, Pc, TmpId};
 
 /// The part of a body that the optimizer rewrites.
 #[derive(Clone, Debug, Default)]
@@ -81,6 +81,13 @@ pub enum HandlerKind {
 impl OpArray {
     pub fn literal(&self, id: LiteralId) -> &Value {
         &self.literals[id.0 as usize]
+    }
+
+    /// What a static variable holds before its declaration has run, if that is a literal.
+    pub fn static_variable_start(&self, number: u32) -> Option<&Value> {
+        let start =
+            self.instrs.iter().find(|instr| instr.op == Op::InitStaticVariable && instr.b.number() == number)?;
+        if let Operand::Const(literal) = start.c { Some(self.literal(literal)) } else { None }
     }
 
     /// Calls `visit` with each place that the instruction at `pc` can jump to, exceptions aside.

@@ -1,5 +1,6 @@
-//! Operations on literals. Each gives `None` where running it would report something or depend on a setting, and the
-//! operation is then left to run.
+//! Operations on literals. Each gives `None` where running it would report something, and is then left to run.
+//!
+//! As in PHP, a literal float becomes a string under the `precision` in force while compiling.
 
 use phpr_bytecode::Test;
 use phpr_value::ops::{self, Diagnostics, NoObjects};
@@ -11,9 +12,6 @@ fn quietly<T>(operation: impl FnOnce(&mut Diagnostics) -> Option<T>) -> Option<T
 }
 
 pub(crate) fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    if op == BinaryOp::Concat && [left, right].into_iter().any(ops::depends_on_precision) {
-        return None;
-    }
     quietly(|diagnostics| ops::binary(op, left, right, diagnostics).ok())
 }
 
@@ -22,9 +20,6 @@ pub(crate) fn bit_not(value: &Value) -> Option<Value> {
 }
 
 pub(crate) fn cast(cast: Cast, value: &Value) -> Option<Value> {
-    if cast == Cast::String && ops::depends_on_precision(value) {
-        return None;
-    }
     quietly(|diagnostics| ops::cast(cast, value, diagnostics))
 }
 
@@ -33,10 +28,7 @@ pub(crate) fn truth(value: &Value) -> Option<bool> {
 }
 
 fn order(left: &Value, right: &Value) -> Option<core::cmp::Ordering> {
-    let is_number = |value: &Value| value.as_int().is_some() || value.as_float().is_some_and(|number| !number.is_nan());
-    let is_fixed =
-        [left, right].into_iter().all(is_number) || ![left, right].into_iter().any(ops::depends_on_precision);
-    is_fixed.then(|| ops::compare(left, right, &mut NoObjects).ok())?
+    ops::compare(left, right, &mut NoObjects).ok()
 }
 
 pub(crate) fn spaceship(left: &Value, right: &Value) -> Option<Value> {

@@ -61,11 +61,18 @@ pub struct Options<'o> {
     /// Source that starts with [`Start::Code`] is compiled as for `eval`.
     pub syntax: SyntaxOptions,
     pub builtins: &'o dyn Builtins,
+    /// Built-ins whose names a script may use for its own functions.
+    pub disabled_functions: &'o [Vec<u8>],
 }
 
 impl<'o> Options<'o> {
     pub fn new(file: &'o [u8], start: Start) -> Self {
-        Options { file, syntax: SyntaxOptions { start, ..SyntaxOptions::default() }, builtins: &() }
+        Options {
+            file,
+            syntax: SyntaxOptions { start, ..SyntaxOptions::default() },
+            builtins: &(),
+            disabled_functions: &[],
+        }
     }
 }
 

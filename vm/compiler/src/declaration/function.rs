@@ -52,7 +52,7 @@ impl<'a> Compiler<'a> {
         Ok(decl)
     }
 
-    fn add_function(&mut self, function: FunctionDecl) -> Operand {
+    pub(crate) fn add_function(&mut self, function: FunctionDecl) -> Operand {
         self.line = function.start_line;
         let functions = &mut self.body.tables().functions;
         functions.push(function);
@@ -98,7 +98,9 @@ impl<'a> Compiler<'a> {
             decl.captures.push(Capture { outer: self.variable(name), passing: Passing::ByValue, implicit: true });
         }
         let number = self.add_function(decl);
-        Ok(self.produce(self.mark(), dest, Op::MakeClosure, [number]))
+        let closure = self.produce(self.mark(), dest, Op::MakeClosure, [number]);
+        self.line = function.end_line;
+        Ok(closure)
     }
 
     /// Completes `decl`. For an arrow function, also returns what it captures: every variable but its parameters.

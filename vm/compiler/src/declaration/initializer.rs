@@ -36,7 +36,7 @@ fn is_literal_name(expr: &Expr) -> bool {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn initializer(&mut self, expr: &Expr<'a>, context: Context) -> Result<Initializer> {
+    pub(crate) fn initializer(&mut self, expr: &Expr<'a>, context: Context) -> Result<Initializer> {
         if !matches!(expr.kind, ExprKind::Constant(_) | ExprKind::ClassConstant { .. })
             && let Some(value) = self.simple_constant(expr)
         {
@@ -91,7 +91,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Rejects what a constant expression may not hold. Says whether it makes objects.
-    pub(crate) fn check_constant_expression(&self, expr: &Expr<'a>, context: Context) -> Result<bool> {
+    fn check_constant_expression(&self, expr: &Expr<'a>, context: Context) -> Result<bool> {
         use ExprKind::*;
         let all = |operands: &mut dyn Iterator<Item = &Expr<'a>>| {
             let mut makes_objects = false;

@@ -2,7 +2,9 @@
 
 use phpr_bytecode::{Access, CALL_HEADER_SLOTS, CallResult, Op, Operand, SELECTED_ARGUMENT};
 use phpr_syntax::ast::{Argument, Arguments, Expr, ExprKind, Parameter, Text};
+use phpr_value::Value;
 
+use super::place::appends;
 use super::{Receiver, is_call, is_short_circuited, is_variable, is_variable_named, plain_variable};
 use crate::body::{Dest, Mark, peek};
 use crate::{Compiler, Result};
@@ -100,25 +102,34 @@ impl<'a> Compiler<'a> {
             self.argument_list(base, short_base, arguments, extra)?;
             (Op::CallWithList(receiver.result), 0)
         } else {
-            let results = self.direct_arguments(short_base, callee.signature, arguments)?;
+            let results = self.direct_arguments(short_base, callee, arguments)?;
             if let Some((_, value)) = extra {
                 self.deliver(self.mark(), Dest::Operand, value);
             }
             (Op::Call(receiver.result), results)
         };
-        self.line = line;
-        if let Input::Placeholder = input {
-            return Ok(self.produce(base, receiver.dest, Op::CallableFromCall, [base.temporary()]));
-        }
-        let operands = [base.temporary(), Operand::Number(results), receiver.argument];
-        Ok(self.produce(base, receiver.dest.without_variable(), op, operands))
+        let last_line = core::mem::replace(&mut self.line, line);
+        let result = if let Input::Placeholder = input {
+            self.produce(base, receiver.dest, Op::CallableFromCall, [base.temporary()])
+        } else {
+            let operands = [base.temporary(), Operand::Number(results), receiver.argument];
+            self.produce(base, receiver.dest.without_variable(), op, operands)
+        };
+        self.line = last_line;
+        Ok(result)
+    }
+
+    fn is_compiled(&self, callee: Callee) -> bool {
+        let name = self.constant_of(callee.a).and_then(Value::as_str).filter(|_| callee.op == Op::InitFunction);
+        name.is_some_and(|name| self.functions.iter().any(|function| function.name.eq_ignore_ascii_case(name)))
     }
 
     /// Returns the mask of the arguments that are results of calls.
-    fn direct_arguments(&mut self, base: u16, signature: Signature, arguments: &[Argument<'a>]) -> Result<u32> {
+    fn direct_arguments(&mut self, base: u16, callee: Callee, arguments: &[Argument<'a>]) -> Result<u32> {
         let mut results = 0;
         for (position, Argument { value, .. }) in arguments.iter().enumerate() {
-            if signature.takes_value(position) && !super::place::appends(value) {
+            // `[]` is a compile error only where PHP, too, knows the callee.
+            if callee.signature.takes_value(position) && (!appends(value) || self.is_compiled(callee)) {
                 self.push(value)?;
                 continue;
             }
@@ -132,6 +143,12 @@ impl<'a> Compiler<'a> {
     fn push_argument(&mut self, value: &Expr<'a>, parameter: Operand) -> Result<Operand> {
         let mark = self.mark();
         self.line = value.line;
+        if let ExprKind::AssignReference { target, .. } = value.kind
+            && plain_variable(target).is_some()
+        {
+            self.discard(value)?;
+            return self.push_argument(target, parameter);
+        }
         let operand = if !may_be_reference(value) {
             self.value(value)?
         } else if let Some(name) = plain_variable(value) {

@@ -56,8 +56,10 @@ impl<'a> Compiler<'a> {
         if let (Some(name), Dest::Nowhere) = (plain_variable(target), dest) {
             // PHP numbers the target first, and `get_defined_vars` shows the order.
             let variable = self.variable(name);
-            self.store(value, variable)?;
-            return Ok(Operand::Unused);
+            let mark = self.mark();
+            let value = self.expression(value, Dest::Variable(variable))?;
+            self.line = target.line;
+            return Ok(self.deliver(mark, Dest::Variable(variable), value));
         }
         self.check_assignable(target)?;
         let mark = self.mark();
@@ -106,13 +108,14 @@ impl<'a> Compiler<'a> {
         let op = binary_op(operator).expect("there is no `xor=`");
         let mark = self.mark();
         let place = self.place(target, Access::ReadWrite)?;
+        let place_line = self.line;
         let value = self.assigned_value(&place, value)?;
         match (place.last_link(), place.root, dest) {
             (None, Operand::Var(variable), Dest::Nowhere) => {
                 return Ok(self.produce(mark, Dest::Variable(variable), Op::Binary(op), [place.root, value]));
             }
             (None, ..) => {}
-            (Some(_), ..) => self.line = target.line,
+            (Some(_), ..) => self.line = place_line,
         }
         Ok(self.update(mark, dest, &place, Update::Binary(op), value))
     }

@@ -5,14 +5,14 @@ use phpr_bytecode::{Access, CallResult, ClassKind, FunctionFlags, Intrinsic, Op,
 use phpr_syntax::ast::{
     Argument, Arguments, CastType, Expr, ExprKind, FunctionKind, Member, Name, NameKind, Parameter, SymbolKind,
 };
-use phpr_value::{Str, TagSet, Value};
+use phpr_value::{Cast, Str, TagSet, Value};
 
 use super::argument::{Callee, Input, Signature};
 use super::condition::Question;
 use super::is_variable_named;
 use crate::body::Dest;
 use crate::names::{ResolvedName, is_word, last_segment, lowercase, relative_name};
-use crate::{Compiler, Result};
+use crate::{Compiler, Result, fold};
 
 /// These read or write their caller's variables.
 const FRAME_FUNCTIONS: &[&str] = &["compact", "extract", "get_defined_vars", "func_get_args", "func_get_arg"];
@@ -74,7 +74,12 @@ impl<'a> Compiler<'a> {
             NameKind::Plain | NameKind::Relative if self.namespace.name.is_some() => return None,
             _ => name.text,
         };
-        Some((inlined(&lowercase(function), arguments)?, arguments))
+        let function = lowercase(function);
+        Some((inlined(&function, arguments).filter(|_| !self.is_disabled(&function))?, arguments))
+    }
+
+    fn is_disabled(&self, lowercase_name: &[u8]) -> bool {
+        self.options.disabled_functions.iter().any(|disabled| disabled == lowercase_name)
     }
 
     pub(super) fn is_inlined_call(&self, expr: &Expr<'a>) -> bool {
@@ -170,7 +175,10 @@ impl<'a> Compiler<'a> {
         let key = lowercase(&resolved.name);
         let signature = match self.known_functions.get(&key[..]) {
             Some(parameters) => Signature::Exactly(parameters),
-            None if resolved.fallback.is_none() && self.options.builtins.takes_only_values(&key) => {
+            None if resolved.fallback.is_none()
+                && !self.is_disabled(&key)
+                && self.options.builtins.takes_only_values(&key) =>
+            {
                 Signature::Exactly(&[])
             }
             None => Signature::Unknown,
@@ -271,7 +279,8 @@ impl<'a> Compiler<'a> {
         let (ExprKind::StaticProperty { class: owner, name }, ExprKind::String(hook)) = (class.kind, hook.kind) else {
             return Ok(None);
         };
-        let (ExprKind::Name(owner), ExprKind::String(property)) = (owner.kind, name.kind) else { return Ok(None) };
+        let property = self.simple_constant(name).and_then(|name| fold::cast(Cast::String, &name)?.into_str());
+        let (ExprKind::Name(owner), Some(property)) = (owner.kind, property) else { return Ok(None) };
         let is_hook = is_word(hook, "get") || is_word(hook, "set");
         if class.parenthesized || !is_hook || relative_name(&owner) != Some(RelativeClass::Parent) {
             return Ok(None);
@@ -284,7 +293,7 @@ impl<'a> Compiler<'a> {
         let (Some(current_hook), Some(current)) = (current_hook, class.property) else {
             fail!(self, "Must not use parent::${property}::{hook}() outside a property hook");
         };
-        if current != property {
+        if current != property.as_bytes() {
             fail!(self, "Must not use parent::${property}::{hook}() in a different property (${current})");
         }
         if !current_hook.name.eq_ignore_ascii_case(hook) {
@@ -296,7 +305,7 @@ impl<'a> Compiler<'a> {
             );
         }
         let which = Operand::Number(is_word(hook, "set").into());
-        Ok(Some(Callee::new(Op::InitParentHook, self.string(property), which)))
+        Ok(Some(Callee::new(Op::InitParentHook, self.literal(property), which)))
     }
 
     fn pipe(&mut self, value: &Expr<'a>, callable: &Expr<'a>, receiver: Receiver) -> Result<Operand> {

@@ -103,7 +103,7 @@ impl<'a> Compiler<'a> {
         arms: &[MatchArm<'a>],
         dest: Dest,
     ) -> Result<Operand> {
-        let (mark, line) = (self.mark(), self.line);
+        let mark = self.mark();
         let subject = self.value(subject)?;
         let labels: Vec<Label> = arms.iter().map(|_| self.label()).collect();
         let mut defaults = arms.iter().zip(&labels).filter(|(arm, _)| arm.conditions.is_empty());
@@ -119,7 +119,6 @@ impl<'a> Compiler<'a> {
         let mut result = Operand::Unused;
         if default.is_none() {
             self.bind(unmatched);
-            self.line = line;
             self.perform(Op::MatchError, [subject]);
             let null = self.literal(Value::NULL);
             result = self.deliver(mark, dest, null);
@@ -154,7 +153,7 @@ impl<'a> Compiler<'a> {
             let mark = self.mark();
             let line = self.line;
             let case = self.value(case)?;
-            if self.constant_of(case).is_some() {
+            if comparison == Comparison::Identical && self.constant_of(case).is_some() {
                 self.line = line;
             }
             self.jump_on(self.comparison(comparison, subject, case), true, label);

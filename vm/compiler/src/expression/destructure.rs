@@ -107,6 +107,7 @@ impl<'a> Compiler<'a> {
                 let update = if item.mode == ItemMode::Reference { Update::Bind } else { Update::Set };
                 self.assign_operand(&item.value, update, part)?;
             }
+            self.line = item.value.line;
             self.release(mark);
         }
         Ok(())

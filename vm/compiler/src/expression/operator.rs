@@ -125,13 +125,15 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn interpolation(&mut self, parts: &[Expr<'a>], dest: Dest) -> Result<Operand> {
         let mark = self.mark();
+        let is_pair = parts.len() == 2;
         let mut parts =
             parts.iter().filter(|part| !matches!(part.kind, ExprKind::String(text) if text.is_empty())).peekable();
         let mut text = self.optional_value(parts.next())?;
         match parts.peek() {
             None => return Ok(self.convert(mark, dest, Cast::String, text)),
-            Some(second) if matches!(second.kind, ExprKind::String(_)) || plain_variable(second).is_some() => {}
-            // Each part becomes a string before the next one runs.
+            Some(second)
+                if is_pair || matches!(second.kind, ExprKind::String(_)) || plain_variable(second).is_some() => {}
+            // From three parts up, each becomes a string before the next one runs.
             Some(_) => text = self.convert(mark, Dest::Operand, Cast::String, text),
         }
         while let Some(part) = parts.next() {

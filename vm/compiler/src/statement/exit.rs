@@ -108,7 +108,14 @@ impl<'a> Compiler<'a> {
         }
         match exit {
             Exit::Jump { target, .. } => self.jump(target),
-            Exit::Return(value) => self.perform(Op::Return(ReturnCheck::Unchecked), [value]),
+            Exit::Return(value) => {
+                // A `finally` block may have changed what a reference holds.
+                let may_differ = self.returns_reference() && self.checked_return_type().is_some();
+                self.perform(
+                    Op::Return(if may_differ { ReturnCheck::Checked } else { ReturnCheck::Unchecked }),
+                    [value],
+                );
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use phpr_bytecode::{FunctionDecl, FunctionFlags, Op, Operand, ReturnCheck};
+use phpr_bytecode::{FunctionDecl, FunctionFlags, Initializer, Op, Operand, ReturnCheck};
 use phpr_syntax::Start;
 use phpr_syntax::ast::{Attributes, Block, Constant, ExprKind, Stmt, StmtKind, SymbolKind, Text};
 use phpr_value::Value;
@@ -171,13 +171,15 @@ impl<'a> Compiler<'a> {
             fail!(self, "Cannot apply attributes to multiple constants at once");
         }
         for constant in constants {
-            self.check_constant_expression(&constant.value, Context::AllowsNew)?;
+            let value = match self.initializer(&constant.value, Context::AllowsNew)? {
+                Initializer::Value(value) => self.literal(value),
+                Initializer::Code(code) => self.add_function(code.function),
+            };
             if keyword_constant(constant.name).is_some() {
                 fail!(self, "Cannot redeclare constant '{}'", constant.name);
             }
-            let mark = self.mark();
             let name = self.declare_symbol(SymbolKind::Constant, constant.name)?;
-            let (name, value) = (self.literal(name), self.value(&constant.value)?);
+            let name = self.literal(name);
             self.line = constant.line;
             let mut number = Operand::Unused;
             if !attributes.is_empty() {
@@ -187,7 +189,6 @@ impl<'a> Compiler<'a> {
                 table.push(attributes);
             }
             self.perform(Op::DeclareConstant, [name, value, number]);
-            self.release(mark);
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ impl<'a> Compiler<'a> {
             StmtKind::Block(statements) => return self.block(statements),
             StmtKind::Label(name) => return self.goto_label(name),
             StmtKind::Expression(expr) => self.discard(expr),
-            StmtKind::Echo(values) => values.iter().try_for_each(|value| self.echo(value)),
+            StmtKind::Echo(values) => self.each(values, Self::echo),
             StmtKind::If { branches, otherwise } => self.if_statement(branches, otherwise),
             StmtKind::While { condition, body } => self.while_loop(condition, body),
             StmtKind::DoWhile { body, condition } => self.do_while_loop(body, condition),
@@ -40,9 +40,9 @@ impl<'a> Compiler<'a> {
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Goto(label) => self.goto(label),
             StmtKind::Try(statement) => self.try_statement(statement),
-            StmtKind::Global(variables) => variables.iter().try_for_each(|variable| self.global(variable)),
-            StmtKind::Static(variables) => variables.iter().try_for_each(|variable| self.static_variable(variable)),
-            StmtKind::Unset(targets) => targets.iter().try_for_each(|target| self.unset(target)),
+            StmtKind::Global(variables) => self.each(variables, Self::global),
+            StmtKind::Static(variables) => self.each(variables, Self::static_variable),
+            StmtKind::Unset(targets) => self.each(targets, Self::unset),
             StmtKind::Declare { directives, body } => self.declare(statement, directives, body),
             StmtKind::Function(function) => self.conditional_function(function),
             StmtKind::Class(class) => self.class_statement(class).map(drop),
@@ -50,10 +50,20 @@ impl<'a> Compiler<'a> {
             StmtKind::Namespace { name, body } => self.namespace(statement, name, body),
             StmtKind::Use(imports) => imports.iter().try_for_each(|import| self.import(import)),
         }?;
-        if self.ticks > 0 {
+        self.tick();
+        Ok(())
+    }
+
+    /// Statements that end together count once.
+    fn tick(&mut self) {
+        if self.ticks > 0 && self.body.decl.code.instrs.last().is_none_or(|last| last.op != Op::Tick) {
             self.perform(Op::Tick, [Operand::Number(self.ticks)]);
         }
-        Ok(())
+    }
+
+    /// Each item of a list such as `echo a, b` is a statement of its own.
+    fn each<Item>(&mut self, items: &[Item], compile: fn(&mut Self, &Item) -> Result<()>) -> Result<()> {
+        items.iter().try_for_each(|item| compile(self, item).map(|()| self.tick()))
     }
 
     fn echo(&mut self, value: &Expr<'a>) -> Result<()> {

@@ -99,7 +99,16 @@ impl Vm {
             let bound = if required == func.fixed_params { "exactly" } else { "at least" };
             format!("Too few arguments to function {func}(), {argc} passed{place} and {bound} {required} expected")
         };
-        self.throw_new("ArgumentCountError", message)
+        self.parameter_error("ArgumentCountError", frame, index, message)
+    }
+
+    /// An error about an argument is on its parameter's line.
+    fn parameter_error(&mut self, class: &str, frame: &Frame, index: u32, message: String) -> Throw {
+        let decl = frame.func.decl;
+        match decl.params.get(index as usize).or(decl.params.last()).filter(|_| frame.func.builtin.is_none()) {
+            Some(parameter) => self.throw_at(class, &decl.file, parameter.line, message),
+            None => self.throw_new(class, message),
+        }
     }
 
     /// Checks a value, or what it refers to, coercing it in place.
@@ -136,7 +145,8 @@ impl Vm {
         let place = self.call_site().map_or(String::new(), |(file, line)| format!(", called in {file} on line {line}"));
         let (argument, given) = (Described(frame.func, index), ops::value_name(slot.target()));
         let expected = resolved(declared, frame);
-        Err(self.type_error(format_args!("{argument} must be of type {expected}, {given} given{place}")))
+        let message = format!("{argument} must be of type {expected}, {given} given{place}");
+        Err(self.parameter_error("TypeError", frame, index, message))
     }
 
     /// Coerces a function's result to its return type. An absent value is a missing `return`.

@@ -56,7 +56,8 @@ pub fn variables_of(closure: &Object) -> Array {
         variables.set(name, value.copied_element());
     }
     for (name, number) in func.decl.tables.static_variables.iter().zip(0..) {
-        let value = statics.and_then(|statics| statics.get(number));
+        let value = statics.and_then(|statics| statics.get(i64::from(number)));
+        let value = value.or_else(|| func.decl.code.static_variable_start(number));
         variables.set(name, value.map_or(Value::NULL, Value::copied_element));
     }
     variables

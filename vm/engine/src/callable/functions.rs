@@ -14,6 +14,7 @@ pub struct Registry {
     /// By lower-case name.
     by_name: HashMap<Box<[u8]>, &'static Func>,
     declared: Vec<&'static Func>,
+    pub(crate) disabled: Vec<Vec<u8>>,
     instances: HashMap<(*const FunctionDecl, Option<*const Class>), &'static Func>,
     pub(super) closure_class: Option<&'static Class>,
 }
@@ -37,8 +38,21 @@ impl Vm {
     }
 
     /// Their names are in lower case.
-    pub fn builtin_functions(&self) -> impl Iterator<Item = &'static BuiltinFunction> + use<> {
-        self.extensions.iter().flat_map(|extension| extension.functions).copied()
+    pub fn builtin_functions(&self) -> impl Iterator<Item = &'static BuiltinFunction> {
+        let is_enabled =
+            |function: &&BuiltinFunction| !self.functions.disabled.iter().any(|name| name == function.name.as_bytes());
+        self.extensions.iter().flat_map(|extension| extension.functions).copied().filter(is_enabled)
+    }
+
+    /// Applies the `disable_functions` setting, before any script runs.
+    pub(crate) fn disable_functions(&mut self) {
+        let list = self.ini("disable_functions").unwrap_or_default();
+        for name in list.split(|byte| matches!(byte, b' ' | b',')).filter(|name| !name.is_empty()) {
+            match name {
+                b"exit" | b"die" => self.warning(format_args!("Cannot disable function {}()", name.escape_ascii())),
+                _ => self.functions.disabled.push(name.to_vec()),
+            }
+        }
     }
 
     /// The functions that scripts have declared, in order.

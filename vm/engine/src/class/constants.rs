@@ -45,11 +45,17 @@ impl Vm {
     pub fn evaluate(&mut self, initializer: &'static Initializer, scope: Option<&'static Class>) -> Result<Value> {
         match initializer {
             Initializer::Value(value) => Ok(value.clone()),
-            Initializer::Code(code) => {
-                let func = self.instance_of(&code.function, scope);
-                self.call(&Callable::new(func, scope.map_or(Value::NULL, class_as_this)), &[])
-            }
+            Initializer::Code(code) => self.run_initializer(&code.function, scope),
         }
+    }
+
+    pub(crate) fn run_initializer(
+        &mut self,
+        code: &'static phpr_bytecode::FunctionDecl,
+        scope: Option<&'static Class>,
+    ) -> Result<Value> {
+        let func = self.instance_of(code, scope);
+        self.call(&Callable::new(func, scope.map_or(Value::NULL, class_as_this)), &[])
     }
 
     /// `class::name`, as the running scope sees it.

@@ -52,6 +52,7 @@ pub struct Source<'a> {
     pub file: &'a Str,
     pub kind: SourceKind,
     pub short_open_tag: bool,
+    pub disabled_functions: &'a [Vec<u8>],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

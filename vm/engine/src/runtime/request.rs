@@ -40,6 +40,7 @@ impl Vm {
     /// Sets up the globals of a script that was started from a command line. `script` is its path, if it has one;
     /// `arguments` begins with its name.
     pub fn start_command(&mut self, script: &Str, arguments: &[Str]) {
+        self.disable_functions();
         let (argv, name) = (arguments.iter().collect::<Array>(), arguments.first().unwrap_or(script));
         self.set_global(&static_str!("argv"), Value::from(&argv));
         self.set_global(&static_str!("argc"), arguments.len().into());

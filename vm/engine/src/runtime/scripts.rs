@@ -90,7 +90,8 @@ impl Vm {
 
     /// Compiles a script and reports what the compiler has to say, but declares nothing.
     pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
-        let source = Source { text, file, kind, short_open_tag: self.ini_bool("short_open_tag") };
+        let short_open_tag = self.ini_bool("short_open_tag");
+        let source = Source { text, file, kind, short_open_tag, disabled_functions: &self.functions.disabled };
         let failure = match self.loader.compile(&source) {
             Ok(script) => {
                 self.report_compile_diagnostics(file, &script.diagnostics);

@@ -114,8 +114,12 @@ fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow>
 }
 
 pub(super) fn init_static(x: &mut Exec<'_>) -> Result<Flow> {
-    let name = x.value(Field::B);
+    let name = x.take(Field::B);
     let class = x.class(Field::A)?;
+    if name.is_undef() {
+        x.warn_if_variable(Field::B);
+    }
+    let name = name.into_target();
     let (name, scope) = (method_name(x.vm, name)?, x.frame().func.scope);
     let this = x.frame().this_object().cloned();
     let method = if x.ins.kind(Field::B) == Kind::Const && name.eq_ignore_ascii_case(b"__construct") {

@@ -3,7 +3,7 @@
 use phpr_value::ops;
 
 use crate::class::relative_to;
-use crate::code::Field;
+use crate::code::{Field, Kind};
 use crate::interp::exec::{Exec, Flow};
 use crate::{ObjectExt, Result};
 
@@ -49,6 +49,9 @@ pub(super) fn class_name(x: &mut Exec<'_>) -> Result<Flow> {
     let scope = x.frame().func.scope;
     match relative_to(relative, scope, x.frame().called_class()) {
         Some(class) => x.store(class.name()),
+        None if scope.is_none() && !x.vm.in_constant_expression() => {
+            Err(x.vm.error(format_args!("Cannot use \"{}\" in the global scope", relative.keyword())))
+        }
         None => Err(x.vm.relative_class_error("use", relative, scope)),
     }
 }
@@ -72,8 +75,11 @@ pub(super) fn declare_class(x: &mut Exec<'_>) -> Result<Flow> {
 }
 
 pub(super) fn declare_constant(x: &mut Exec<'_>) -> Result<Flow> {
-    let (name, value) = (x.name(Field::A), x.value(Field::B));
-    let tables = &x.frame().func.decl.tables;
+    let (name, tables) = (x.name(Field::A), &x.frame().func.decl.tables);
+    let value = match x.ins.kind(Field::B) {
+        Kind::Const => x.value(Field::B),
+        _ => x.vm.run_initializer(&tables.functions[x.ins.number(Field::B) as usize], x.frame().func.scope)?,
+    };
     let attributes =
         if x.is_used(Field::C) { &tables.constant_attributes[x.ins.number(Field::C) as usize][..] } else { &[] };
     x.vm.define_constant(&name, value, attributes);

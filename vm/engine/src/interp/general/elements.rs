@@ -32,6 +32,9 @@ pub(super) fn fetch_dim(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
         access @ (Access::Read | Access::Quiet) => {
             let container = if access == Access::Quiet { x.quiet_value(Field::A) } else { x.value(Field::A) };
             match x.optional_value(Field::B) {
+                _ if container.tag() == Tag::Object && x.vm.in_constant_expression() => {
+                    return Err(x.vm.error("Cannot use [] on objects in constant expression"));
+                }
                 Some(key) if access == Access::Quiet => x.vm.peek_element(&container, &key)?,
                 Some(key) => x.vm.read_element(&container, &key)?,
                 None => return Err(x.vm.error("Cannot use [] for reading")),
