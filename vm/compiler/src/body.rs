@@ -16,6 +16,7 @@ use phpr_bytecode::{
 };
 use phpr_syntax::ast::{self, Text};
 use phpr_value::{Str, Value};
+use smallvec::{SmallVec, smallvec};
 
 use crate::Compiler;
 use crate::statement::Enclosing;
@@ -89,6 +90,15 @@ pub(crate) struct Body<'a> {
     labels: Vec<LabelState>,
     height: u32,
     is_unreachable: bool,
+}
+
+/// The growable parts of a finished body, emptied for the next one. What a script keeps is copied out at its exact size.
+#[derive(Default)]
+pub(crate) struct Scratch<'a> {
+    instrs: Vec<Instr>,
+    literals: Vec<Value>,
+    variables: HashMap<Text<'a>, VarId>,
+    labels: Vec<LabelState>,
 }
 
 impl Body<'_> {
@@ -198,11 +208,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(crate) fn variable(&mut self, name: Text<'a>) -> VarId {
-        let names = &mut self.body.decl.tables.variables;
-        *self.body.variables.entry(name).or_insert_with(|| {
-            names.push(Str::intern(name));
-            VarId(names.len() as u32 - 1)
-        })
+        let next = VarId(self.body.variables.len() as u32);
+        *self.body.variables.entry(name).or_insert(next)
     }
 
     pub(crate) fn has_variable(&self, name: Text<'a>) -> bool {
@@ -276,17 +283,37 @@ impl<'a> Compiler<'a> {
     pub(crate) fn begin_body(&mut self, mut decl: FunctionDecl) -> Body<'a> {
         decl.file = self.file.clone();
         decl.flags.set(FunctionFlags::STRICT_TYPES, self.strict_types);
-        core::mem::replace(&mut self.body, Body { decl, ..Body::default() })
+        let Scratch { instrs, literals, variables, labels } = self.spare_scratch.pop().unwrap_or_default();
+        (decl.code.instrs, decl.code.literals) = (instrs, literals);
+        core::mem::replace(&mut self.body, Body { decl, variables, labels, ..Body::default() })
+    }
+
+    /// Goes back to `outer`. The declaration that is returned has no instructions or literals.
+    pub(crate) fn abandon_body(&mut self, outer: Body<'a>) -> FunctionDecl {
+        let Body { mut decl, mut variables, mut labels, .. } = core::mem::replace(&mut self.body, outer);
+        let (mut instrs, mut literals) =
+            (core::mem::take(&mut decl.code.instrs), core::mem::take(&mut decl.code.literals));
+        instrs.clear();
+        literals.clear();
+        variables.clear();
+        labels.clear();
+        self.spare_scratch.push(Scratch { instrs, literals, variables, labels });
+        decl
     }
 
     pub(crate) fn finish_body(&mut self, outer: Body<'a>) -> FunctionDecl {
-        let Body { mut decl, labels, .. } = core::mem::replace(&mut self.body, outer);
-        resolve_labels(&mut decl.code, &labels);
-        keep_used_literals(&mut decl.code);
-        decl.code.temporaries = decl.code.instrs.iter().map(temporaries_needed).max().unwrap_or(0);
-        let slots = decl.code.handlers.iter().map(|handler| handler.slot.0 + 1);
-        decl.code.temporaries = slots.fold(decl.code.temporaries, u32::max);
-        decl.code.instrs.shrink_to_fit();
+        let code = &mut self.body.decl.code;
+        resolve_labels(code, &self.body.labels);
+        let literals = used_literals(code);
+        let slots = code.handlers.iter().map(|handler| handler.slot.0 + 1);
+        code.temporaries = code.instrs.iter().map(temporaries_needed).chain(slots).max().unwrap_or(0);
+        let instrs = code.instrs.clone();
+        let mut variables = vec![Str::empty(); self.body.variables.len()];
+        self.body.variables.iter().for_each(|(name, id)| variables[id.0 as usize] = Str::intern(name));
+        let mut decl = self.abandon_body(outer);
+        (decl.code.instrs, decl.code.literals, decl.tables.variables) = (instrs, literals, variables);
+        decl.tables.functions.shrink_to_fit();
+        decl.tables.classes.shrink_to_fit();
         decl
     }
 }
@@ -308,19 +335,23 @@ pub(crate) fn permanent(value: &Value) -> Value {
     value.to_permanent().expect("a literal holds only scalars and arrays")
 }
 
-fn keep_used_literals(code: &mut OpArray) {
-    let mut renumbered = vec![None; code.literals.len()];
-    let mut kept = Vec::with_capacity(code.literals.len().min(code.instrs.len()));
+/// Renumbers the literals that instructions use, and gives those in their permanent form.
+fn used_literals(code: &mut OpArray) -> Vec<Value> {
+    let mut renumbered: SmallVec<[_; 64]> = smallvec![None; code.literals.len()];
+    let mut count = 0;
     for operand in code.instrs.iter_mut().flat_map(|instr| [&mut instr.a, &mut instr.b, &mut instr.c]) {
         if let Operand::Const(id) = operand {
-            let index = id.0 as usize;
-            *id = *renumbered[index].get_or_insert_with(|| {
-                kept.push(permanent(&code.literals[index]));
-                LiteralId(kept.len() as u32 - 1)
+            *id = *renumbered[id.0 as usize].get_or_insert_with(|| {
+                count += 1;
+                LiteralId(count - 1)
             });
         }
     }
-    code.literals = kept;
+    let mut used = vec![Value::NULL; count as usize];
+    for (value, id) in code.literals.iter().zip(renumbered).filter_map(|(value, id)| Some((value, id?))) {
+        used[id.0 as usize] = permanent(value);
+    }
+    used
 }
 
 /// One more than the highest temporary that `instr` writes.

@@ -33,7 +33,7 @@ use phpr_value::{Str, Value};
 pub use error::{CompileError, ErrorKind};
 pub use phpr_syntax::{Options as SyntaxOptions, Start};
 
-use body::Body;
+use body::{Body, Scratch};
 use declaration::ClassContext;
 use error::Result;
 use names::Namespace;
@@ -100,6 +100,7 @@ struct Compiler<'a> {
     /// The line of the next instruction or error. As in PHP, it is that of the last node entered.
     line: u32,
     body: Body<'a>,
+    spare_scratch: Vec<Scratch<'a>>,
     class: Option<ClassContext<'a>>,
     namespace: Namespace<'a>,
     /// The parameters of the file's unconditional functions, by lower-case name.
@@ -119,6 +120,7 @@ impl<'a> Compiler<'a> {
             file_statements,
             line: 1,
             body: Body::default(),
+            spare_scratch: Vec::new(),
             class: None,
             namespace: Namespace::default(),
             known_functions: HashMap::new(),

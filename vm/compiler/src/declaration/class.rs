@@ -41,6 +41,23 @@ pub(super) fn capitalized_kind_name(kind: ClassKind) -> alloc::string::String {
     first.to_ascii_uppercase() + rest
 }
 
+/// Declarations are large and last as long as their script, so their lists get no spare room.
+fn reserve_members(decl: &mut ClassDecl, members: &[Member]) {
+    let (mut methods, mut properties, mut constants) = (0, 0, 0);
+    for member in members {
+        match member {
+            Member::Method(_) => methods += 1,
+            Member::Properties(group) => properties += group.items.len(),
+            Member::Constants(group) => constants += group.items.len(),
+            Member::Case(_) => constants += 1,
+            Member::TraitUse { .. } => {}
+        }
+    }
+    decl.methods.reserve_exact(methods);
+    decl.properties.reserve_exact(properties);
+    decl.constants.reserve_exact(constants);
+}
+
 /// Tells apart anonymous classes on one line, also across `eval`s, which share a file name and a line.
 fn next_anonymous_number() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
@@ -72,7 +89,8 @@ impl<'a> Compiler<'a> {
     /// Adds the class to the current body's table, and returns its number there.
     pub(crate) fn class_declaration(&mut self, class: &'a Class<'a>) -> Result<u32> {
         self.line = class.start_line;
-        let decl = self.class_heading(class)?;
+        let mut decl = self.class_heading(class)?;
+        reserve_members(&mut decl, class.members);
         let outer_class = self.class.replace(ClassContext { decl, members: class.members, ..ClassContext::default() });
         // Constant expressions in the class are not inside the function that declares it.
         let outer_function = (self.body.function.take(), core::mem::take(&mut self.body.function_name));

@@ -59,7 +59,7 @@ impl<'a> Compiler<'a> {
         self.perform(Op::Return(ReturnCheck::Unchecked), [result]);
         self.line = line;
         if let Some(value) = folded {
-            self.body = outer;
+            self.abandon_body(outer);
             return Ok(Initializer::Value(value));
         }
         let function = self.finish_body(outer);

@@ -32,8 +32,7 @@ fn parse_integer_key(bytes: &[u8]) -> Option<i64> {
     let magnitude = digits
         .iter()
         .try_fold(0u64, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0')))?;
-    let magnitude = i64::try_from(magnitude).ok()?;
-    Some(if digits.len() < bytes.len() { -magnitude } else { magnitude })
+    if digits.len() < bytes.len() { 0i64.checked_sub_unsigned(magnitude) } else { i64::try_from(magnitude).ok() }
 }
 
 impl Key {

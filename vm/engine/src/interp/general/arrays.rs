@@ -64,6 +64,9 @@ pub(super) fn spread_elements(x: &mut Exec<'_>) -> Result<Flow> {
                 spread_one(x.vm, array, key, value.copied_element())?;
             }
         }
+        _ if x.vm.in_constant_expression() => {
+            return Err(x.vm.error("Only arrays can be unpacked in constant expression"));
+        }
         View::Object(object) if object.class().is_traversable() => spread_traversable(x.vm, array, object)?,
         other => {
             let class = if matches!(other, View::Object(_)) { "TypeError" } else { "Error" };

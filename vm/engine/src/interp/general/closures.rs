@@ -54,6 +54,11 @@ pub(super) fn callable_from_call(x: &mut Exec<'_>) -> Result<Flow> {
         Frame::release_header(header);
         callable
     };
+    if callable.magic_name.is_some() && x.vm.in_constant_expression() {
+        return Err(x.vm.error(
+            "Creating a callable for the magic __callStatic() method is not supported in constant expressions",
+        ));
+    }
     let closure = x.vm.closure_from(callable);
     x.store(closure)
 }

@@ -58,10 +58,10 @@ pub(super) fn fetch_prop(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
         return x.store(Value::NULL);
     };
     drop(subject);
+    let name = x.vm.to_str(&name)?;
     if x.frame().func.has(phpr_bytecode::FunctionFlags::INITIALIZER) && !crate::ObjectExt::class(&object).is_enum() {
         return Err(x.vm.error("Fetching properties on non-enums in constant expressions is not allowed"));
     }
-    let name = x.vm.to_str(&name)?;
     let fetched = match access {
         Access::Read => x.vm.read_property_in(&object, &name, scope)?,
         Access::Quiet => x.vm.peek_property(&object, &name, scope)?,
