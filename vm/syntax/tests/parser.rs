@@ -17,6 +17,7 @@ fn errors_have_phps_wording_and_line() {
         ("{\n)", "Unclosed '{' on line 1 does not match ')'", 2),
         ("if (1) )", "Unmatched ')'", 1),
         ("1;\n/* a\n", "Unterminated comment starting line 2", 2),
+        ("f(new);", r#"syntax error, unexpected token ")", expecting ":""#, 1),
         ("089;", "Invalid numeric literal", 1),
         ("<<<A\n  a\n b\n  A;", "Invalid body indentation level (expecting an indentation level of at least 2)", 3),
         ("class A { public public $a; }", "Multiple access type modifiers are not allowed", 1),

@@ -67,6 +67,10 @@ impl Parser<'_> {
         self.compile_error(format!("Maximum nesting depth of {} reached. Try splitting expression", self.max_nesting))
     }
 
+    pub(super) fn at_removed_cast(&self) -> bool {
+        self.at(FloatCast) && self.token.text(self.source)[1..].trim_ascii_start()[0].eq_ignore_ascii_case(&b'r')
+    }
+
     /// The error for the current token.
     #[cold]
     #[inline(never)]
@@ -74,6 +78,9 @@ impl Parser<'_> {
         if let (End, Some(line)) = (self.token.kind, self.unterminated_comment_line) {
             let message = format!("Unterminated comment starting line {line}");
             return Box::new(SyntaxError { class: ErrorClass::ParseError, message, line });
+        }
+        if self.at_removed_cast() {
+            return self.parse_error("The (real) cast has been removed, use (float) instead");
         }
         if let Some(message) = self.bracket_mismatch() {
             return self.parse_error(message);

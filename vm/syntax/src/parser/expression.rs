@@ -267,8 +267,8 @@ impl<'a> Parser<'a> {
         let text = self.text(self.token);
         let word = text[1..text.len() - 1].trim_ascii();
         let canonical = cast.spelling();
-        if word.eq_ignore_ascii_case(b"real") {
-            return Err(self.parse_error("The (real) cast has been removed, use (float) instead"));
+        if self.at_removed_cast() {
+            return Err(self.unexpected(&[]));
         }
         if !word.eq_ignore_ascii_case(&canonical.as_bytes()[1..canonical.len() - 1]) {
             let word = bstr::BString::new(word.to_ascii_lowercase());

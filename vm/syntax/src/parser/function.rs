@@ -66,7 +66,7 @@ impl<'a> Parser<'a> {
             return Ok(Type::Named(self.type_name(static_type)?));
         }
         let intersection = self.intersection(static_type)?;
-        self.expect_listing(T::CloseParen, &[T::CloseParen, T::Ampersand])?;
+        self.expect_listing(T::CloseParen, &[T::Ampersand, T::CloseParen])?;
         Ok(intersection)
     }
 

@@ -243,7 +243,13 @@ impl<'a> Parser<'a> {
             name = Some(self.identifier()?);
             self.expect(T::Colon)?;
         }
+        let after_keyword = (name.is_none() && self.token.kind.is_semi_reserved()).then_some(self.position + 1);
         let spread = name.is_none() && self.eat(T::Ellipsis);
-        Ok(Argument { name, value: self.expression()?, spread })
+        match self.expression() {
+            Ok(value) => Ok(Argument { name, value, spread }),
+            // A keyword that starts no expression could still have named the argument.
+            Err(_) if after_keyword == Some(self.position) => Err(self.unexpected(&[T::Colon])),
+            Err(error) => Err(error),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use bstr::BStr;
 
 use super::expression::{Precedence, starts_expression};
-use super::postfix::Form;
+use super::postfix::{DEREFERENCES, Form};
 use super::{Parser, Result};
 use crate::TokenKind as T;
 use crate::ast::{
@@ -183,7 +183,11 @@ impl<'a> Parser<'a> {
 
     fn array_value(&mut self) -> Result<(Expr<'a>, ItemMode)> {
         if self.eat_ampersand() {
-            return Ok((self.variable()?, ItemMode::Reference));
+            let variable = self.variable()?;
+            if !matches!(self.token.kind, T::Comma | T::CloseBracket | T::CloseParen) {
+                return Err(self.unexpected(DEREFERENCES));
+            }
+            return Ok((variable, ItemMode::Reference));
         }
         if !self.at(T::List) {
             return Ok((self.expression()?, ItemMode::Value));
