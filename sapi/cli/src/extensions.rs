@@ -10,6 +10,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_reflection::EXTENSION,
     &phpr_ext_spl::EXTENSION,
     &phpr_json::EXTENSION,
+    &phpr_variables::CORE,
     &phpr_variables::EXTENSION,
     &phpr_ext_files::EXTENSION,
     &phpr_ext_runtime::CORE,

@@ -44,3 +44,11 @@ $wrapper = new class implements IteratorAggregate {
 };
 foreach ($wrapper as $value);
 echo json_encode([...$wrapper]), "\n";
+
+function &members(object $of) {
+    yield $of->a;
+}
+foreach (members($shape) as &$member) {
+    $member++;
+}
+echo $shape->a, "\n";

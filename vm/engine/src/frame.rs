@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use core::mem::MaybeUninit;
 
 use bitflags::bitflags;
-use phpr_bytecode::CALL_HEADER_SLOTS;
+use phpr_bytecode::{CALL_HEADER_SLOTS, Op, Operand};
 use phpr_value::{Array, Object, Str, Tag, Value};
 
 use crate::code::Ins;
@@ -233,6 +233,23 @@ pub struct Activation<'a> {
 }
 
 impl Activation<'_> {
+    /// Whether this is `call_user_func` or `call_user_func_array`, called by a name that can mean nothing else. PHP
+    /// compiles such a call away, so its callback seems to be called by `caller`.
+    fn is_elided(&self, caller: Activation<'_>) -> bool {
+        let func = self.frame.func;
+        let forwards = func.builtin.is_some()
+            && func.scope.is_none()
+            && matches!(&*func.name, b"call_user_func" | b"call_user_func_array");
+        let Some(body) = caller.frame.func.body.get().filter(|_| forwards) else { return false };
+        let Some((call, earlier)) = body.code.instrs.get(..=body.pc_of(caller.ip).index()).and_then(<[_]>::split_last)
+        else {
+            return false;
+        };
+        let init = earlier.iter().rfind(|instr| instr.starts_call() && instr.dst == call.a);
+        matches!(call.op, Op::Call(_))
+            && init.is_some_and(|init| init.op == Op::InitFunction && init.b == Operand::Unused)
+    }
+
     /// The line being run; `None` in a built-in.
     pub fn line(&self) -> Option<u32> {
         self.frame.func.body.get().map(|body| body.line_of(self.ip))
@@ -245,6 +262,15 @@ impl Vm {
         // SAFETY: a frame is linked only while it is valid.
         let at = |frame: *mut Frame, ip| unsafe { frame.as_ref().map(|frame| Activation { frame, ip }) };
         core::iter::successors(at(self.fp, self.ip), move |inner| at(inner.frame.caller, inner.frame.return_ip))
+    }
+
+    /// As [`Self::activations`], without the frames that PHP would not have.
+    pub fn visible_activations(&self) -> impl Iterator<Item = Activation<'_>> {
+        let mut all = self.activations().peekable();
+        core::iter::from_fn(move || {
+            let active = all.next()?;
+            all.next_if(|&caller| active.is_elided(caller)).or(Some(active))
+        })
     }
 
     /// The innermost frame of PHP code.

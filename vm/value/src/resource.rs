@@ -35,7 +35,22 @@ impl Resource {
             (*heap()).last_resource_id += 1;
             (*heap()).last_resource_id
         };
-        Self::with_id(id, data)
+        let resource = Self::with_id(id, data);
+        // SAFETY: as above.
+        unsafe { (*heap()).resources.insert(id, resource.0.as_ptr().expose_provenance()) };
+        resource
+    }
+
+    /// The live resources, in the order of their ids.
+    pub fn all() -> alloc::vec::Vec<Resource> {
+        // SAFETY: the table holds only live resources; the borrowed shares are not given up.
+        unsafe {
+            (*heap())
+                .resources
+                .values()
+                .map(|&address| Resource::clone(&core::mem::ManuallyDrop::new(Resource::from_address(address))))
+                .collect()
+        }
     }
 
     /// A resource for the engine's own use, which does not disturb the numbers that scripts see.
@@ -81,6 +96,7 @@ impl Resource {
 
     #[inline(never)]
     pub(crate) unsafe fn destroy(resource: NonNull<ResourceBox>) {
+        (*heap()).resources.remove(&resource.as_ref().id);
         drop(Box::from_raw(resource.as_ptr()));
     }
 }

@@ -30,7 +30,13 @@ fn array_slice(array: &Array, offset: i64, length: Option<i64>, #[default(false)
     let span = span(array.len(), offset, length);
     match array.as_list() {
         _ if span.is_empty() => Array::new(),
-        Some(_) if span.len() == array.len() && is_plain_list(array) => array.clone(),
+        Some(list)
+            if span.len() == array.len()
+                && is_plain_list(array)
+                && !list.iter().any(|value| value.tag() == Tag::Ref) =>
+        {
+            array.clone()
+        }
         Some(list) if !preserve_keys || span.start == 0 => list[span].iter().map(Value::copied_element).collect(),
         Some(list) => gather(span.map(|index| (KeyRef::Int(index as i64), &list[index])), true),
         None => gather(array.iter().skip(span.start).take(span.len()), preserve_keys),

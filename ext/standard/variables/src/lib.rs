@@ -7,6 +7,7 @@ extern crate alloc;
 
 mod dump;
 mod memory;
+mod resources;
 mod scope;
 pub mod serialization;
 mod types;
@@ -14,6 +15,13 @@ mod types;
 use phpr_engine::prelude::*;
 
 pub use dump::{append_exported, append_printed};
+
+/// What PHP counts as part of its core.
+pub static CORE: Extension = Extension {
+    name: "Core",
+    functions: functions![resources::{get_resource_type, get_resource_id, get_resources}],
+    ..Extension::EMPTY
+};
 
 pub static EXTENSION: Extension = Extension {
     name: "standard",

@@ -36,7 +36,10 @@ impl<'a> Compiler<'a> {
         if let Some(value) = self.constants_of(left, right).and_then(|(left, right)| fold::binary(op, left, right)) {
             return self.literal(value);
         }
-        let operands = [left, right].map(|operand| match op {
+        // PHP puts a literal second where the order does not matter, and its messages show that.
+        let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
+        let swaps = commutes && self.constant_of(left).is_some() && self.constant_of(right).is_none();
+        let operands = if swaps { [right, left] } else { [left, right] }.map(|operand| match op {
             BinaryOp::Concat => self.stringified(operand),
             _ => operand,
         });

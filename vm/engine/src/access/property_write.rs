@@ -254,7 +254,9 @@ impl Vm {
             }
             _ => {}
         }
-        let (stored, property) = match self.property_address(object, name, scope, Access::ReadWrite)? {
+        let address = self.property_address(object, name, scope, Access::ReadWrite)?;
+        let is_direct = address.is_some();
+        let (stored, property) = match address {
             Some(Address { slot, property, .. }) => {
                 // SAFETY: the address was just found.
                 let slot = unsafe { &mut *slot };
@@ -270,8 +272,14 @@ impl Vm {
             }
         };
         let old = stored.copied();
-        let new = self.updated(&old, update, &operand)?;
-        if overflowed(update, &old, &new) {
+        let new = match self.updated(&old, update, &operand) {
+            // PHP goes on to write the old value back, which a guarded property refuses in its turn.
+            Err(_) if !is_direct && matches!(update, Update::Step(_)) => {
+                return self.write_property_in(object, name, old, scope).and(Err(crate::Throw));
+            }
+            new => new?,
+        };
+        if is_direct && overflowed(update, &old, &new) {
             self.check_overflow(&stored, property, &old)?;
         }
         let new = match stored.as_reference().filter(|reference| property.is_some() && reference.refcount() > 2) {

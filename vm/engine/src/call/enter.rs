@@ -84,7 +84,7 @@ impl Vm {
 
     /// The file and line of the PHP code that made the running call.
     fn call_site(&self) -> Option<(&'static phpr_value::Str, u32)> {
-        let caller = self.activations().nth(1)?;
+        let caller = self.visible_activations().nth(1)?;
         Some((&caller.frame.func.decl.file, caller.line()?))
     }
 
@@ -135,9 +135,12 @@ impl Vm {
 
     fn check_argument(&mut self, frame: &Frame, index: u32, slot: &mut Value, declared: &TypeDecl) -> Result {
         // SAFETY: the running frame is linked to its caller.
-        let caller = unsafe { frame.caller.as_ref() }.filter(|_| !frame.flags.contains(FrameFlags::FROM_RUST));
-        let is_hook = frame.func.name.starts_with(b"$");
-        let caller = if is_hook { self.activations().nth(1).map(|active| active.frame) } else { caller };
+        let mut caller = unsafe { frame.caller.as_ref() };
+        if frame.flags.contains(FrameFlags::FROM_RUST) && !frame.func.name.starts_with(b"$") {
+            caller = caller
+                .filter(|caller| caller.func.builtin.is_some())
+                .and_then(|_| Some(self.visible_activations().nth(1)?.frame));
+        }
         let strict = caller.is_some_and(|caller| caller.func.has(FunctionFlags::STRICT_TYPES));
         if self.coerce_slot(frame, slot, declared, strict)? {
             return Ok(());

@@ -162,6 +162,8 @@ impl Vm {
                     }
                     Ref::new(value.clone()).into()
                 }
+                // `__call` receives references as they are.
+                false if callable.magic_name.is_some() => value.copied_element(),
                 false => value.copied(),
             };
             if name.is_none() && list.keys().next_back().is_some_and(|last| matches!(last, phpr_value::KeyRef::Str(_)))

@@ -218,7 +218,11 @@ impl Vm {
     pub fn has_callable_type(&mut self, value: &Value) -> Result<bool> {
         match value.target().as_object() {
             Some(object) => Ok(self.is_closure(object) || object.class().magic.invoke.is_some()),
-            None => Ok(self.resolve_by_name(value, false)?.is_ok()),
+            None => {
+                // A built-in goes on to resolve the value, and reports then.
+                let in_php_code = self.activations().next().is_some_and(|active| active.frame.func.builtin.is_none());
+                Ok(self.resolve_by_name(value, in_php_code)?.is_ok())
+            }
         }
     }
 

@@ -157,7 +157,7 @@ impl Vm {
     pub fn backtrace(&self, options: TraceOptions) -> Backtrace {
         let mut trace = Backtrace { entries: Vec::new(), values: Vec::new(), has_objects: options.objects };
         trace.entries.extend(self.constant_expression_entry(options.skip));
-        let mut activations = self.activations().skip(options.skip).peekable();
+        let mut activations = self.visible_activations().skip(options.skip).peekable();
         while let Some(Activation { frame, .. }) = activations.next().filter(|_| trace.entries.len() < options.limit) {
             let caller = activations.peek().copied();
             let step = if frame.func.has(FunctionFlags::INITIALIZER) {

@@ -65,6 +65,8 @@ pub struct Heap {
     pub(crate) iterators: Vec<TrackedIterator>,
     pub(crate) interned: hashbrown::HashTable<Str>,
     pub(crate) last_resource_id: u32,
+    /// The addresses of the numbered resources, by id.
+    pub(crate) resources: alloc::collections::BTreeMap<u32, usize>,
     pub(crate) precision: crate::ops::Precision,
 }
 
@@ -90,6 +92,7 @@ impl HeapCell {
             iterators: Vec::new(),
             interned: hashbrown::HashTable::new(),
             last_resource_id: 0,
+            resources: alloc::collections::BTreeMap::new(),
             precision: crate::ops::Precision::DEFAULT,
         })))
     }

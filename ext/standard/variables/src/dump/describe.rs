@@ -97,7 +97,7 @@ impl Describer {
                     self.text.append("*RECURSION*\n");
                 }
             }
-            View::Object(object) => match case_name(object).filter(|_| object.class().magic.debug_info.is_none()) {
+            View::Object(object) => match case_name(object).filter(|_| self.detail == Detail::Values) {
                 Some(case) => writeln!(self.text, "{mark}enum({}::{case})", object.class()),
                 None => {
                     if !descend(vm, Walk::Debug, object.address(), |vm| self.object(vm, object, mark, count, indent))? {

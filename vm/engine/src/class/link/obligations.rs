@@ -41,6 +41,11 @@ pub(in crate::class) enum Obligation {
     },
     /// The hook's parameter must take every value of the property's type.
     SetHook(Typed),
+    /// A property with no `set` hook must take every value that an abstract one promises to.
+    SetType {
+        child: Typed,
+        hook: Signature,
+    },
     Constant {
         child: &'static ClassConstant,
         parent: &'static ClassConstant,
@@ -62,6 +67,10 @@ enum Outcome {
 
 fn scoped(type_decl: &'static Option<TypeDecl>, scope: &'static Class) -> Option<Scoped> {
     type_decl.as_ref().map(|type_decl| Scoped { type_decl, scope })
+}
+
+fn settable(set_hook: Signature) -> Option<Scoped> {
+    scoped(&set_hook.func.decl.params.first()?.type_decl, set_hook.scope)
 }
 
 impl Obligation {
@@ -115,6 +124,10 @@ impl Obligation {
                     (property, param) => (property.is_none() && param.is_none()).into(),
                 }
             }
+            Obligation::SetType { child, hook } => match (settable(hook), scoped(&child.decl.type_decl, child.class)) {
+                (Some(promised), Some(own)) => types.is_subtype(promised, own),
+                (_, own) => own.is_none().into(),
+            },
             Obligation::Constant { child, parent } => {
                 match (scoped(&child.decl.type_decl, child.class), scoped(&parent.decl.type_decl, parent.class)) {
                     (Some(child), Some(parent)) => types.is_subtype(child, parent),
@@ -167,6 +180,14 @@ impl Obligation {
                 let (class, owner) = (child.class, parent.class);
                 about_class(format_args!(
                     "Type of {class}::{name} must be compatible with {owner}::{name} of type {required}"
+                ))
+            }
+            Obligation::SetType { child: Typed { class, decl }, hook } => {
+                let promised = settable(hook).map(|promised| promised.type_decl.clone()).unwrap_or_default();
+                let (name, owner) = (&decl.name, hook.scope);
+                about_class(format_args!(
+                    "Set type of {class}::${name} must be supertype of {promised} (as in {} {owner})",
+                    owner.keyword()
                 ))
             }
             Obligation::SameValue { ref conflict, .. } => about_class(format_args!("{conflict}")),

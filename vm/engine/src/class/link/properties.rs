@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::cell::UnsafeCell;
 use core::mem;
 
-use phpr_bytecode::{FunctionDecl, FunctionFlags, Modifiers, PropertyDecl, Visibility};
+use phpr_bytecode::{FunctionDecl, Modifiers, PropertyDecl, Visibility};
 use phpr_value::Value;
 
 use super::obligations::{Typed, Variance};
@@ -139,6 +139,12 @@ impl Linker<'_> {
         };
         if !self.is_builtin() {
             self.require(Obligation::Property { child: child.typed(), parent: parent.typed(), variance })?;
+            if let (None, Some(hook)) = (child.set_hook, parent.set_hook) {
+                self.require(Obligation::SetType {
+                    child: child.typed(),
+                    hook: Signature { func: hook, scope: parent.class },
+                })?;
+            }
         }
         Ok(child)
     }
@@ -182,7 +188,7 @@ impl Linker<'_> {
         if inherited.modifiers.contains(Modifiers::FINAL) {
             return self.refuse(format_args!("Cannot override final property hook {inherited}()"));
         }
-        if inherited.has(FunctionFlags::RETURNS_REFERENCE) && !own.has(FunctionFlags::RETURNS_REFERENCE) {
+        if own != inherited {
             let (child, parent) =
                 (Signature { func: own, scope: child.class }, Signature { func: inherited, scope: parent.class });
             self.require(Obligation::Method { child, parent })?;

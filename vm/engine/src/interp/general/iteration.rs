@@ -47,9 +47,8 @@ fn state_for_object(vm: &mut Vm, object: &Object, passing: Passing) -> Result<Va
     if vm.is_generator(&object) {
         vm.check_generator_for_foreach(&object, passing == Passing::ByReference)?;
     }
-    let steps_by_itself =
-        vm.is_generator(&object) || (class.magic.iterator.is_some() && class.handlers.iterate.is_none());
-    if passing == Passing::ByValue && steps_by_itself {
+    let has_only_methods = class.magic.iterator.is_some() && class.handlers.iterate.is_none();
+    if vm.is_generator(&object) || (passing == Passing::ByValue && has_only_methods) {
         Ok(object.into())
     } else {
         Foreach::over_object(vm, &object, passing)
@@ -69,7 +68,10 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
         })
     } else if let Some(object) = state.as_object() {
         let is_first = core::mem::replace(progress, Value::raw(1)).bits() == 0;
-        step_object(x.vm, object, is_first, wants_key)?
+        step_object(x.vm, object, is_first, wants_key)?.map(|(mut value, key)| match passing {
+            Passing::ByValue => (value.into_target(), key),
+            Passing::ByReference => (value.make_reference().into(), key),
+        })
     } else if let Some(mut state) = state.as_resource().and_then(|resource| resource.data::<Foreach>()) {
         state.step(x.vm, passing, wants_key)?
     } else {
@@ -84,7 +86,7 @@ fn step_object(vm: &mut Vm, object: &Object, is_first: bool, wants_key: bool) ->
     let class = object.class();
     let Some(methods) = class.magic.iterator.filter(|_| !vm.is_generator(object)) else {
         let has_value = vm.step_generator_for_foreach(object, is_first)?;
-        return Ok(has_value.then(|| (generator::current(object).into_target(), generator::key(object))));
+        return Ok(has_value.then(|| (generator::current(object), generator::key(object))));
     };
     vm.call_method(object, if is_first { methods.rewind } else { methods.next }, &[])?;
     let Some(value) = vm.current_by_methods(object, methods)? else { return Ok(None) };
