@@ -8,6 +8,7 @@ extern crate alloc;
 mod array;
 mod cursor;
 mod exceptions;
+mod files;
 mod fixed_array;
 mod heap;
 mod iterators;
@@ -21,7 +22,7 @@ use phpr_engine::prelude::*;
 
 pub static EXTENSION: Extension = Extension {
     name: "SPL",
-    functions: functions![iterators::functions::{iterator_apply, iterator_count, iterator_to_array}],
+    functions: functions![iterators::functions::{iterator_apply, iterator_count, iterator_to_array}, spl_classes],
     classes: &[
         exceptions::LogicException::CLASS,
         exceptions::BadFunctionCallException::CLASS,
@@ -59,6 +60,13 @@ pub static EXTENSION: Extension = Extension {
         array::classes::ArrayObject::CLASS,
         array::classes::ArrayIterator::CLASS,
         array::classes::RecursiveArrayIterator::CLASS,
+        files::info::SplFileInfo::CLASS,
+        files::directory::DirectoryIterator::CLASS,
+        files::directory::FilesystemIterator::CLASS,
+        files::directory::RecursiveDirectoryIterator::CLASS,
+        files::directory::GlobIterator::CLASS,
+        files::file::SplFileObject::CLASS,
+        files::file::SplTempFileObject::CLASS,
         linked_list::SplDoublyLinkedList::CLASS,
         linked_list::SplQueue::CLASS,
         linked_list::SplStack::CLASS,
@@ -74,3 +82,12 @@ pub static EXTENSION: Extension = Extension {
     ],
     ..Extension::EMPTY
 };
+
+#[php_function]
+fn spl_classes() -> Array {
+    let mut names: alloc::vec::Vec<_> = EXTENSION.classes.iter().map(|class| class.name).collect();
+    names.sort_unstable();
+    let mut classes = Array::new();
+    names.into_iter().for_each(|name| classes.set_named(name, name));
+    classes
+}

@@ -6,6 +6,8 @@ use phpr_engine::builtin::Extension;
 pub static EXTENSIONS: &[&Extension] = &[
     &phpr_engine::CORE,
     &phpr_ext_core::EXTENSION,
+    &phpr_ext_fiber::EXTENSION,
+    &phpr_ext_fiber::REFLECTION,
     &phpr_ext_core::SPL_EXTENSION,
     &phpr_ext_reflection::EXTENSION,
     &phpr_ext_spl::EXTENSION,

@@ -15,7 +15,7 @@ fn flags_of(this: &Object) -> i64 {
 fn construct(vm: &mut Vm, frame: &Frame, this: &Object, array: &Value, flags: i64) -> Result {
     let inherited = array.as_object().filter(|other| frame.argc == 1 && is_wrapper(other)).map(flags_of);
     with(this, |state: &mut Wrapper| state.flags = inherited.unwrap_or(flags) & PUBLIC_FLAGS);
-    wrap(vm, this, array, false)
+    wrap(vm, this, array)
 }
 
 fn iterator_class_named(vm: &mut Vm, name: &Str) -> Result<Option<&'static Class>> {
@@ -44,7 +44,7 @@ fn restore(vm: &mut Vm, this: &Object, data: &Array) -> Result {
     with(this, |state: &mut Wrapper| state.flags = flags & PUBLIC_FLAGS);
     match storage.view() {
         _ if flags & WRAPS_ITSELF != 0 => with(this, |state: &mut Wrapper| state.storage = Value::NULL),
-        View::Array(_) | View::Object(_) => wrap(vm, this, storage, false)?,
+        View::Array(_) | View::Object(_) => wrap(vm, this, storage)?,
         _ => return Err(vm.throw_new("InvalidArgumentException", "Passed variable is not an array or object")),
     }
     restore_properties(vm, this, members)?;
@@ -95,7 +95,7 @@ macro_rules! wrapper_class {
 
             fn append(vm: &mut Vm, this: &Object, value: &Value) -> Result {
                 if let Home::Properties(_) = Home::of(this) {
-                    return Err(vm.error("Cannot append properties to objects, use ArrayObject::offsetSet() instead"));
+                    return Err(vm.error(format_args!("Cannot append properties to objects, use {}::offsetSet() instead", stringify!($name))));
                 }
                 match this.class().magic.array_access.filter(|methods| methods.set.builtin.is_none()) {
                     Some(methods) => vm.call_method(this, methods.set, &[Value::NULL, value.clone()]).map(drop),
@@ -221,7 +221,9 @@ wrapper_class! {
         fn exchange_array(vm: &mut Vm, this: &Object, #[ty("array|object")] array: &Value) -> Result<Array> {
             elements::require_unsorted(vm, this)?;
             let old = array_copy(this);
-            wrap(vm, this, array, true).map(|()| old)
+            let inherited = array.as_object().filter(|other| is_wrapper(other)).map_or(0, flags_of);
+            with(this, |state: &mut Wrapper| state.flags |= inherited);
+            wrap(vm, this, array).map(|()| old)
         }
 
         fn set_iterator_class(vm: &mut Vm, this: &Object, iterator_class: &Str) -> Result {

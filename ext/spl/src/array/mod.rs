@@ -136,8 +136,8 @@ fn array_copy(this: &Object) -> Array {
     }
 }
 
-/// Makes `this` wrap `source`. A wrapper is shared, unless `copies` says to take its present elements.
-fn wrap(vm: &mut Vm, this: &Object, source: &Value, copies: bool) -> Result {
+/// Makes `this` wrap `source`. A wrapper is shared.
+fn wrap(vm: &mut Vm, this: &Object, source: &Value) -> Result {
     let storage = match source.as_object() {
         None => source.clone(),
         Some(object) => {
@@ -147,21 +147,21 @@ fn wrap(vm: &mut Vm, this: &Object, source: &Value, copies: bool) -> Result {
                  constraints and invariants"
             ));
             vm.check()?;
-            wrapped_object(vm, this, object, copies)?
+            wrapped_object(vm, this, object)?
         }
     };
     with(this, |state: &mut Wrapper| (state.storage, state.cursor) = (storage, Cursor::default()));
     Ok(())
 }
 
-fn wrapped_object(vm: &mut Vm, this: &Object, object: &Object, copies: bool) -> Result<Value> {
+fn wrapped_object(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
     let (class, own) = (object.class(), this.class());
     let inner = |outer: &Object| outer.native::<Wrapper>().and_then(|state| state.storage.as_object().cloned());
     let message = if object.is_same(this) {
         return Ok(Value::NULL);
     } else if is_wrapper(object) {
         let leads_back = core::iter::successors(inner(object), inner).any(|link| link.is_same(this));
-        return Ok(if copies || leads_back { array_copy(object).into() } else { object.into() });
+        return Ok(if leads_back { array_copy(object).into() } else { object.into() });
     } else if class.decl.kind == phpr_engine::bytecode::ClassKind::Enum {
         alloc::format!("Enums are not compatible with {own}")
     } else if class.handlers.properties.is_some() && class.handlers.elements.is_some() {
@@ -240,7 +240,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
     iterate: Some(|vm, this, by_reference| {
         let current = this.class().magic.iterator.map(|methods| methods.current);
         if by_reference && current.is_some_and(|current| current.builtin.is_none()) {
-            return Err(vm.throw_new("RuntimeException", "An iterator cannot be used with foreach by reference"));
+            return Err(vm.error("An iterator cannot be used with foreach by reference"));
         }
         let pass = || Box::new(Pass { iterator: this.clone(), by_reference }) as Box<dyn ObjectIterator>;
         Ok((iterates_natively(this) || by_reference && current.is_some()).then(pass))

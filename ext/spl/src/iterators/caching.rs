@@ -94,6 +94,9 @@ fn cache_key(vm: &mut Vm, key: &Value) -> Result<Key> {
     if !is_stringable {
         return Err(vm.argument_type_error(1, format_args!("must be of type string, {} given", ops::value_name(key))));
     }
+    if key.is_null() {
+        vm.function_deprecated("Passing null to parameter #1 ($key) of type string is deprecated");
+    }
     vm.to_str(key).map(Key::normalized)
 }
 

@@ -1,6 +1,5 @@
 //! The `iterator_*` functions.
 
-use phpr_engine::generator;
 use phpr_engine::prelude::*;
 
 use super::{Inner, unwrap_aggregate};
@@ -17,26 +16,13 @@ fn iterator_to_array(
         _ => return vm.to_array(iterator),
     };
     let mut array = Array::new();
-    let mut add = |vm: &mut Vm, key: Option<Value>, value: Value| {
-        match key {
-            Some(key) => array.set(&vm.array_key(&key)?, value.into_target()),
-            None => array.push(value.into_target()),
-        }
-        Ok(())
-    };
-    if vm.is_generator(object) {
-        vm.check_generator_for_foreach(object, false)?;
-        let mut first = true;
-        while vm.step_generator_for_foreach(object, core::mem::take(&mut first))? {
-            add(vm, preserve_keys.then(|| generator::key(object)), generator::current(object))?;
-        }
-        return Ok(array);
-    }
     let mut pass = vm.iterator_of(object)?;
     pass.rewind(vm)?;
     while let Some(value) = pass.current(vm)? {
-        let key = preserve_keys.then(|| pass.key(vm)).transpose()?;
-        add(vm, key, value)?;
+        match preserve_keys.then(|| pass.key(vm)).transpose()? {
+            Some(key) => array.set(&vm.array_key(&key)?, value.into_target()),
+            None => array.push(value.into_target()),
+        }
         pass.next(vm)?;
     }
     Ok(array)
@@ -51,10 +37,17 @@ fn count_steps(vm: &mut Vm, object: &Object, mut goes_on: impl FnMut(&mut Vm) ->
             break;
         }
     }
+    let mut count = 0;
     if vm.is_generator(&inner.0) {
         vm.check_generator_for_foreach(&inner.0, false)?;
+        while vm.step_generator_for_foreach(&inner.0, count == 0)? {
+            count += 1;
+            if !goes_on(vm)? {
+                break;
+            }
+        }
+        return Ok(count);
     }
-    let mut count = 0;
     inner.rewind(vm)?;
     while inner.valid(vm)? {
         count += 1;

@@ -108,11 +108,12 @@ fn go_to_next_element(vm: &mut Vm, this: &Object) -> Result {
                 set_step(this, Step::Examine);
             }
             Step::Examine if !inner.valid(vm)? => {
-                if !ascend(this) {
+                if RecursiveIteratorIterator::get_depth(this) == 0 {
                     return Ok(());
                 }
                 let ended = hook(vm, this, static_str!("endchildren"));
                 caught(vm, flags, ended)?;
+                ascend(this);
             }
             Step::Examine => {
                 set_step(this, Step::Advance);

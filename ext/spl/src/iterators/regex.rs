@@ -13,10 +13,6 @@ pub(super) struct Pattern {
     preg_flags: i64,
 }
 
-fn preg(vm: &mut Vm, name: &str, args: &[Value]) -> Result<Value> {
-    vm.resolve_dynamic_call(&name.into()).and_then(|function| vm.call(&function, args))
-}
-
 fn pattern_of(vm: &mut Vm, this: &Object) -> Result<Pattern> {
     let Extra::Pattern(pattern) = Wrapper::of(vm, this)?.extra() else { return Err(not_constructed(vm)) };
     Ok(pattern)
@@ -39,25 +35,27 @@ fn apply(vm: &mut Vm, this: &Object, pattern: &Pattern, subject: Value) -> Resul
     let is_positive = |count: &Value| count.as_int().is_some_and(|count| count > 0);
     Ok(match pattern.mode {
         RegexIterator::GET_MATCH => {
-            let count = preg(vm, "preg_match", &[regex, subject, (&output).into(), flags])?;
+            let count = vm.call_on_behalf("preg_match", &[regex, subject, (&output).into(), flags])?;
             (is_positive(&count), Some(output.get().clone()))
         }
         RegexIterator::ALL_MATCHES => {
-            preg(vm, "preg_match_all", &[regex, subject, (&output).into(), flags])?;
-            (true, Some(output.get().clone()))
+            let count = vm.call_on_behalf("preg_match_all", &[regex, subject, (&output).into(), flags])?;
+            (is_positive(&count), Some(output.get().clone()))
         }
         RegexIterator::SPLIT => {
-            let pieces = preg(vm, "preg_split", &[regex, subject, Value::int(-1), flags])?;
+            let pieces = vm.call_on_behalf("preg_split", &[regex, subject, Value::int(-1), flags])?;
             (pieces.as_array().is_some_and(|pieces| pieces.len() > 1), Some(pieces))
         }
         RegexIterator::REPLACE => {
             let replacement =
                 vm.read_property(this, &static_str!("replacement")).and_then(|value| vm.to_str(&value))?;
-            let replaced =
-                preg(vm, "preg_replace", &[regex, replacement.into(), subject, Value::int(-1), (&output).into()])?;
+            let replaced = vm.call_on_behalf(
+                "preg_replace",
+                &[regex, replacement.into(), subject, Value::int(-1), (&output).into()],
+            )?;
             (is_positive(output.get()), Some(replaced))
         }
-        _ => (is_positive(&preg(vm, "preg_match", &[regex, subject])?), None),
+        _ => (is_positive(&vm.call_on_behalf("preg_match", &[regex, subject])?), None),
     })
 }
 
@@ -84,10 +82,9 @@ impl RegexIterator {
         #[default(0)] preg_flags: i64,
     ) -> Result {
         let mode = check_mode(vm, 3, mode)?;
-        let outer = vm.runtime.errors.warnings_throw.replace("InvalidArgumentException");
-        let compiled = preg(vm, "preg_match", &[pattern.into(), "".into()]);
-        vm.runtime.errors.warnings_throw = outer;
-        compiled?;
+        vm.with_warnings_thrown("InvalidArgumentException", |vm| {
+            vm.call_on_behalf("preg_match", &[pattern.into(), "".into()])
+        })?;
         let pattern = Pattern { regex: pattern.clone(), mode, preg_flags };
         Wrapper::construct(vm, this, Some(iterator), flags, Extra::Pattern(pattern))
     }

@@ -70,7 +70,10 @@ impl<'a> Wrapper<'a> {
     pub fn construct(vm: &mut Vm, this: &Object, inner: Option<&Object>, flags: i64, extra: Extra) -> Result {
         if Wrapper(this).with(|state| state.is_constructed) {
             let class = vm.scope().unwrap_or(this.class());
-            return Err(vm.error(format_args!("{class}::getIterator() must be called exactly once per instance")));
+            return Err(vm.throw_new(
+                "BadMethodCallException",
+                format_args!("{class}::getIterator() must be called exactly once per instance"),
+            ));
         }
         let inner = inner.cloned().map(Inner);
         Wrapper(this)

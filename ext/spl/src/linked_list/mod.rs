@@ -52,7 +52,7 @@ const fn handlers<const FLAGS: i64>() -> ObjectHandlers {
         }),
         iterate: Some(|vm, this, by_reference| {
             if by_reference {
-                return Err(vm.throw_new("RuntimeException", "An iterator cannot be used with foreach by reference"));
+                return Err(vm.error("An iterator cannot be used with foreach by reference"));
             }
             let flags = with(this, |list: &mut List| list.flags);
             let pass = Pass { list: this.clone(), cursor: ListCursor::default(), flags };

@@ -19,5 +19,12 @@ pub struct PropertyOverload {
 #[inline]
 pub(super) fn overload_of(object: &Object, name: &Str, found: Lookup) -> Option<&'static PropertyOverload> {
     let overload = object.class().handlers.overload?;
-    (!matches!(found, Lookup::Declared(_)) && (overload.claims)(object, name)).then_some(overload)
+    let has_value = |property: &crate::class::Property| match property.storage {
+        crate::class::PropertyStorage::Slot(slot) => {
+            object.slots()[slot as usize].absence() != Some(phpr_value::Absence::Unset)
+        }
+        _ => true,
+    };
+    (!matches!(found, Lookup::Declared(property) if has_value(property)) && (overload.claims)(object, name))
+        .then_some(overload)
 }

@@ -127,6 +127,8 @@ fn type_decl(func: &'static Func, index: usize) -> Option<&'static phpr_bytecode
 
 fn declared_type(func: &'static Func, index: usize) -> String {
     match type_decl(func, index) {
+        // Where an object may stand in for an array, PHP names only the array.
+        Some(declared) if declared.tags == TagSet::ARRAY.or(TagSet::OBJECT) => "array".into(),
         Some(declared) => declared.to_string(),
         None => func.descriptor.and_then(|it| it.params.get(index)).map_or("", |it| it.type_name).replace('|', " or "),
     }

@@ -90,7 +90,9 @@ impl Closure {
     #[php(returns = "Closure")]
     fn get_current(vm: &mut Vm) -> Result<Object> {
         let current = vm.activations().nth(1).and_then(|caller| caller.frame.closure().cloned());
-        current.ok_or_else(|| vm.error("Current function is not a closure"))
+        current
+            .filter(|closure| func_of(closure).has(FunctionFlags::CLOSURE))
+            .ok_or_else(|| vm.error("Current function is not a closure"))
     }
 
     #[php(returns = "")]

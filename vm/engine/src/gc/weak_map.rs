@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use phpr_value::array::iterators::TrackedPosition;
 
 use crate::access::ObjectIterator;
-use crate::class::{ObjectHandlers, Purpose};
+use crate::class::{ElementHandlers, ObjectHandlers, Purpose};
 use crate::prelude::*;
 
 /// The values, by the id of their key. The table is never shared.
@@ -38,6 +38,10 @@ fn with_entries<T: Default>(map: &Object, action: impl FnOnce(&mut Entries) -> T
 
 fn key_of<'a>(vm: &mut Vm, key: &'a Value) -> Result<&'a Object> {
     key.target().as_object().ok_or_else(|| vm.type_error("WeakMap key must be an object"))
+}
+
+fn cannot_append(vm: &mut Vm) -> Throw {
+    vm.error("Cannot append to WeakMap")
 }
 
 fn missing(vm: &mut Vm, key: &Object) -> Throw {
@@ -121,6 +125,19 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
         Ok(copy)
     }),
     iterate: Some(|_, this, by_reference| Ok(Some(Cursor::over(this, by_reference)))),
+    elements: Some(&ElementHandlers {
+        read: WeakMap::offset_get,
+        write: |vm, this, key, value| {
+            key.ok_or_else(|| cannot_append(vm)).and_then(|key| WeakMap::offset_set(vm, this, key, &value))
+        },
+        is_set: WeakMap::offset_exists,
+        fetch: Some(|vm, this, key, _| {
+            let key = key.ok_or_else(|| cannot_append(vm)).and_then(|key| key_of(vm, key))?;
+            let element =
+                with_entries(this, |entries| Some(entries.0.get_mut(i64::from(key.id()))?.make_reference().into()));
+            element.ok_or_else(|| missing(vm, key))
+        }),
+    }),
     serializable: false,
     dynamic_properties: false,
     ..ObjectHandlers::DEFAULT
@@ -134,9 +151,6 @@ impl WeakMap {
     }
 
     fn offset_set(vm: &mut Vm, this: &Object, #[ty("")] object: &Value, value: &Value) -> Result {
-        if object.is_null() {
-            return Err(vm.error("Cannot append to WeakMap"));
-        }
         let key = key_of(vm, object)?;
         let (is_new, _replaced) = with_entries(this, |entries| {
             (entries.get(key).is_none(), core::mem::replace(entries.0.entry(i64::from(key.id())), value.clone()))

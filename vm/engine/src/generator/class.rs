@@ -11,6 +11,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
         Err(vm.error("The \"Generator\" class is reserved for internal use and cannot be manually instantiated"))
     }),
     destruct: Some(|vm, this| Gen::new(this).close(vm)),
+    iterate: Some(super::iterator::open),
     cloneable: false,
     serializable: false,
     dynamic_properties: false,

@@ -5,12 +5,13 @@
 //! finished, so a remembered chain is right again once its finished links are dropped.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use phpr_value::{Array, NativeData, Object, Position, Tag, Value, View};
 
-use super::{Gen, Status, slot};
+use super::{Gen, Status, saved_frame, slot};
 use crate::access::ObjectIterator;
-use crate::{ObjectExt, Result, Vm};
+use crate::{Frame, Func, ObjectExt, Result, Vm};
 
 /// The `Traversable` that a generator yields from. It is taken out while its methods run.
 struct DelegateIterator {
@@ -192,9 +193,41 @@ impl<'a> Gen<'a> {
             if innermost.is_running() {
                 return Err(vm.error("Cannot resume an already running generator"));
             }
+            let frame = vm.stack_top().addr();
+            vm.generators.consumers.push((frame, self.0.clone()));
             // A failure stays pending, and is thrown into the generator that delegated.
             _ = innermost.step(vm, sent.take().unwrap_or_default());
+            if let Some(own) = vm.generators.consumers.iter().rposition(|&(running, _)| running == frame) {
+                vm.generators.consumers.remove(own);
+            }
         }
         vm.check()
+    }
+}
+
+/// A generator that waits at a `yield from`, as a backtrace shows it.
+pub struct Delegator {
+    pub func: &'static Func,
+    pub line: u32,
+    pub this: Option<Object>,
+    pub arguments: Array,
+}
+
+impl Vm {
+    /// The generators through which a running generator's frame was resumed, innermost first.
+    pub fn delegators_of(&self, frame: &Frame) -> Vec<Delegator> {
+        let address = core::ptr::from_ref(frame).addr();
+        let consumer = self.generators.consumers.iter().rfind(|&&(running, _)| running == address);
+        let inner = |outer: &Gen<'_>| outer.delegate_generator().map(|inner| inner.0.clone());
+        let chain =
+            core::iter::successors(consumer.map(|(_, outermost)| outermost.clone()), |outer| inner(&Gen::new(outer)));
+        let describe = |object: Object| {
+            let (generator, this) = (Gen::new(&object), super::this_of(&object).into_object());
+            let (func, line) = (generator.func(), super::line_of(&object));
+            Delegator { func, line, this, arguments: saved_frame::arguments(generator) }
+        };
+        let mut waiting: Vec<_> = chain.take_while(|link| !Gen::new(link).is_running()).map(describe).collect();
+        waiting.reverse();
+        waiting
     }
 }

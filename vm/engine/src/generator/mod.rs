@@ -6,12 +6,14 @@
 
 mod class;
 mod delegate;
+mod iterator;
 mod run;
 pub(crate) mod saved_frame;
 
 use core::mem::ManuallyDrop;
 
 pub use class::{ClosedGeneratorException, Generator};
+pub use delegate::Delegator;
 use phpr_value::{Object, Value};
 
 use crate::code::Ins;
@@ -60,6 +62,8 @@ pub struct State {
     /// The address of the innermost running generator, whose share its resumer holds; zero if there is none.
     pub running: usize,
     class: Option<&'static Class>,
+    /// For each running frame that was resumed through `yield from`: its address, and the generator being consumed.
+    consumers: alloc::vec::Vec<(usize, Object)>,
 }
 
 /// An object that is known to be a generator.

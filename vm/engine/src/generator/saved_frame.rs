@@ -133,6 +133,13 @@ pub(super) unsafe fn restore(generator: Gen<'_>, frame: *mut Frame) {
     }
 }
 
+/// The present values of a suspended frame's parameters that were passed.
+pub(super) fn arguments(generator: Gen<'_>) -> Array {
+    let count = (generator.get(slot::FRAME + COUNT_AND_FLAGS).bits() as u32).min(generator.func().fixed_params);
+    let parameters = (0..count).map(|index| generator.get(slot::FRAME + CALL_HEADER_SLOTS + index));
+    parameters.map(|value| (!value.is_undef()).then(|| value.copied())).collect()
+}
+
 /// Releases a frame that will never run again: its variables and temporaries first, as a return would.
 pub(super) fn discard(generator: Gen<'_>) {
     let header = [slot::FRAME, slot::FRAME + CLOSURE];

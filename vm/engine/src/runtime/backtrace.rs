@@ -11,6 +11,7 @@ use phpr_value::{Array, NativeData, Str, Value, static_str};
 
 use super::scripts::inclusion_at;
 use crate::frame::Activation;
+use crate::generator::Delegator;
 use crate::{Frame, Func, Vm};
 
 #[derive(Clone, Copy)]
@@ -75,6 +76,18 @@ impl Backtrace {
             Arguments::Listed(count)
         };
         Step::Call { on_object: object.is_some(), arguments }
+    }
+
+    /// Puts a generator between the latest entry and that entry's caller.
+    #[cold]
+    fn add_delegator(&mut self, Delegator { func, line, this, arguments }: Delegator, options: TraceOptions) {
+        let site = self.entries.last_mut().and_then(|inner| inner.site.replace((&func.decl.file, line)));
+        if self.entries.len() < options.limit {
+            let shown = if options.arguments { Arguments::Collected } else { Arguments::Omitted };
+            self.entries.push(Entry { func, site, step: Step::Call { on_object: this.is_some(), arguments: shown } });
+            self.values.extend(this.filter(|_| options.objects).map(Value::from));
+            self.values.extend(options.arguments.then(|| arguments.into()));
+        }
     }
 
     /// As `debug_backtrace` returns it.
@@ -169,6 +182,9 @@ impl Vm {
                 trace.add_call(frame, options)
             };
             trace.entries.push(Entry { func: frame.func, site: caller.and_then(site_of), step });
+            if frame.flags.contains(crate::frame::FrameFlags::GENERATOR) {
+                self.delegators_of(frame).into_iter().for_each(|delegator| trace.add_delegator(delegator, options));
+            }
         }
         trace
     }

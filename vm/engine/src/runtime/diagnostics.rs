@@ -77,6 +77,8 @@ pub struct Errors {
     pub last_trace: Option<Backtrace>,
     /// While set, warnings are thrown as instances of this built-in class.
     pub warnings_throw: Option<&'static str>,
+    /// The address of a built-in's frame, in whose name the built-in that it calls reports.
+    principal: usize,
 }
 
 pub(super) fn text_of(message: impl Display) -> Str {
@@ -130,7 +132,8 @@ impl Vm {
     /// Raises `function(subject): message`, for the running built-in or `include`.
     pub fn raise_in_function(&mut self, level: ErrorLevel, subject: &[u8], message: impl Display) {
         let mut text = StrBuf::new();
-        let running = self.activations().next();
+        let is_agent = |active: &crate::frame::Activation| active.frame.caller.addr() == self.runtime.errors.principal;
+        let running = self.activations().find(|active| active.frame.caller.is_null() || !is_agent(active));
         match running {
             Some(active) => match super::scripts::inclusion_at(active) {
                 Some(keyword) => text.append(keyword),
@@ -143,6 +146,24 @@ impl Vm {
         text.append(subject);
         write!(text, "): {message}");
         self.raise(level, text.finish());
+    }
+
+    /// Runs `action` with warnings thrown as instances of a built-in class.
+    pub fn with_warnings_thrown<T>(&mut self, class: &'static str, action: impl FnOnce(&mut Vm) -> T) -> T {
+        let outer = self.runtime.errors.warnings_throw.replace(class);
+        let result = action(self);
+        self.runtime.errors.warnings_throw = outer;
+        result
+    }
+
+    /// Calls a built-in function as a part of the running one, whose name its warnings then bear.
+    pub fn call_on_behalf(&mut self, function: &str, args: &[Value]) -> crate::Result<Value> {
+        let func = self.find_function(function.as_bytes());
+        let func = func.ok_or_else(|| self.error(format_args!("Call to undefined function {function}()")))?;
+        let outer = core::mem::replace(&mut self.runtime.errors.principal, self.fp.addr());
+        let result = self.call(&crate::Callable::new(func, Value::NULL), args);
+        self.runtime.errors.principal = outer;
+        result
     }
 
     /// A warning that starts with the running built-in's name: `strpos(): ...`.

@@ -145,6 +145,8 @@ impl Vm {
     /// Ends the unwinding that has reached the host: an exception goes to the script's handler, or is reported.
     /// Tells whether the script's handler took it and returned.
     pub fn finish_unwinding(&mut self) -> bool {
+        // What the outermost frame held goes first; whatever that throws joins the unwinding.
+        _ = self.run_finalizers();
         while let Some(Unwind::Exception(exception)) = self.unwinding.take() {
             let Some(handler) = self.runtime.exception_handler.take() else {
                 self.report_exception(&exception, ErrorLevel::ERROR);

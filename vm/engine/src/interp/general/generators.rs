@@ -26,7 +26,7 @@ pub(super) fn yield_value(x: &mut Exec<'_>) -> Result<Flow> {
     let generator = unsafe { x.vm.running_generator() };
     let generator = Gen::new(&generator);
     if generator.is(Status::Closing) {
-        return Err(x.vm.error("Cannot yield from finally block if the generator is closed prematurely"));
+        return Err(x.vm.error("Cannot yield from finally in a force-closed generator"));
     }
     let largest = generator.get(slot::LARGEST_KEY).bits() as i64;
     let key = key.unwrap_or(Value::int(largest.wrapping_add(1)));
@@ -47,7 +47,7 @@ pub(super) fn yield_from(x: &mut Exec<'_>) -> Result<Flow> {
     let generator = unsafe { x.vm.running_generator() };
     let generator = Gen::new(&generator);
     if generator.is(Status::Closing) {
-        return Err(x.vm.error("Cannot use \"yield from\" in a force closed generator"));
+        return Err(x.vm.error("Cannot use \"yield from\" in a force-closed generator"));
     }
     if let Some(returned) = generator.delegate_to(x.vm, source)? {
         x.vm.generators.sent = returned;
