@@ -14,6 +14,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_json::EXTENSION,
     &phpr_variables::CORE,
     &phpr_variables::EXTENSION,
+    &phpr_ext_date::EXTENSION,
     &phpr_ext_files::EXTENSION,
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
