@@ -154,8 +154,8 @@ impl Fiber {
         with(this, |state| matches!(state.phase, Phase::Suspended(_)))
     }
 
-    fn is_running(vm: &mut Vm, this: &Object) -> bool {
-        Self::get_current(vm).is_some_and(|current| current.is_same(this))
+    fn is_running(this: &Object) -> bool {
+        with(this, |state| matches!(state.phase, Phase::Running | Phase::Closing))
     }
 
     fn is_terminated(this: &Object) -> bool {

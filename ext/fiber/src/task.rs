@@ -4,6 +4,7 @@
 
 use std::mem::swap;
 use std::ptr;
+use std::rc::Rc;
 
 use corosensei::stack::{DefaultStack, Stack as _};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
@@ -20,6 +21,8 @@ const VM_STACK_SIZE: usize = 32 << 20;
 /// Added to the native stack, for code that recurses without asking: the compiler, PCRE2, the C library.
 const NATIVE_STACK_RESERVE: usize = 1 << 20;
 const SMALLEST_NATIVE_STACK: i64 = 8192;
+/// About what a task touches of its stacks, which counts against the memory limit.
+const TOUCHED_BYTES: usize = 16 << 10;
 const SPARE_STACKS: usize = 16;
 
 /// The part of the VM that each fiber has for itself.
@@ -48,14 +51,19 @@ struct Switchboard {
     /// How the running task hands control back. It lives on that task's native stack.
     yielder: Option<*const Yielder<Value, Value>>,
     root_function: Option<&'static Func>,
+    /// Each task holds a share, so this counts them.
+    tasks: Rc<()>,
     /// From tasks that have ended, with the size that the native one was asked for.
     spare_stacks: Vec<(usize, DefaultStack, Stack)>,
 }
 
+type Thread = Coroutine<Value, Value, Result<Value>>;
+
 pub struct Task {
     /// `None` only while it is being taken apart.
-    coroutine: Option<(Coroutine<Value, Value, Result<Value>>, Context)>,
+    coroutine: Option<(Thread, Context)>,
     native_size: usize,
+    _counted: Rc<()>,
 }
 
 pub enum Stop {
@@ -76,7 +84,7 @@ fn root_function(vm: &mut Vm) -> &'static Func {
 
 fn stacks(vm: &mut Vm) -> Result<(usize, DefaultStack, Stack)> {
     let size = match vm.ini_int(STACK_SIZE_SETTING) {
-        ..=0 => NATIVE_STACK_SIZE,
+        0 if vm.ini(STACK_SIZE_SETTING).is_none() => NATIVE_STACK_SIZE,
         size @ SMALLEST_NATIVE_STACK.. => usize::try_from(size).unwrap_or(usize::MAX).min(usize::MAX / 4),
         _ => {
             let message =
@@ -95,6 +103,8 @@ fn stacks(vm: &mut Vm) -> Result<(usize, DefaultStack, Stack)> {
 
 impl Task {
     pub fn new(vm: &mut Vm, callable: Callable, arguments: Array) -> Result<Task> {
+        let live = Rc::clone(&vm.state::<Switchboard>().tasks);
+        vm.reserve_memory(Rc::strong_count(&live) * TOUCHED_BYTES)?;
         let (native_size, native, stack) = stacks(vm)?;
         let root = stack.base.cast::<Frame>();
         // SAFETY: nothing is on this stack.
@@ -118,7 +128,7 @@ impl Task {
             drop((callable, arguments));
             vm.run_finalizers().and(result)
         });
-        Ok(Task { coroutine: Some((coroutine, context)), native_size })
+        Ok(Task { coroutine: Some((coroutine, context)), native_size, _counted: live })
     }
 
     /// Runs it until it suspends or ends.

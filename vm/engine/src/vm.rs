@@ -66,7 +66,7 @@ impl Vm {
         extensions: &'static [&'static Extension],
         stack_size: usize,
     ) -> Box<Vm> {
-        Box::new(Vm {
+        let mut vm = Box::new(Vm {
             fp: core::ptr::null_mut(),
             ip: core::ptr::null(),
             heap: heap::heap(),
@@ -84,7 +84,9 @@ impl Vm {
             collector: Default::default(),
             runtime: Default::default(),
             states: Default::default(),
-        })
+        });
+        vm.collector.since = vm.host.monotonic_time();
+        vm
     }
 
     /// An extension's state for this request, made on first use.

@@ -67,8 +67,8 @@ fn csv_control(
     for (character, index) in given.iter().zip(0..) {
         match (character.map(|text| text.len()), index) {
             (None | Some(1), _) | (Some(0), 2) => {}
-            (_, 2) => return Err(vm.argument_error(first + index, "must be empty or one character")),
-            _ => return Err(vm.argument_error(first + index, "must be one character")),
+            (_, 2) => return Err(vm.argument_error(first + index, "must be empty or a single character")),
+            _ => return Err(vm.argument_error(first + index, "must be a single character")),
         }
     }
     if let (None, Some(how)) = (given[2], reminder) {
@@ -244,7 +244,13 @@ impl SplFileObject {
         if size < 0 {
             return Err(vm.argument_error(1, "must be greater than or equal to 0"));
         }
-        call_on_stream(vm, this, "ftruncate", &[size.into()])
+        let truncated =
+            vm.with_warnings_thrown("LogicException", |vm| call_on_stream(vm, this, "ftruncate", &[size.into()]));
+        if vm.unwinding.take_if(|reason| matches!(reason, phpr_engine::Unwind::Exception(_))).is_none() {
+            return truncated;
+        }
+        let path = pathname(vm, this)?;
+        Err(vm.throw_new("LogicException", format_args!("Can't truncate file {path}")))
     }
 
     #[php(returns = "string|array|false")]

@@ -75,6 +75,13 @@ pub fn element(vm: &mut Vm, this: &Object) -> Result<Option<Value>> {
             Some(method) => {
                 replace_current(vm, this, None)?;
                 let line = if is_at_end(vm, this)? { None } else { Some(vm.call_method(this, method, &[])?) };
+                if let Some(other) = line.as_ref().filter(|line| line.as_str().is_none()) {
+                    let (class, given) = (this.class(), ops::value_name(other));
+                    let message = format_args!(
+                        "{class}::getCurrentLine(): Return value must be of type string, {given} returned"
+                    );
+                    return Err(vm.type_error(message));
+                }
                 replace_current(vm, this, line)?
             }
             None => plain_line(vm, this)?,

@@ -83,6 +83,7 @@ impl Criterion {
             match list.first() {
                 None => return (rest.len(), false),
                 Some(_) if is_found => *list = &list[1..],
+                Some(_) if !matches!(self, Self::Value(_)) => return (1, false),
                 Some(next) => {
                     return (
                         1 + rest[1..].iter().take_while(|element| self.order(vm, element, next).is_lt()).count(),

@@ -95,17 +95,23 @@ impl Vm {
     pub fn run_shutdown_destructors(&mut self) -> Result {
         self.run_finalizers()?;
         while self.release_sole_globals()? {}
-        let mut id = 1;
+        while self.destruct_all()? {}
+        Ok(())
+    }
+
+    /// Tells whether any object needed its destructor. One that a destructor makes may get an id that has been passed.
+    fn destruct_all(&mut self) -> Result<bool> {
+        let mut found = false;
         // SAFETY: a plain read of this thread's heap.
-        while id <= unsafe { (*self.heap).objects.highest_id() } {
+        for id in 1..=unsafe { (*self.heap).objects.highest_id() } {
             if let Some(object) = Object::with_id(id).filter(|object| object.has_flag(ObjectFlags::NEEDS_DESTRUCTOR)) {
+                found = true;
                 self.destruct(&object);
                 drop(object);
                 self.check()?;
                 self.run_finalizers()?;
             }
-            id += 1;
         }
-        Ok(())
+        Ok(found)
     }
 }

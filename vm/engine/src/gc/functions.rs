@@ -45,7 +45,7 @@ fn gc_status(vm: &mut Vm) -> Array {
     status.set_named("threshold", objects.collect_at);
     status.set_named("buffer_size", objects.highest_id());
     status.set_named("roots", 0);
-    status.set_named("application_time", vm.host.monotonic_time().as_secs_f64());
+    status.set_named("application_time", vm.host.monotonic_time().saturating_sub(vm.collector.since).as_secs_f64());
     status.set_named("collector_time", vm.collector.time.as_secs_f64());
     status.set_named("destructor_time", 0.0);
     status.set_named("free_time", 0.0);

@@ -14,6 +14,8 @@ pub use weak_map::WeakMap;
 pub struct State {
     collecting: bool,
     time: core::time::Duration,
+    /// The host's clock when the VM was made.
+    pub(crate) since: core::time::Duration,
     runs: usize,
     collected: usize,
     /// By the id of the object that they watch.

@@ -15,6 +15,7 @@ use core::mem::ManuallyDrop;
 pub use class::{ClosedGeneratorException, Generator};
 pub use delegate::Delegator;
 use phpr_value::{Object, Value};
+pub use run::suspend;
 
 use crate::code::Ins;
 use crate::{Class, Func, ObjectExt, Vm};

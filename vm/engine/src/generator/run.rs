@@ -6,7 +6,28 @@ use phpr_bytecode::{FunctionFlags, HandlerKind};
 use phpr_value::{Object, ObjectFlags, Value};
 
 use super::{Gen, Status, saved_frame, slot};
-use crate::{Result, Throw, Unwind, Vm};
+use crate::code::Ins;
+use crate::{Frame, Result, Throw, Unwind, Vm};
+
+/// `yield`: gives the running generator its next element, and moves the frame into it. An absent key is the next
+/// integer. The frame's entry must then return null.
+///
+/// # Safety
+/// `frame` must be the running generator's, which is not closing, at the `Yield` before `resume` with its operands
+/// consumed. It owns nothing afterwards.
+#[inline(always)]
+pub unsafe fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins, value: Value, key: Value) {
+    let generator = vm.running_generator();
+    let generator = Gen::new(&generator);
+    let largest = generator.get(slot::LARGEST_KEY).bits() as i64;
+    let key = if key.is_undef() { Value::int(largest.wrapping_add(1)) } else { key };
+    if let Some(index) = key.as_int() {
+        generator.overwrite(slot::LARGEST_KEY, Value::int(largest.max(index)));
+    }
+    generator.set(slot::VALUE, value);
+    generator.set(slot::KEY, key);
+    saved_frame::save(generator, frame, resume);
+}
 
 impl Gen<'_> {
     /// Runs its own frame until that yields or finishes. `sent` is the value of the `yield` it stopped at.

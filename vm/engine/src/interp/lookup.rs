@@ -150,6 +150,8 @@ impl Vm {
     #[cold]
     unsafe fn resolve_plain_method(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> usize {
         let answer = match ins.literal(Field::B).as_str().and_then(|name| class.resolve_method(name, func.scope)) {
+            // A closure's `__invoke` is a call of the closure itself.
+            Some(Method::Direct(method)) if class == self.closure_class() && method.name == "__invoke" => 0,
             Some(Method::Direct(method)) if !method.is_static() && !method.is_abstract() => address(method),
             _ => 0,
         };

@@ -173,7 +173,7 @@ impl Vm {
         let mut activations = self.visible_activations().skip(options.skip).peekable();
         while let Some(Activation { frame, .. }) = activations.next().filter(|_| trace.entries.len() < options.limit) {
             let caller = activations.peek().copied();
-            let step = if frame.func.has(FunctionFlags::INITIALIZER) {
+            let step = if frame.func.has(FunctionFlags::INITIALIZER) || self.acts_on_behalf(frame) {
                 continue;
             } else if frame.func.has(FunctionFlags::TOP_LEVEL) {
                 let Some(keyword) = caller.and_then(inclusion_at) else { continue };

@@ -132,8 +132,7 @@ impl Vm {
     /// Raises `function(subject): message`, for the running built-in or `include`.
     pub fn raise_in_function(&mut self, level: ErrorLevel, subject: &[u8], message: impl Display) {
         let mut text = StrBuf::new();
-        let is_agent = |active: &crate::frame::Activation| active.frame.caller.addr() == self.runtime.errors.principal;
-        let running = self.activations().find(|active| active.frame.caller.is_null() || !is_agent(active));
+        let running = self.activations().find(|active| !self.acts_on_behalf(active.frame));
         match running {
             Some(active) => match super::scripts::inclusion_at(active) {
                 Some(keyword) => text.append(keyword),
@@ -154,6 +153,12 @@ impl Vm {
         let result = action(self);
         self.runtime.errors.warnings_throw = outer;
         result
+    }
+
+    /// Whether the frame is of a built-in that [`Self::call_on_behalf`] is running.
+    #[inline]
+    pub(super) fn acts_on_behalf(&self, frame: &crate::Frame) -> bool {
+        !frame.caller.is_null() && frame.caller.addr() == self.runtime.errors.principal
     }
 
     /// Calls a built-in function as a part of the running one, whose name its warnings then bear.

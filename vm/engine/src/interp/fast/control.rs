@@ -47,12 +47,6 @@ handler! {
 }
 
 handler! {
-    fn resume(x) {
-        tier::count(x.ins).then_some(Next::Handler(tier::anchor_ran_out))
-    }
-}
-
-handler! {
     fn switch<A>(x) {
         let subject = Some(x.read::<A>(Field::A)).filter(|value| TagSet::INT.or(TagSet::STR).has(value.tag()))?;
         let body = x.func().body.get()?;
@@ -117,7 +111,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
         (Op::Unset, Kind::Var, _) => Some(unset),
         (Op::Jump, ..) => Some(jump),
         (Op::Loop, ..) => Some(loop_back),
-        (Op::Resume, ..) => Some(resume),
+
         (Op::Switch, ..) => pick!(ins, switch, A: scalar),
         (Op::FetchThis(_), ..) => pick!(ins, fetch_this, Dst: frame),
         (Op::FetchConstant, ..) | (Op::FetchClassConstant, Kind::Const | Kind::Class, Kind::Const) => {

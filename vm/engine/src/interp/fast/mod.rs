@@ -9,6 +9,7 @@ mod arrays;
 mod calls;
 mod conditions;
 mod control;
+mod generators;
 mod objects;
 
 use core::mem;
@@ -224,6 +225,7 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Handler {
             .or_else(|| calls::select(func, ins))
             .or_else(|| objects::select(ins))
             .or_else(|| arrays::select(ins))
+            .or_else(|| generators::select(ins))
             .or_else(|| control::select(ins)),
     };
     chosen.unwrap_or(general_handler)

@@ -4,7 +4,7 @@ use phpr_value::Value;
 
 use crate::Result;
 use crate::code::{Field, Ins};
-use crate::generator::{Gen, Status, saved_frame, slot};
+use crate::generator::{Gen, Status, saved_frame};
 use crate::interp::exec::{Exec, Flow};
 
 fn following_resume(x: &Exec<'_>) -> *const Ins {
@@ -28,15 +28,9 @@ pub(super) fn yield_value(x: &mut Exec<'_>) -> Result<Flow> {
     if generator.is(Status::Closing) {
         return Err(x.vm.error("Cannot yield from finally in a force-closed generator"));
     }
-    let largest = generator.get(slot::LARGEST_KEY).bits() as i64;
-    let key = key.unwrap_or(Value::int(largest.wrapping_add(1)));
-    if let Some(index) = key.as_int() {
-        generator.overwrite(slot::LARGEST_KEY, Value::int(largest.max(index)));
-    }
-    generator.set(slot::VALUE, value);
-    generator.set(slot::KEY, key);
+    let resume = following_resume(x);
     // SAFETY: `Resume` follows, the operands are consumed, and the frame is abandoned.
-    unsafe { saved_frame::save(generator, x.fp, following_resume(x)) };
+    unsafe { crate::generator::suspend(x.vm, x.fp, resume, value, key.unwrap_or(Value::UNDEF)) };
     Ok(Flow::Suspend(Value::NULL))
 }
 
