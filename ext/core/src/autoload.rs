@@ -46,7 +46,7 @@ fn spl_autoload_call(vm: &mut Vm, class: &Str) -> Result {
     vm.run_autoloaders(class).map(drop)
 }
 
-#[php_function(returns = "")]
+#[php_function(returns = "string")]
 fn spl_autoload_extensions(vm: &mut Vm, file_extensions: Option<&Str>) -> Option<Str> {
     let Endings(endings) = vm.state();
     let Some(new) = file_extensions else { return Some(endings.clone()) };

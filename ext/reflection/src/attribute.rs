@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use phpr_engine::bytecode::{self, Visibility};
+use phpr_engine::bytecode;
 use phpr_engine::class::find_attribute;
 use phpr_engine::class::standard_attributes::Attribute;
 use phpr_engine::prelude::*;
@@ -78,6 +78,10 @@ impl Applied {
         if flags & !(Attribute::TARGET_ALL | Attribute::IS_REPEATABLE) != 0 {
             return Err(vm.error("Invalid attribute flags specified"));
         }
+        let marked = self.among.scope.filter(|_| self.among.target == Attribute::TARGET_CLASS);
+        if let Some(objection) = marked.and_then(|marked| marked.decl.objection_to(self.attribute)) {
+            return Err(vm.error(objection));
+        }
         if flags & self.among.target == 0 {
             let [target, allowed] = [self.among.target, flags].map(|bits| target_names(bits).join(", "));
             return Err(
@@ -129,9 +133,6 @@ impl ReflectionAttribute {
         applied.check_placement(vm, class)?;
         let arguments = vm.attribute_arguments(applied.attribute, applied.among.scope)?;
         match class.magic.construct {
-            Some(constructor) if constructor.visibility != Visibility::Public => {
-                Err(vm.error(format_args!("Attribute constructor of class {class} must be public")))
-            }
             None if !arguments.is_empty() => {
                 Err(vm
                     .error(format_args!("Attribute class {class} does not have a constructor, cannot pass arguments")))

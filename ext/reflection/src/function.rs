@@ -325,7 +325,7 @@ impl ReflectionFunction {
         vm.forward_call(&callable, args, frame)
     }
 
-    fn invoke_args(vm: &mut Vm, this: &Object, #[default([])] args: &Array) -> Result<Value> {
+    fn invoke_args(vm: &mut Vm, this: &Object, args: &Array) -> Result<Value> {
         let callable = Function::of(vm, this)?.callable();
         vm.call_with_list(&callable, args)
     }

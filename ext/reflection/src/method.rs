@@ -160,17 +160,18 @@ impl ReflectionMethod {
         Ok(modifiers::of_method(Function::of(vm, this)?.func))
     }
 
-    fn invoke(vm: &mut Vm, frame: &Frame, this: &Object, object: Option<&Object>, args: &[Value]) -> Result<Value> {
-        if frame.args().is_empty() && !Self::is_abstract(vm, this)? {
-            return Err(
-                vm.throw_new("ArgumentCountError", "ReflectionMethod::invoke() expects at least 1 argument, 0 given")
-            );
-        }
+    fn invoke(
+        vm: &mut Vm,
+        frame: &Frame,
+        this: &Object,
+        #[required] object: Option<&Object>,
+        args: &[Value],
+    ) -> Result<Value> {
         let callable = invocation(vm, this, object)?;
         vm.forward_call(&callable, args, frame)
     }
 
-    fn invoke_args(vm: &mut Vm, this: &Object, object: Option<&Object>, #[default([])] args: &Array) -> Result<Value> {
+    fn invoke_args(vm: &mut Vm, this: &Object, object: Option<&Object>, args: &Array) -> Result<Value> {
         let callable = invocation(vm, this, object)?;
         vm.call_with_list(&callable, args)
     }

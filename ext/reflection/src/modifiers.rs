@@ -55,7 +55,7 @@ pub fn of_property(property: &Property) -> i64 {
 
 pub fn of_class(class: &Class) -> i64 {
     let has = |modifier| class.decl.modifiers.contains(modifier);
-    bit(class.is_final(), FINAL)
+    bit(class.is_final() && !(class.is_enum() && class.descriptor.is_some()), FINAL)
         | bit(has(Modifiers::ABSTRACT), ABSTRACT)
         | bit(has(Modifiers::READONLY), READONLY_CLASS)
 }

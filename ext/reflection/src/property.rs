@@ -114,7 +114,14 @@ impl Member {
             Some((_, PropertyStorage::Virtual)) => "virtual",
             None => "dynamic",
         };
-        Err(fail(vm, format_args!("Can not use {method} on {kind} property {}::${}", self.class, self.name)))
+        Err(fail(
+            vm,
+            format_args!(
+                "Can not use {method} on {kind} property {}::${}",
+                self.in_object(&object).map_or(self.class, |property| property.class),
+                self.name
+            ),
+        ))
     }
 }
 
@@ -198,37 +205,29 @@ impl ReflectionProperty {
         vm.read_property_in(object, &member.name, Some(member.class))
     }
 
-    fn set_value(
-        vm: &mut Vm,
-        this: &Object,
-        #[optional] object_or_value: Option<&Value>,
-        #[optional] value: Option<&Value>,
-    ) -> Result {
+    fn set_value(vm: &mut Vm, this: &Object, object_or_value: &Value, #[optional] value: Option<&Value>) -> Result {
         let member = Member::of(vm, this)?;
         let property = member.as_static(vm)?;
         match (property, object_or_value, value) {
-            (Some(property), Some(value), None) => {
+            (Some(property), value, None) => {
                 vm.deprecated("Calling ReflectionProperty::setValue() with a single argument is deprecated");
                 vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
             }
-            (Some(property), Some(holder), Some(value)) => {
+            (Some(property), holder, Some(value)) => {
                 if !holder.is_null() && holder.as_object().is_none() {
                     vm.deprecated("Calling ReflectionProperty::setValue() with a 1st argument which is not null or an object is deprecated");
                 }
                 vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
             }
-            (None, Some(holder), Some(value)) => match holder.as_object() {
+            (None, holder, Some(value)) => match holder.as_object() {
                 Some(object) => vm.write_property_in(object, &member.name, value.clone(), Some(member.class)).map(drop),
                 None => Err(vm
                     .argument_type_error(1, format_args!("must be of type object, {} given", ops::value_name(holder)))),
             },
-            (_, first, _) => {
-                let given = usize::from(first.is_some());
-                Err(vm.throw_new(
-                    "ArgumentCountError",
-                    format_args!("ReflectionProperty::setValue() expects exactly 2 arguments, {given} given"),
-                ))
-            }
+            (None, _, None) => Err(vm.throw_new(
+                "ArgumentCountError",
+                "ReflectionProperty::setValue() expects exactly 2 arguments, 1 given",
+            )),
         }
     }
 

@@ -11,6 +11,8 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_core::SPL_EXTENSION,
     &phpr_ext_reflection::EXTENSION,
     &phpr_ext_spl::EXTENSION,
+    &phpr_ext_simplexml::EXTENSION,
+    &phpr_ext_simplexml::LIBXML,
     &phpr_json::EXTENSION,
     &phpr_variables::CORE,
     &phpr_variables::EXTENSION,

@@ -189,6 +189,33 @@ pub struct ClassDecl {
     pub attributes: Vec<Attribute>,
 }
 
+impl ClassKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Class => "class",
+            Self::Interface => "interface",
+            Self::Trait => "trait",
+            Self::Enum => "enum",
+        }
+    }
+}
+
+impl ClassDecl {
+    /// PHP's error, if this is a built-in attribute that suits only other kinds of class.
+    pub fn objection_to(&self, attribute: &Attribute) -> Option<String> {
+        let rules = [
+            ("Attribute", ClassKind::Class, Modifiers::ABSTRACT, "abstract "),
+            ("AllowDynamicProperties", ClassKind::Class, Modifiers::READONLY, "readonly "),
+            ("Deprecated", ClassKind::Trait, Modifiers::empty(), ""),
+        ];
+        let (name, kind, unsuitable, adjective) =
+            rules.into_iter().find(|(name, ..)| attribute.name.eq_ignore_ascii_case(name.as_bytes()))?;
+        let adjective =
+            if self.kind == kind { self.modifiers.intersects(unsuitable).then_some(adjective)? } else { "" };
+        Some(alloc::format!("Cannot apply #[\\{name}] to {adjective}{} {}", self.kind.keyword(), self.name))
+    }
+}
+
 #[derive(Debug)]
 pub enum TraitRule {
     InsteadOf { trait_name: Str, method: Str, excluded: Vec<Str> },

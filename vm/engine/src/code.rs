@@ -236,6 +236,7 @@ impl Vm {
         let body = func.body.get_or_init(|| Body::new(func, code));
         func.frame_size.set(body.offset_of(TmpId(body.code.temporaries)) as u32);
         func.first_instruction.set(body.first);
+        self.prepare_for_traces(func);
         interp::specialize(self, func, body);
         body
     }

@@ -99,7 +99,9 @@ impl Function {
             Some(class) => handler(quote!(<#class>::#ident), &inputs, &params, &returns),
             None => handler(quote!(self::#ident), &inputs, &params, &returns),
         };
-        let is_static = owner.is_some() && !inputs.iter().any(|input| matches!(input, Input::This));
+        let is_static = owner.is_some()
+            && self.signature.ident != "__construct"
+            && !inputs.iter().any(|input| matches!(input, Input::This));
         let is_final = options.flag("final");
         let modifiers = modifiers(&[("STATIC", is_static), ("ABSTRACT", self.body.is_none()), ("FINAL", is_final)]);
         let is_firm = options.flag("firm_return") || is_final || name == "__toString";

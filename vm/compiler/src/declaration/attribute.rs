@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use phpr_bytecode::{Attribute, ClassKind, Initializer, Modifiers};
+use phpr_bytecode::{Attribute, Initializer};
 use phpr_syntax::ast::{self, Arguments, Attributes};
 use phpr_value::Str;
 
@@ -113,21 +113,12 @@ impl<'a> Compiler<'a> {
     /// The built-in attributes that suit only some kinds of class.
     pub(super) fn check_class_attributes(&self) -> Result<()> {
         let class = &self.current_class().decl;
-        let has = |name| has_checked_attribute(&class.attributes, name);
-        let (kind, name) = (super::class::kind_name(class.kind), &class.name);
-        for (attribute, unsuitable, adjective) in [
-            ("Attribute", Modifiers::ABSTRACT, "abstract"),
-            ("AllowDynamicProperties", Modifiers::READONLY, "readonly"),
-        ] {
-            if has(attribute) && class.kind != ClassKind::Class {
-                fail!(self, "Cannot apply #[\\{attribute}] to {kind} {name}");
+        for attribute in
+            class.attributes.iter().filter(|_| !has_attribute(&class.attributes, "DelayedTargetValidation"))
+        {
+            if let Some(objection) = class.objection_to(attribute) {
+                fail!(self, "{objection}");
             }
-            if has(attribute) && class.modifiers.contains(unsuitable) {
-                fail!(self, "Cannot apply #[\\{attribute}] to {adjective} class {name}");
-            }
-        }
-        if has("Deprecated") && class.kind != ClassKind::Trait {
-            fail!(self, "Cannot apply #[\\Deprecated] to {kind} {name}");
         }
         Ok(())
     }

@@ -27,17 +27,8 @@ pub(crate) struct ClassContext<'a> {
     pub(super) method_names: HashSet<NameBuffer>,
 }
 
-pub(super) fn kind_name(kind: ClassKind) -> &'static str {
-    match kind {
-        ClassKind::Class => "class",
-        ClassKind::Interface => "interface",
-        ClassKind::Trait => "trait",
-        ClassKind::Enum => "enum",
-    }
-}
-
 pub(super) fn capitalized_kind_name(kind: ClassKind) -> alloc::string::String {
-    let (first, rest) = kind_name(kind).split_at(1);
+    let (first, rest) = kind.keyword().split_at(1);
     first.to_ascii_uppercase() + rest
 }
 

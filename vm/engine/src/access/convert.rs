@@ -79,7 +79,8 @@ impl Vm {
 
     #[inline]
     pub fn to_bool(&mut self, value: &Value) -> bool {
-        self.diagnosed(|diagnostics| ops::to_bool(value, diagnostics))
+        let native = value.target().as_object().and_then(|object| Some(object.class().handlers.truth?(object)));
+        native.unwrap_or_else(|| self.diagnosed(|diagnostics| ops::to_bool(value, diagnostics)))
     }
 
     #[inline]
@@ -149,6 +150,14 @@ impl Vm {
             let (left, right) = (self.to_str(left)?, self.to_str(&right)?);
             return Ok(Str::concat(&[&left, &right]).into());
         }
+        if !is_object(left) && !is_object(right) {
+            return self.attempt(|diagnostics| ops::binary(op, left, right, diagnostics));
+        }
+        // An object that casts natively counts as the number that its text starts with.
+        let mut number =
+            |value| Some(Value::from(ops::to_number(&self.native_cast(value, Cast::String)?, &mut Diagnostics::new())));
+        let numbers = (number(left), number(right));
+        let (left, right) = (numbers.0.as_ref().unwrap_or(left), numbers.1.as_ref().unwrap_or(right));
         self.attempt(|diagnostics| ops::binary(op, left, right, diagnostics))
     }
 }

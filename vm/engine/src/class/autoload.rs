@@ -53,8 +53,8 @@ impl Vm {
             if let Some(class) = self.loaded_class_named(name) {
                 return Ok(Some(class));
             }
-            // It may have changed the queue, and even left it.
-            index = self.classes.autoloaders.iter().position(|other| *other == autoloader).map_or(index, |at| at + 1);
+            // It may have changed the queue. If it left, its successor is passed over, as in PHP.
+            index = self.classes.autoloaders.iter().position(|other| *other == autoloader).unwrap_or(index) + 1;
         }
         Ok(None)
     }

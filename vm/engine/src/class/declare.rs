@@ -19,7 +19,7 @@ fn declares_to_string(decl: &ClassDecl) -> bool {
 }
 
 /// The interfaces that a class has without naming them.
-fn implied_interfaces(decl: &ClassDecl) -> impl Iterator<Item = Str> {
+fn implied_interfaces(decl: &ClassDecl) -> impl DoubleEndedIterator<Item = Str> {
     let named = decl.interfaces.iter().chain([&decl.name]).any(|name| name.eq_ignore_ascii_case(b"Stringable"));
     [
         (decl.kind == ClassKind::Enum).then(|| static_str!("UnitEnum")),
@@ -172,7 +172,7 @@ impl Vm {
         decl: &'static ClassDecl,
     ) -> &'static Class {
         let parent = decl.parent.as_ref().and_then(|name| self.loaded_class_named(name));
-        let names: Vec<Str> = implied_interfaces(decl).chain(decl.interfaces.iter().cloned()).collect();
+        let names: Vec<Str> = implied_interfaces(decl).rev().chain(decl.interfaces.iter().cloned()).collect();
         let interfaces = names.iter().filter_map(|name| self.loaded_class_named(name)).collect();
         let linked = link(self, decl, Some(descriptor), Bases { parent, interfaces, traits: Vec::new() });
         debug_assert!(linked.refusal.is_none(), "{:?}", linked.refusal);
@@ -187,7 +187,7 @@ fn shown(name: &Str) -> Str {
 
 /// PHP's message for a second declaration of `name`.
 pub fn redeclaration(previous: &ClassDecl, name: &Str) -> String {
-    let keyword = super::keyword(previous.kind);
+    let keyword = previous.kind.keyword();
     if previous.file.is_empty() {
         return format!("Cannot redeclare {keyword} {name}");
     }

@@ -168,12 +168,16 @@ pub struct ObjectHandlers {
     /// One of the two is an instance. `None` means that they cannot be compared.
     pub compare: CompareHook,
     pub cast: HookWith<Cast, Option<Value>>,
+    /// `(bool)`. Fast paths take every object without a `cast` handler for true, so this needs one too.
+    pub truth: Option<fn(&Object) -> bool>,
     /// The argument says whether `foreach` goes by reference.
     pub iterate: HookWith<bool, Result<Option<Box<dyn ObjectIterator>>>>,
     /// Makes a clone, in place of copying the slots and the native state. `__clone` runs afterwards.
     pub duplicate: Hook<Result<Object>>,
     pub overload: Option<&'static crate::access::PropertyOverload>,
     pub elements: Option<&'static ElementHandlers>,
+    /// Gives the four methods of `ArrayAccess`, for a class that takes offsets without implementing it.
+    pub offset_methods: Option<fn() -> &'static BuiltinClass>,
     /// The object that receives calls of methods that this one lacks.
     pub forward_calls: Hook<Option<Object>>,
     /// Throws in place of "Call to undefined method".
@@ -210,10 +214,12 @@ impl ObjectHandlers {
         properties: None,
         compare: None,
         cast: None,
+        truth: None,
         iterate: None,
         duplicate: None,
         overload: None,
         elements: None,
+        offset_methods: None,
         forward_calls: None,
         missing_method: None,
         cloneable: true,
@@ -252,7 +258,7 @@ impl Class {
 
     /// `class`, `interface`, `trait` or `enum`.
     pub fn keyword(&self) -> &'static str {
-        keyword(self.decl.kind)
+        self.decl.kind.keyword()
     }
 
     /// The keyword, to begin a sentence.
@@ -304,15 +310,6 @@ impl Class {
             slots.iter().zip(0..).for_each(|(value, index)| object.slot_pointer(index).write(value.clone()));
             object
         }
-    }
-}
-
-fn keyword(kind: ClassKind) -> &'static str {
-    match kind {
-        ClassKind::Class => "class",
-        ClassKind::Interface => "interface",
-        ClassKind::Trait => "trait",
-        ClassKind::Enum => "enum",
     }
 }
 

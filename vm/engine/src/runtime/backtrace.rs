@@ -6,13 +6,15 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use phpr_bytecode::FunctionFlags;
+use phpr_bytecode::{FunctionFlags, Param};
 use phpr_value::{Array, NativeData, Str, Value, static_str};
 
 use super::scripts::inclusion_at;
+use crate::class::find_attribute;
+use crate::class::standard_attributes::SensitiveParameterValue;
 use crate::frame::Activation;
 use crate::generator::Delegator;
-use crate::{Frame, Func, Vm};
+use crate::{Class, Frame, Func, Vm};
 
 #[derive(Clone, Copy)]
 pub struct TraceOptions {
@@ -55,16 +57,33 @@ pub struct Backtrace {
     has_objects: bool,
 }
 
+fn is_sensitive(param: &Param) -> bool {
+    find_attribute(&param.attributes, "SensitiveParameter").is_some()
+}
+
+fn concealed_arguments(frame: &Frame, wrapper: &'static Class) -> Array {
+    let (mut arguments, params) = (frame.passed_arguments(), &frame.func.decl.params);
+    for (position, value) in arguments.values_mut().enumerate() {
+        if params.get(position).or(params.last().filter(|last| last.variadic)).is_some_and(is_sensitive) {
+            *value = wrapper.allocate(core::slice::from_ref(value)).into();
+        }
+    }
+    arguments
+}
+
 impl Backtrace {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    fn add_call(&mut self, frame: &Frame, options: TraceOptions) -> Step {
+    fn add_call(&mut self, frame: &Frame, options: TraceOptions, wrapper: Option<&'static Class>) -> Step {
         let object = frame.this_object();
         self.values.extend(object.filter(|_| options.objects).map(Value::from));
         let arguments = if !options.arguments {
             Arguments::Omitted
+        } else if let Some(wrapper) = wrapper.filter(|_| frame.func.decl.params.iter().any(is_sensitive)) {
+            self.values.push(concealed_arguments(frame, wrapper).into());
+            Arguments::Collected
         } else if frame.extras().is_some() || frame.func.needs_general_call || frame.func.is_variadic() {
             self.values.push(frame.passed_arguments().into());
             Arguments::Collected
@@ -147,6 +166,13 @@ fn site_of(caller: Activation<'_>) -> Option<(&'static Str, u32)> {
 }
 
 impl Vm {
+    /// Capturing a trace cannot link a class, so a function asks for what its trace will need before it first runs.
+    pub(crate) fn prepare_for_traces(&mut self, func: &Func) {
+        if func.decl.params.iter().any(is_sensitive) {
+            self.runtime.sensitive_wrapper = Some(self.builtin_class(SensitiveParameterValue::CLASS));
+        }
+    }
+
     #[inline]
     pub(super) fn exception_trace_options(&self) -> TraceOptions {
         let arguments = !self.runtime.settings.exceptions_ignore_arguments;
@@ -179,7 +205,7 @@ impl Vm {
                 let Some(keyword) = caller.and_then(inclusion_at) else { continue };
                 Step::Inclusion(keyword)
             } else {
-                trace.add_call(frame, options)
+                trace.add_call(frame, options, self.runtime.sensitive_wrapper)
             };
             trace.entries.push(Entry { func: frame.func, site: caller.and_then(site_of), step });
             if frame.flags.contains(crate::frame::FrameFlags::GENERATOR) {

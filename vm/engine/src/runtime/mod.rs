@@ -43,6 +43,8 @@ pub struct State {
     pub shutdown_functions: VecDeque<Deferred>,
     pub tick_functions: Vec<Deferred>,
     pub(crate) statements_since_tick: u32,
+    /// `SensitiveParameterValue`, once a function with a sensitive parameter has run.
+    sensitive_wrapper: Option<&'static crate::Class>,
     pub timed_out: bool,
     pub exit_status: i64,
 }
@@ -61,6 +63,7 @@ impl Default for State {
             shutdown_functions: VecDeque::new(),
             tick_functions: Vec::new(),
             statements_since_tick: 0,
+            sensitive_wrapper: None,
             timed_out: false,
             exit_status: 0,
         }

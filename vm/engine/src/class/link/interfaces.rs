@@ -13,6 +13,11 @@ pub(super) fn all_interfaces(bases: &Bases, builtin: bool) -> Vec<&'static Class
     if builtin || bases.interfaces.is_empty() {
         all.reverse();
     }
+    // A built-in class has `Stringable` from its methods, which it gets before its parent.
+    if let Some(&first) = bases.interfaces.first().filter(|first| builtin && *first.name() == "Stringable") {
+        all.retain(|&inherited| inherited != first);
+        all.insert(0, first);
+    }
     let mut add = |interface: &'static Class| {
         if !all.contains(&interface) {
             all.push(interface);

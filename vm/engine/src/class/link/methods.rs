@@ -8,6 +8,7 @@ use phpr_value::{Str, static_str};
 
 use super::signature::Signature;
 use super::{Checked, Complaint, Linker, Obligation, or_weaker};
+use crate::builtin::BuiltinFunction;
 use crate::class::{ArrayAccessMethods, IteratorMethods, MagicMethods, enums};
 use crate::{Class, Func};
 
@@ -39,12 +40,22 @@ impl Linker<'_> {
         self.methods.extend(methods.iter().map(|method| (key_of(&method.name), method)));
         if class.is_enum() {
             for descriptor in enums::methods(class) {
-                let decl = Box::leak(Box::new(descriptor.declaration(self.vm)));
-                self.methods
-                    .entry(key_of(&decl.name))
-                    .or_insert(Func::new_builtin(descriptor, decl, Some(class)).leak());
+                let method = self.adopt(descriptor);
+                self.methods.entry(key_of(&method.name)).or_insert(method);
             }
         }
+    }
+
+    pub(super) fn offset_methods(&mut self) -> Option<ArrayAccessMethods> {
+        let descriptors = self.class.handlers.offset_methods?().methods;
+        let mut method = |name| Some(self.adopt(descriptors.iter().find(|descriptor| descriptor.name == name)?));
+        let (get, set) = (method("offsetGet")?, method("offsetSet")?);
+        Some(ArrayAccessMethods { get, set, exists: method("offsetExists")?, unset: method("offsetUnset")? })
+    }
+
+    /// A built-in method that the class has without declaring it.
+    fn adopt(&mut self, descriptor: &'static BuiltinFunction) -> &'static Func {
+        Func::new_builtin(descriptor, Box::leak(Box::new(descriptor.declaration(self.vm))), Some(self.class)).leak()
     }
 
     pub(super) fn inherit_method(&mut self, key: &Str, inherited: &'static Func) -> Checked {

@@ -113,6 +113,7 @@ pub(super) fn link(
     };
     let mut refusal = linker.gather_members(&bases).err();
     let stringable = linker.interface_implied_by_traits();
+    let offset_methods = linker.offset_methods();
     let (properties, slots) = linker.lay_out_properties();
     let Linker { methods, constants, mut remarks, postponed, .. } = linker;
     // SAFETY: as above.
@@ -123,6 +124,7 @@ pub(super) fn link(
         (*address).properties = properties;
         (*address).slots = slots;
         (*address).magic = methods::magic_methods(class);
+        (*address).magic.array_access = class.magic.array_access.or(offset_methods);
         if class.magic.destruct.is_some() || class.handlers.destruct.is_some() {
             (*address).object_flags = ObjectFlags::NEEDS_DESTRUCTOR;
         }
