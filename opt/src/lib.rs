@@ -5,5 +5,6 @@
 extern crate alloc;
 
 pub mod ops;
+pub mod trace;
 
 pub use ops::optimize;

@@ -2,6 +2,7 @@
 
 mod extensions;
 mod host;
+mod jit;
 mod loader;
 mod options;
 mod run;

@@ -105,8 +105,10 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     };
     let arguments = options.arguments.iter().map(|argument| Str::new(argument.as_bytes()));
     vm.start_command(&path, &std::iter::once(name).chain(arguments).collect::<Vec<_>>());
-    vm.run_main(&text, &file, kind);
-    vm.finish_request()
+    crate::jit::run_with(vm, options, |vm| {
+        vm.run_main(&text, &file, kind);
+        vm.finish_request()
+    })
 }
 
 fn lint_source(vm: &mut Vm, name: &Str, text: &[u8], kind: SourceKind) -> u8 {

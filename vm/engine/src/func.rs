@@ -48,6 +48,9 @@ pub struct Func {
 impl Func {
     /// An instance of PHP code. Adjust it, then [`leak`](Self::leak) it.
     pub fn new(decl: &'static FunctionDecl, scope: Option<&'static Class>) -> Func {
+        if decl.name.starts_with(b"$") {
+            phpr_value::heap::note_observer(phpr_value::heap::Observers::HOOKS);
+        }
         let variadic = decl.params.last().filter(|param| param.variadic);
         let by_reference = (0..64)
             .filter(|&index| decl.params.get(index).or(variadic).is_some_and(|param| param.by_reference))

@@ -81,7 +81,7 @@ impl Object {
     #[inline(always)]
     pub unsafe fn uninitialized(class: NonNull<ClassHeader>, flags: ObjectFlags, slot_count: u32) -> Object {
         if flags.need_finalizing() {
-            heap::note_finalizer();
+            heap::note_observer(heap::Observers::FINALIZERS);
         }
         let header = heap::allocate(SLOTS_OFFSET + slot_count as usize * size_of::<Value>()).cast::<ObjectHeader>();
         let id = (*heap()).objects.insert(header.as_ptr().expose_provenance());
@@ -127,7 +127,7 @@ impl Object {
     #[inline]
     pub fn set_flag(&self, flag: ObjectFlags, on: bool) {
         if on && flag.need_finalizing() {
-            heap::note_finalizer();
+            heap::note_observer(heap::Observers::FINALIZERS);
         }
         let others = self.header().flags.0 & !flag.0;
         // SAFETY: the flags are never borrowed.

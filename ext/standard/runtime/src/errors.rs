@@ -58,6 +58,7 @@ fn set_error_handler(
 ) -> Result<Value> {
     let levels = ErrorLevel::from_bits_retain(error_levels);
     let handler = optional_callback(vm, callback)?.map(|callback| ErrorHandler { callback, levels });
+    phpr_engine::value::heap::note_observer(phpr_engine::value::heap::Observers::ERROR_HANDLER);
     let (old, errors) = (error_handler_of(vm), &mut vm.runtime.errors);
     errors.earlier_handlers.push(core::mem::replace(&mut errors.handler, handler));
     Ok(old)

@@ -21,6 +21,7 @@ use phpr_value::Value;
 use phpr_value::heap::{self, Interrupt};
 
 use self::exec::{Exec, Flow};
+pub use self::fast::{cached_constant, cached_static};
 use crate::code::{Body, Field, Ins, Kind};
 use crate::frame::FrameFlags;
 use crate::{Frame, Func, Result, Vm};

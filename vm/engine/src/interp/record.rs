@@ -63,7 +63,7 @@ bitflags! {
         /// The element or property was there; or was not.
         const PRESENT = 32;
         const MISSING = 64;
-        /// The packed array has holes.
+        /// The array has holes.
         const HOLES = 128;
         /// The array was shared.
         const SHARED = 256;
@@ -71,16 +71,18 @@ bitflags! {
         const APPENDED = 512;
         /// The call was magic, or had a closure or extras where none is usual.
         const UNUSUAL_CALL = 1024;
-        const THREW = 2048;
     }
 }
+
+/// Among recorded tags, says that the value was at some time not behind a reference.
+pub const DIRECT: TagSet = TagSet::of(Tag::Indirect);
 
 /// What one instruction has seen.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub struct Observation {
     pub seen: Seen,
     /// By [`Field`]. A reference adds its own tag and its target's; an address, only what it leads to. The entry for
-    /// `dst` is its contents before the instruction.
+    /// `dst` is its contents before the instruction. A call has its first arguments here instead.
     pub operands: [TagSet; 4],
     /// The element or property before the instruction, in the same way.
     pub element: TagSet,
@@ -102,13 +104,24 @@ pub struct Recording {
     sites: Box<[Site]>,
     /// The argument counts that `Enter` has seen, as bits; the last stands for any more.
     pub argument_counts: Cell<u32>,
-    /// Goes up whenever an observation changes.
-    pub revision: Cell<u32>,
+    argument_tags: Box<[Cell<TagSet>]>,
 }
 
 impl Recording {
     pub fn at(&self, pc: Pc) -> Observation {
         self.sites[pc.index()].observation.get()
+    }
+
+    /// The tags that `Enter` has seen a parameter be given.
+    pub fn argument_tags(&self, position: usize) -> TagSet {
+        self.argument_tags[position].get()
+    }
+
+    unsafe fn note_entry(&self, frame: &Frame) {
+        self.argument_counts.set(self.argument_counts.get() | 1 << frame.argc.min(31));
+        for (tags, index) in self.argument_tags.iter().zip(0..frame.argc) {
+            tags.set(tags.get().or(tags_of(&*frame.slot(index))));
+        }
     }
 
     /// Marks an anchor as warm, and tells whether that is news.
@@ -124,7 +137,7 @@ pub fn start(vm: &mut Vm, func: &'static Func) -> &'static Recording {
     let recording = body.recording.get_or_init(|| Recording {
         sites: body.instructions().iter().map(|_| Site::default()).collect(),
         argument_counts: Cell::new(0),
-        revision: Cell::new(0),
+        argument_tags: body.params.iter().map(|_| Cell::default()).collect(),
     });
     if is_new {
         record_again(vm, func, Pc(0)..Pc(body.instructions().len() as u32));
@@ -144,7 +157,7 @@ pub fn record_again(vm: &mut Vm, func: &'static Func, range: core::ops::Range<Pc
 }
 
 fn tags_of(value: &Value) -> TagSet {
-    TagSet::of(value.tag()).or(TagSet::of(value.target().tag()))
+    TagSet::of(value.target().tag()).or(if value.tag() == Tag::Ref { TagSet::REF } else { DIRECT })
 }
 
 unsafe fn operand<'a>(ins: &Ins, fp: *mut Frame, field: Field) -> Option<&'a Value> {
@@ -167,7 +180,7 @@ impl Observation {
     fn note_array(&mut self, array: &phpr_value::Array, key: Option<&Value>) {
         let storage = array.storage();
         self.seen |= if storage.is_packed() { Seen::PACKED } else { Seen::HASHED };
-        if storage.is_packed() && storage.len != storage.packed_len {
+        if storage.len != storage.end() {
             self.seen |= Seen::HOLES;
         }
         if array.refcount() != 1 {
@@ -193,6 +206,10 @@ impl Observation {
         let (container, key) = if matches!(ins.op, Op::Test(Test::KeyExists, _)) { (b, a) } else { (a, b) };
         if let Some(array) = container.and_then(Value::as_array) {
             self.note_array(array, key.filter(|_| !matches!(ins.op, Op::IterNext(_))));
+            if matches!(ins.op, Op::IterNext(_)) {
+                let position = phpr_value::Position((*ins.slot(fp, Field::A).add(1)).bits() as u32);
+                self.note_element(array.next_from(position).and_then(|next| array.at(next)).map(|(_, value)| value));
+            }
         }
         let Some(object) = a.and_then(Value::as_object) else { return };
         self.classes.add(object.class());
@@ -221,33 +238,55 @@ impl Observation {
 
 unsafe extern "C" fn recording_handler(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
     let (ins, func) = (&*ip, (*fp).func);
-    let body = (*vm).body_of(func);
-    let Some(recording) = body.recording.get() else { return general_handler(ip, fp, vm) };
     if tier::is_anchor(ins.op) && tier::count(ins) {
         return tier::anchor_ran_out(ip, fp, vm);
     }
-    let (site, instr) = (&recording.sites[body.pc_of(ip).index()], &body.code.instrs[body.pc_of(ip).index()]);
-    site.runs_left.set(site.runs_left.get().saturating_sub(1));
-    if site.runs_left.get() == 0 {
+    let body = (*vm).body_of(func);
+    let runs_left = &start(&mut *vm, func).sites[body.pc_of(ip).index()].runs_left;
+    if runs_left.replace(runs_left.get().saturating_sub(1)) <= 1 {
         ins.handler.set(fast::select(func, ins));
     }
+    run_recording(ip, fp, vm)
+}
+
+/// Runs one instruction the general way, logs what it sees, and returns the next.
+///
+/// # Safety
+/// As for any handler.
+pub unsafe fn run_recording(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
+    let (ins, func) = (&*ip, (*fp).func);
+    let (body, recording) = ((*vm).body_of(func), start(&mut *vm, func));
+    let (site, instr) = (&recording.sites[body.pc_of(ip).index()], &body.code.instrs[body.pc_of(ip).index()]);
     let update = |change: &mut dyn FnMut(&mut Observation)| {
         let mut observation = site.observation.get();
         change(&mut observation);
-        if site.observation.replace(observation) != observation {
-            recording.revision.set(recording.revision.get().wrapping_add(1));
-        }
+        site.observation.set(observation);
     };
     update(&mut |observation| {
         observation.seen |= Seen::RAN;
         match ins.op {
-            Op::Enter => recording.argument_counts.set(recording.argument_counts.get() | 1 << (*fp).argc.min(31)),
+            Op::Enter => {
+                recording.note_entry(&*fp);
+                let tags = recording.argument_tags.iter().map(Cell::get);
+                observation.operands.iter_mut().zip(tags).for_each(|(known, tags)| *known = tags);
+                observation.element = TagSet(recording.argument_counts.get() as u16);
+            }
             Op::SelectArgument | Op::AddArgument | Op::SpreadArguments => {}
-            _ if instr.ends_call() => observation.note_call(&mut *vm, &*ins.slot(fp, Field::A).cast()),
+            _ if instr.ends_call() => {
+                let call = &*ins.slot(fp, Field::A).cast::<Frame>();
+                observation.note_call(&mut *vm, call);
+                let arguments =
+                    (0..call.argc).filter(|_| matches!(ins.op, Op::Call(_))).map(|index| &*call.slot(index));
+                observation
+                    .operands
+                    .iter_mut()
+                    .zip(arguments)
+                    .for_each(|(tags, value)| *tags = tags.or(tags_of(value)));
+            }
             _ => observation.note_operands(ins, fp),
         }
     });
-    let next = general_handler(ip, fp, vm);
+    let next = fast::cache_filler(ins).unwrap_or(general_handler)(ip, fp, vm);
     let is_here = (*vm).fp == fp && !next.is_null();
     update(&mut |observation| {
         if is_here && next == ip.add(1) {

@@ -187,6 +187,9 @@ impl Vm {
 
     pub fn push_output_layer(&mut self, layer: Layer) -> Result {
         self.refuse_inside_output_handler()?;
+        if layer.handler.is_some() && layer.chunk_size != 0 {
+            phpr_value::heap::note_observer(phpr_value::heap::Observers::ERROR_HANDLER);
+        }
         self.runtime.output.layers.push(layer);
         Ok(())
     }

@@ -209,10 +209,26 @@ impl Storage {
         self.packed_capacity = (new_size / VALUE) as u32;
     }
 
+    /// # Safety
+    /// The array must be packed and unshared.
+    #[inline]
+    pub unsafe fn grow_packed(&mut self) {
+        self.reserve_packed(self.packed_len.saturating_mul(2).max(SMALLEST));
+    }
+
+    /// An unshared copy.
+    ///
+    /// # Safety
+    /// The array must be permanent, so that nothing in it needs counting.
+    #[inline]
+    pub unsafe fn copy_of_permanent(&self) -> super::Array {
+        super::Array(self.copy_bits(1, heap::allocate))
+    }
+
     #[inline(always)]
     pub(super) unsafe fn push_packed(&mut self, value: Value) -> *mut Value {
         if self.packed_len == self.packed_capacity {
-            self.reserve_packed(self.packed_len.saturating_mul(2).max(SMALLEST));
+            self.grow_packed();
         }
         let slot = self.packed(self.packed_len);
         slot.write(value);

@@ -42,12 +42,25 @@ pub enum Interrupt {
     Signal = 32,
 }
 
+bitflags::bitflags! {
+    /// The ways in which PHP code has ever been set up to run where no call is written. Traces leave out the checks
+    /// for those that have not appeared, and are dropped when one does.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+    #[repr(transparent)]
+    pub struct Observers: u8 {
+        /// An object with a destructor or a weak reference.
+        const FINALIZERS = 1;
+        /// An error handler, or an output handler, which sees diagnostics too.
+        const ERROR_HANDLER = 2;
+        const HOOKS = 4;
+    }
+}
+
 #[repr(C)]
 pub struct Heap {
     /// A set of [`Interrupt`] bits. Other threads and signal handlers may add to it.
     pub interrupt: AtomicU32,
-    /// Whether any object has ever needed finalizing. Until then, traces need not poll after releasing a value.
-    pub finalizers_seen: bool,
+    pub observers: Observers,
     free_depth: u32,
     /// The first free block of each class; a free block starts with the address of the next.
     pub free_lists: [*mut u8; CLASSES],
@@ -76,7 +89,7 @@ impl HeapCell {
     const fn new() -> Self {
         Self(UnsafeCell::new(ManuallyDrop::new(Heap {
             interrupt: AtomicU32::new(0),
-            finalizers_seen: false,
+            observers: Observers::empty(),
             free_depth: 0,
             free_lists: [ptr::null_mut(); CLASSES],
             objects: LiveTable::new(),
@@ -262,9 +275,15 @@ pub fn raise(reason: Interrupt) {
     with(|heap| heap.interrupt.fetch_or(reason as u32, Ordering::Relaxed));
 }
 
+#[inline(always)]
+pub fn observers() -> Observers {
+    with(|heap| heap.observers)
+}
+
 #[cold]
-pub(crate) fn note_finalizer() {
-    if !with(|heap| core::mem::replace(&mut heap.finalizers_seen, true)) {
+pub fn note_observer(kind: Observers) {
+    if !observers().contains(kind) {
+        with(|heap| heap.observers |= kind);
         raise(Interrupt::Jit);
     }
 }

@@ -64,6 +64,9 @@ handler! {
 }
 
 /// The value that a constant's fetch has cached. The other word is the called class that it holds for, or zero.
+///
+/// # Safety
+/// `ins` must fetch a constant.
 #[inline(always)]
 pub unsafe fn cached_constant(ins: &Ins) -> Option<&'static Value> {
     ptr::with_exposed_provenance::<Value>(ins.cache[1].get()).as_ref()

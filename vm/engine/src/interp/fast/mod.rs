@@ -14,6 +14,8 @@ mod objects;
 
 use core::mem;
 
+pub use control::cached_constant;
+pub use objects::cached_static;
 use phpr_bytecode::Op;
 use phpr_value::{Tag, Value};
 
@@ -215,6 +217,18 @@ macro_rules! pick {
     };
 }
 use pick;
+
+/// For an instruction whose cache the JIT reads: the general handler that also fills it.
+pub(super) fn cache_filler(ins: &Ins) -> Option<Handler> {
+    let is_named = matches!(ins.kind(Field::A), Kind::Const | Kind::Class) && ins.kind(Field::B) == Kind::Const;
+    match ins.op {
+        Op::FetchConstant | Op::FetchClassConstant if ins.kind(Field::Dst) == Kind::Unused => None,
+        Op::FetchConstant => Some(control::fill_constant),
+        Op::FetchClassConstant if is_named => Some(control::fill_constant),
+        Op::FetchStatic(_) | Op::AssignStatic(_) if is_named => Some(objects::fill_static),
+        _ => None,
+    }
+}
 
 /// The handler that an instruction starts with.
 pub(super) fn select(func: &Func, ins: &Ins) -> Handler {

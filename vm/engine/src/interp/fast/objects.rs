@@ -158,6 +158,9 @@ pub unsafe extern "C" fn fill_static(ip: *const Ins, fp: *mut Frame, vm: *mut Vm
 }
 
 /// The static property that an instruction has cached. The other word is the called class that it holds for, or zero.
+///
+/// # Safety
+/// `ins` must be a static property's instruction.
 #[inline(always)]
 pub unsafe fn cached_static(ins: &Ins) -> Option<&'static Property> {
     ptr::with_exposed_provenance::<Property>(ins.cache[1].get()).as_ref()

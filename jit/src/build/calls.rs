@@ -1,0 +1,257 @@
+//! Making calls: inlined, to a built-in, or natively to another tree.
+
+use std::mem::offset_of;
+
+use phpr_bytecode::{FunctionFlags, Pc};
+use phpr_engine::frame::{FrameFlags, Stack};
+use phpr_engine::interp::record::Seen;
+use phpr_engine::{Func, Vm};
+use phpr_opt::trace::{Address, Binary, Call, Condition, Cursor, End, Op, Range, Region, Type, Width};
+use phpr_value::heap::Observers;
+use phpr_value::{Tag, TagSet};
+
+use super::general::Reach;
+use super::places::Place;
+use super::slots::{HEADER, Header, Slot, THIS, VARIABLES, Val};
+use super::{Builder, Site};
+use crate::exit::{ExitReason, Resumption};
+use crate::{runtime, tunables};
+
+impl Builder<'_> {
+    pub(super) fn call(&mut self) -> Option<()> {
+        let base = self.index_of(self.site.instr.a)?;
+        let Slot::Header(header) = self.slot(base + HEADER) else { return None };
+        let Some(func) = self.known_func(header.func).or_else(|| self.settle_callee(header)) else {
+            let is_general = self.ir.load(
+                Width::Byte,
+                self.ir.address(header.func, offset_of!(Func, needs_general_call), Region::Immutable),
+            );
+            let is_plain = self.ir.compare_with(Condition::Equal, is_general, 0);
+            self.guard(is_plain, true, ExitReason::Callee);
+            return self.call_natively(base, header, None);
+        };
+        let has_reference =
+            |this: &mut Self, position: u32| this.peek(base + VARIABLES + position as usize).is(Tag::Ref);
+        let has_references =
+            (0..header.argc).all(|position| !func.takes_by_reference(position) || has_reference(self, position));
+        if func.needs_general_call && !(has_references && func.decl.attributes.is_empty())
+            || func.has(FunctionFlags::RETURNS_REFERENCE)
+        {
+            return None;
+        }
+        let header = Header { func: self.pointer(func), ..header };
+        if func.builtin.is_some() {
+            self.call_intrinsic(base, header, func).or_else(|| self.call_builtin(base, header, func))
+        } else if self.is_worth_inlining(base, func, header.argc) {
+            self.inline(base, header, func)
+        } else {
+            self.call_natively(base, header, Some(func))
+        }
+    }
+
+    /// Splits a call on its few recorded callees, if they can be inlined.
+    fn settle_callee(&mut self, header: Header) -> Option<&'static Func> {
+        let (callees, base) = (self.site.seen.callees, self.index_of(self.site.instr.a)?);
+        for callee in callees.iter().filter(|_| !callees.overflowed()) {
+            let address = self.pointer(callee);
+            let is_this = self.ir.compare(Condition::Equal, header.func, address);
+            let is_last = callees.iter().last() == Some(callee);
+            if (callee.needs_general_call
+                || self.is_worth_inlining(base, callee, header.argc)
+                || callees.only().is_some())
+                && self.decide(is_this, true, !is_last || callees.only().is_none(), ExitReason::Callee)
+            {
+                return Some(callee);
+            }
+        }
+        None
+    }
+
+    fn is_worth_inlining(&mut self, base: usize, func: &'static Func, argc: u32) -> bool {
+        let Some(body) = func.body.get().filter(|body| Site::new(body, Pc(0)).saw(Seen::RAN)) else { return false };
+        let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func) || func.is_variadic();
+        let flow = self.knowledge.flow_of(func, body);
+        let size = flow.recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32));
+        let recursion = self.scopes.iter().filter(|scope| scope.func == func).count();
+        let largest = match self.loops.is_inside() {
+            _ if self.ir.trace.nodes.len() > tunables::LARGEST_TREE / 3 => tunables::ALWAYS_INLINED,
+            _ if recursion > 0 => tunables::LARGEST_INLINED_RECURSIVELY,
+            true => tunables::LARGEST_INLINED_IN_LOOP,
+            false => tunables::LARGEST_INLINED,
+        };
+        !is_unusual
+            && argc <= func.fixed_params
+            && size <= largest
+            && (recursion == 0 || (recursion == 1 && !flow.has_loops()))
+            && self.scopes.len() <= tunables::DEEPEST_INLINING
+            && base < tunables::MOST_SLOTS
+    }
+
+    fn link(&mut self, base: usize, header: Header, flags: FrameFlags) {
+        let link = Some((self.scope().base, std::ptr::from_ref(self.site.ins)));
+        self.replace(
+            base + HEADER,
+            Slot::Header(Header { link, flags: header.flags | flags, is_stored: false, ..header }),
+        );
+    }
+
+    fn inline(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+        let site = self.site;
+        self.link(base, header, FrameFlags::empty());
+        self.slots.truncate(base + VARIABLES + header.argc as usize);
+        self.open_scope(func, base);
+        self.go_to(Pc(0));
+        self.run_scope(Pc(0));
+        let returns = self.scopes.pop().map(|scope| scope.returns).unwrap_or_default();
+        self.site = site;
+        self.suspend();
+        for state in returns {
+            self.resume(state);
+            // A destructor that the return queued runs once the call is over.
+            self.poll_after = self.poll_after.and(Some(site.ins));
+            let result = self.take(base);
+            self.deliver(result);
+            self.collect_garbage();
+            self.go_to(site.pc.next());
+        }
+        Some(())
+    }
+
+    pub(super) fn deliver(&mut self, result: Val) {
+        match self.index_of(self.site.instr.dst) {
+            Some(index) => self.put(Place::Frame(index), result),
+            None => self.discard(result),
+        }
+    }
+
+    /// Leaves the trace before a call if either stack is short or the interrupt flag is up. Once on a path is enough,
+    /// since neither stack grows within a tree by more than the slack that both keep.
+    fn check_stacks(&mut self) {
+        let checked = Op::Load(Width::Word, Address { base: self.vm_pointer(), offset: 0, region: Region::Immutable });
+        if self.ir.at.facts.find(&checked).is_some() {
+            return;
+        }
+        let frames_limit =
+            self.load_global(Width::Word, (&raw const self.vm.stack).wrapping_byte_add(offset_of!(Stack, limit)));
+        let native_limit = self.load_global(Width::Word, &raw const self.vm.native_stack_limit);
+        let (frame, native) = (self.frame_pointer(0), self.ir.push(Op::StackPointer, Type::Int, Range::FULL));
+        let native = self.ir.binary_with(Binary::Sub, native, Vm::TRACE_STACK_MARGIN as i64);
+        let (flag, here) = (self.interrupt_flag(), std::ptr::from_ref(self.site.ins));
+        let checks = [
+            self.ir.compare(Condition::Below, frame, frames_limit),
+            self.ir.compare(Condition::Below, native_limit, native),
+            self.ir.compare_with(Condition::Equal, flag, 0),
+        ];
+        let exit = self.snapshot(ExitReason::Interrupt, Resumption::Between { done: here, next: here });
+        checks.into_iter().for_each(|check| self.ir.guard(check, true, exit));
+        let done = self.ir.int(1);
+        self.ir.at.facts.remember(checked, done);
+    }
+
+    fn call_natively(&mut self, base: usize, header: Header, func: Option<&'static Func>) -> Option<()> {
+        self.check_stacks();
+        self.link(base, header, FrameFlags::ENTRY);
+        (base..self.slots.len().min(base + VARIABLES + header.argc as usize)).for_each(|index| self.spill(index));
+        self.slots.truncate(base);
+        self.prepare_call_out(Reach::Anything);
+        let entry = self.ir.load(Width::Word, self.ir.address(header.func, offset_of!(Func, entry), Region::Volatile));
+        let args = [self.vm_pointer(), self.frame_pointer(base)];
+        let result = self.call_entry(Call::new(entry, &args), func);
+        let result = self.await_result(result, Reach::Anything);
+        self.deliver(result);
+        Some(())
+    }
+
+    fn call_entry(&mut self, call: Call, func: Option<&Func>) -> Val {
+        let bits = self.ir.push(Op::CallForValue(call), Type::Int, Range::FULL);
+        let tag = self.ir.push(Op::Second(bits), Type::Int, Range::new(0, 15));
+        // A built-in's declared type is not enforced, and a generator's is not that of its `return`.
+        let declared = func.filter(|func| func.builtin.is_none()).map(|func| match &func.decl.return_type {
+            _ if func.has(FunctionFlags::GENERATOR) => TagSet::OBJECT,
+            declared => declared.as_ref().map_or(TagSet::MIXED, |declared| declared.possible_tags()),
+        });
+        let unknown = if func.is_some() { TagSet::MIXED } else { TagSet::MIXED.or(TagSet::REF) };
+        Val { tags: declared.filter(|tags| !tags.is_empty()).unwrap_or(unknown), tag, bits, owned: true }
+    }
+
+    /// Has the runtime finish a callee that left native code, and leaves the trace if it threw.
+    fn await_result(&mut self, result: Val, reach: Reach) -> Val {
+        let mut is_awkward = self.ir.compare_with(Condition::Equal, result.tag, Tag::Undef as i64);
+        if reach == Reach::Nothing {
+            let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
+            self.ir.guard(is_awkward, false, exit);
+            return self.refined(result);
+        }
+        let attention = self.attention();
+        let needs_attention = self.is_nonzero(attention);
+        is_awkward = self.ir.binary(Binary::Or, is_awkward, needs_attention);
+        if result.tags.has(Tag::Ref) {
+            let is_reference = self.ir.compare_with(Condition::Equal, result.tag, Tag::Ref as i64);
+            is_awkward = self.ir.binary(Binary::Or, is_awkward, is_reference);
+        }
+        let usual = self.ir.at.clone();
+        let mut rare = self.ir.branch(is_awkward, false);
+        let (usual_block, join) = (self.ir.at.block, self.ir.new_block());
+        self.ir.trace.blocks[rare.block.0 as usize].is_cold = true;
+        self.ir.trace.blocks[usual_block.0 as usize].end = End::Jump(join, vec![result.tag, result.bits]);
+        std::mem::swap(&mut self.ir.at, &mut rare);
+        let site = self.knowledge.call_site(self.site.ins, self.observers);
+        let args =
+            [result.bits, result.tag, self.vm_pointer(), self.frame_pointer(self.scope().base), self.pointer(site)];
+        let call = self.helper(runtime::after_call as _, &args);
+        let settled = self.call_entry(call, None);
+        let goes_on = self.is_nonzero(settled.tag);
+        self.guard_call_out(goes_on);
+        self.ir.end(End::Jump(join, vec![settled.tag, settled.bits]));
+        let params = [Range::new(0, 15), Range::FULL].map(|range| self.ir.param(join, Type::Int, range));
+        self.ir.at = Cursor { block: join, ..usual };
+        self.refined(Val { tags: result.tags.without(TagSet::REF), tag: params[0], bits: params[1], owned: true })
+    }
+
+    /// Whether a built-in, given these arguments, can run no PHP code and change no value.
+    fn is_harmless(&mut self, base: usize, argc: u32, func: &Func) -> bool {
+        let is_inert = |this: &mut Self, position: u32| {
+            let (inert, value) = (TagSet::SCALAR.or(TagSet::NULL), this.peek(base + VARIABLES + position as usize));
+            let seen =
+                this.site.seen.operands.get(position as usize).map_or(TagSet::ALL, |seen| seen.and(TagSet::MIXED));
+            value.tags.within(inert)
+                || (seen.within(inert)
+                    && value.tags.overlaps(inert)
+                    && this.narrow(value.tag, value.tags, inert, false).within(inert))
+        };
+        func.descriptor.is_some_and(|descriptor| descriptor.pure)
+            && !self.observers.contains(Observers::ERROR_HANDLER)
+            && (0..argc).all(|position| is_inert(self, position))
+    }
+
+    fn call_builtin(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+        let reach = if self.is_harmless(base, header.argc, func) { Reach::Nothing } else { Reach::Anything };
+        let end = base + VARIABLES + header.argc as usize;
+        self.link(base, header, FrameFlags::empty());
+        (base..end).for_each(|index| self.flush(index));
+        self.prepare_call_out(reach);
+        let args = [self.vm_pointer(), self.frame_pointer(base)];
+        let call = self.helper(phpr_engine::call::borrowing_builtin_entry as _, &args);
+        let result = self.call_entry(call, Some(func));
+        self.drop_call(base);
+        self.collect_garbage();
+        let result = self.await_result(result, reach);
+        self.deliver(result);
+        Some(())
+    }
+
+    /// Lets go of a call's header and arguments.
+    pub(super) fn drop_call(&mut self, base: usize) {
+        for index in (base + VARIABLES..self.slots.len()).chain([base + THIS, base + super::slots::CLOSURE]) {
+            let value = self.take(index);
+            self.discard(value);
+        }
+        self.slots.truncate(base);
+    }
+
+    /// A call's argument, with an exact tag.
+    pub(super) fn argument(&mut self, base: usize, position: usize) -> Option<Val> {
+        let seen = *self.site.seen.operands.get(position)?;
+        self.load(Place::Frame(base + VARIABLES + position), seen, super::places::Need::Exact)
+    }
+}

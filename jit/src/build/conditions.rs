@@ -1,0 +1,274 @@
+//! Tests, branches and jump tables.
+
+use phpr_bytecode::{Op, Outcome, Pc, Test};
+use phpr_engine::code::Field;
+use phpr_engine::interp::record::Seen;
+use phpr_opt::trace::{Binary, Condition, Cursor, End, Region, Unary, ValueId};
+use phpr_value::{Tag, TagSet, Value};
+
+use super::arithmetic::PLAIN;
+use super::places::Need;
+use super::slots::{BARE, Val};
+use super::{Builder, Site};
+use crate::exit::ExitReason;
+use crate::runtime;
+
+impl Builder<'_> {
+    pub(super) fn not(&mut self, condition: ValueId) -> ValueId {
+        self.ir.unary(Unary::Not, condition)
+    }
+
+    pub(super) fn is_nonzero(&mut self, word: ValueId) -> ValueId {
+        let is_zero = self.ir.compare_with(Condition::Equal, word, 0);
+        self.not(is_zero)
+    }
+
+    /// `(bool) value`, for an exact tag.
+    pub(super) fn truth(&mut self, value: Val) -> Option<ValueId> {
+        if value.tags.within(BARE) {
+            return Some(self.tag_test(value.tag, value.tags, TagSet::TRUE));
+        }
+        let word = match value.tags.single()? {
+            Tag::Int => value.bits,
+            Tag::Array => self.array_length(value),
+            Tag::Object | Tag::Resource => self.ir.int(1),
+            Tag::Float => {
+                // Converting NaN warns.
+                let is_number = self.ir.compare(Condition::Equal, value.bits, value.bits);
+                self.guard(is_number, true, ExitReason::Type);
+                let zero = self.ir.float(0.0);
+                let is_zero = self.ir.compare(Condition::Equal, value.bits, zero);
+                return Some(self.not(is_zero));
+            }
+            Tag::Str => {
+                let (len, zero) = (self.string_length(value), self.constant(&Value::from("0")));
+                let (is_empty, is_zero) =
+                    (self.ir.compare_with(Condition::Equal, len, 0), self.strings_identical(value, zero));
+                let is_false = self.ir.binary(Binary::Or, is_empty, is_zero);
+                return Some(self.not(is_false));
+            }
+            _ => return None,
+        };
+        Some(self.is_nonzero(word))
+    }
+
+    fn identical(&mut self) -> Option<ValueId> {
+        let (left, right) = (self.read(Field::A, Need::Presence)?, self.read(Field::B, Need::Presence)?);
+        let common = left.tags.and(right.tags);
+        if common.is_empty() {
+            return Some(self.ir.bool(false));
+        }
+        let same_tag = self.ir.compare(Condition::Equal, left.tag, right.tag);
+        if common.within(BARE) {
+            return Some(same_tag);
+        }
+        if common.within(TagSet::INT.or(TagSet::OBJECT)) {
+            let same_bits = self.ir.compare(Condition::Equal, left.bits, right.bits);
+            return Some(self.ir.binary(Binary::And, same_tag, same_bits));
+        }
+        // Set the likeliest common tag apart, and come back for the rest.
+        for (value, field) in [(left, Field::A), (right, Field::B)] {
+            if let (None, Some(_)) = (value.tags.single(), common.single()) {
+                let also_seen = self.seen(field).and(value.tags).without(common) != TagSet::EMPTY;
+                self.narrow(value.tag, value.tags, common, also_seen);
+            }
+        }
+        let (left, right) = (self.refined(left), self.refined(right));
+        Some(match left.tags.single().filter(|_| left.tags == right.tags) {
+            Some(Tag::Float) => self.ir.compare(Condition::Equal, left.bits, right.bits),
+            Some(Tag::Str) => self.strings_identical(left, right),
+            Some(Tag::Array)
+                if [left, right].iter().any(|&side| {
+                    self.known_value(side).is_some_and(|known| known.as_array().is_some_and(|array| array.is_empty()))
+                }) =>
+            {
+                let lengths = (self.array_length(left), self.array_length(right));
+                self.ir.compare(Condition::Equal, lengths.0, lengths.1)
+            }
+            _ => {
+                let args = [self.word(left), left.tag, self.word(right), right.tag];
+                let answer = self.compute(runtime::identical as _, &args, TagSet::BOOL, TagSet::ALL);
+                self.tag_test(answer.tag, answer.tags, TagSet::TRUE)
+            }
+        })
+    }
+
+    /// Compares two values of exact tags.
+    pub(super) fn order(&mut self, condition: Condition, left: Val, right: Val) -> Option<ValueId> {
+        if left.is(Tag::Int) && right.is(Tag::Int) {
+            return Some(self.ir.compare(condition, left.bits, right.bits));
+        }
+        if left.tags.or(right.tags).within(TagSet::NUMBER) {
+            let (left, right) = (self.as_float(left)?, self.as_float(right)?);
+            return Some(self.ir.compare(condition, left, right));
+        }
+        let is_word = |this: &Self, side| {
+            this.known_value(side)
+                .is_some_and(|known| known.as_str().is_some_and(|text| phpr_value::ops::parse_number(text).is_none()))
+        };
+        if left.is(Tag::Str) && right.is(Tag::Str) {
+            if condition == Condition::Equal && (is_word(self, left) || is_word(self, right)) {
+                return Some(self.strings_identical(left, right));
+            }
+            // Single bytes order the same way as text and as numbers.
+            let (lengths, first) = ([left, right].map(|side| self.string_length(side)), self.ir.int(0));
+            if lengths.iter().all(|&len| self.ir.constant(len) == Some(1)) {
+                let bytes = (self.byte_at(left, first), self.byte_at(right, first));
+                return Some(self.ir.compare(condition, bytes.0, bytes.1));
+            }
+        }
+        let order = self.three_way(left, right)?;
+        Some(self.ir.compare_with(condition, order, 0))
+    }
+
+    fn three_way(&mut self, left: Val, right: Val) -> Option<ValueId> {
+        let args = [self.word(left), left.tag, self.word(right), right.tag];
+        let is_plain = left.tags.or(right.tags).within(PLAIN.without(TagSet::FLOAT));
+        is_plain.then(|| self.query(runtime::compare as _, &args, Region::Volatile))
+    }
+
+    pub(super) fn spaceship(&mut self) -> Option<()> {
+        let destination = self.destination(Field::Dst)?;
+        let (left, right) = (self.read(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
+        let bits = if left.tags.or(right.tags).within(TagSet::NUMBER) {
+            // Whatever is neither less nor equal, NaN too, is greater.
+            let (is_less, is_not_more) =
+                (self.order(Condition::Less, left, right)?, self.order(Condition::LessOrEqual, left, right)?);
+            let is_more = self.not(is_not_more);
+            let (more, less) = (self.ir.unary(Unary::BoolToInt, is_more), self.ir.unary(Unary::BoolToInt, is_less));
+            self.ir.binary(Binary::Sub, more, less)
+        } else {
+            self.three_way(left, right)?
+        };
+        let result = self.typed(Tag::Int, bits);
+        self.finish(destination, result)
+    }
+
+    /// `isset` or `empty`, on a value that may be absent.
+    pub(super) fn presence(&mut self, value: Val, asks_empty: bool) -> Option<ValueId> {
+        let is_missing = match asks_empty {
+            true => return self.truth(value).map(|truth| self.not(truth)),
+            false => self.tag_test(value.tag, value.tags, TagSet::UNDEF.or(TagSet::NULL)),
+        };
+        Some(self.not(is_missing))
+    }
+
+    fn answer(&mut self, test: Test) -> Option<ValueId> {
+        match test {
+            Test::Truthy => self.read(Field::A, Need::Exact).and_then(|value| self.truth(value)),
+            Test::Identical => self.identical(),
+            Test::Equal | Test::Less | Test::LessOrEqual => {
+                let (left, right) = (self.read(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
+                let condition = match test {
+                    Test::Equal => Condition::Equal,
+                    Test::Less => Condition::Less,
+                    _ => Condition::LessOrEqual,
+                };
+                self.order(condition, left, right)
+            }
+            Test::Type => {
+                let value = self.read(Field::A, Need::Presence)?;
+                Some(self.tag_test(value.tag, value.tags, self.site.instr.b.tags()))
+            }
+            Test::Isset => self.read_quietly(Field::A, Need::Disposal).and_then(|value| self.presence(value, false)),
+            Test::Empty => self.read_quietly(Field::A, Need::Exact).and_then(|value| self.presence(value, true)),
+            Test::IssetDim | Test::EmptyDim => self.isset_element(test == Test::EmptyDim),
+            Test::IssetProp | Test::EmptyProp => self.isset_property(test == Test::EmptyProp),
+            Test::KeyExists => {
+                let (key, array) = (self.read(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
+                self.key_exists(array, key)
+            }
+            Test::InstanceOf => self.instance_of(),
+        }
+    }
+
+    pub(super) fn test(&mut self, test: Test, outcome: Outcome) -> Option<()> {
+        let destination = self.destination(Field::Dst)?;
+        let answer = self.answer(test)?;
+        let Some(target) = self.site.instr.target() else {
+            let truth = if outcome == Outcome::Negated { self.not(answer) } else { answer };
+            let result = self.boolean(truth);
+            return self.finish(destination, result);
+        };
+        let jumps = if outcome == Outcome::JumpIfTrue { answer } else { self.not(answer) };
+        let tested = (test == Test::Type).then(|| self.read(Field::A, Need::Presence)).flatten();
+        let (saw_jump, saw_fall) = (self.site.saw(Seen::JUMPED), self.site.saw(Seen::FELL_THROUGH));
+        if self.ir.constant(jumps).is_none() && saw_jump != saw_fall {
+            self.guard(jumps, saw_jump, ExitReason::Branch);
+            self.ir.assume(jumps, saw_jump);
+        }
+        [Field::A, Field::B].into_iter().for_each(|field| self.consume(field));
+        self.collect_garbage();
+        let mut jumped = match self.ir.constant(jumps) {
+            Some(0) => return Some(()),
+            Some(_) => self.suspend(),
+            None => {
+                let other = self.ir.branch(jumps, false);
+                self.diverted(other)
+            }
+        };
+        if let Some(value) = tested.filter(|value| value.tags.single().is_none()) {
+            let sides = (value.tags.and(self.site.instr.b.tags()), value.tags.without(self.site.instr.b.tags()));
+            let (there, here) = if outcome == Outcome::JumpIfTrue { sides } else { (sides.1, sides.0) };
+            jumped.cursor.facts.restrict(value.tag, there);
+            self.ir.at.facts.restrict(value.tag, here);
+        }
+        self.wait_at(target, jumped);
+        Some(())
+    }
+
+    pub(super) fn switch(&mut self) -> Option<()> {
+        let body = self.scope().body;
+        let (table, subject) =
+            (&body.code.jump_tables[self.site.instr.b.number() as usize], self.read(Field::A, Need::Exact)?);
+        if !subject.tags.overlaps(table.subject) {
+            return Some(());
+        }
+        let is_byte = subject.is(Tag::Str) && self.single_byte(subject.bits).is_some();
+        let cases = table.cases.iter().map(|(key, index)| (key.to_value(), table.targets[index.bits() as usize]));
+        let (selector, cases): (ValueId, Vec<(i64, Pc)>) = match subject.tags.single() {
+            Some(Tag::Int) => (subject.bits, cases.filter_map(|(key, pc)| Some((key.as_int()?, pc))).collect()),
+            Some(Tag::Str) if is_byte => {
+                let byte_of = |key: Value| key.as_str().filter(|text| text.len() == 1).map(|text| i64::from(text[0]));
+                (self.single_byte(subject.bits)?, cases.filter_map(|(key, pc)| Some((byte_of(key)?, pc))).collect())
+            }
+            Some(Tag::Str) => {
+                let args = [self.pointer(table), subject.bits];
+                (
+                    self.query(runtime::switch_target as _, &args, Region::Immutable),
+                    cases.map(|(_, pc)| (pc.0.into(), pc)).collect(),
+                )
+            }
+            _ => (self.ir.int(0), Vec::new()),
+        };
+        if let Some(known) = self.ir.constant(selector) {
+            self.go_to(cases.iter().find(|case| case.0 == known).map_or(table.default, |case| case.1));
+            return Some(());
+        }
+        self.dispatch(selector, cases, table.default);
+        Some(())
+    }
+
+    /// Ends the path with a jump to one of the cases. Those that never ran share one exit.
+    fn dispatch(&mut self, selector: ValueId, mut cases: Vec<(i64, Pc)>, default: Pc) {
+        cases.sort_unstable();
+        cases.dedup();
+        let (exit, unrecorded) = (self.exit(ExitReason::Unrecorded), self.ir.new_block());
+        self.ir.trace.blocks[unrecorded.0 as usize].end = End::Exit(exit);
+        let mut blocks = std::collections::BTreeMap::new();
+        let mut block_for = |this: &mut Self, pc: Pc| {
+            let site = Site::new(this.scope().body, pc);
+            if !site.saw(Seen::RAN) && site.instr.op != Op::Nop {
+                return unrecorded;
+            }
+            *blocks.entry(pc).or_insert_with(|| {
+                let block = this.ir.new_block();
+                this.wait_at(pc, this.diverted(Cursor { block, ..this.ir.at.clone() }));
+                block
+            })
+        };
+        let cases = cases.into_iter().map(|(case, pc)| (case, block_for(self, pc))).collect();
+        let default = block_for(self, default);
+        self.ir.end(End::Switch(selector, cases, default));
+    }
+}

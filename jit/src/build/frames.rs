@@ -1,0 +1,172 @@
+//! Entering and leaving frames.
+
+use std::mem::offset_of;
+
+use phpr_bytecode::ownership::Held;
+use phpr_bytecode::{FunctionFlags, Operand, Pc, PseudoTypes, ReturnCheck};
+use phpr_engine::Frame;
+use phpr_engine::callable::closure_slot;
+use phpr_engine::code::Field;
+use phpr_engine::frame::{FrameFlags, SLOT};
+use phpr_opt::trace::{Binary, Condition, End, ValueId, Width};
+use phpr_value::{Tag, TagSet, Value};
+
+use super::Builder;
+use super::places::{Need, Place};
+use super::slots::{ANY_VARIABLE, CLOSURE, HEADER, Slot, Stale, THIS, VARIABLES, Val, frame_address};
+use crate::exit::ExitReason;
+use crate::runtime;
+
+impl Builder<'_> {
+    /// Describes the frame as the interpreter has it on reaching `start`.
+    pub(super) fn assume_root_frame(&mut self, start: Pc) {
+        let (func, body) = (self.scope().func, self.scope().body);
+        let this = match func.scope {
+            _ if func.has(FunctionFlags::CLOSURE | FunctionFlags::TOP_LEVEL | FunctionFlags::INITIALIZER) => {
+                TagSet::ALL
+            }
+            Some(_) if func.is_static() => TagSet::of(Tag::Raw),
+            Some(_) => TagSet::OBJECT,
+            None => TagSet::NULL,
+        };
+        self.describe(THIS, Slot::Memory(this));
+        if start == Pc(0) {
+            return;
+        }
+        (0..func.variable_count as usize)
+            .for_each(|variable| self.describe(VARIABLES + variable, Slot::Memory(ANY_VARIABLE)));
+        for &(tmp, held) in body.ownership().before(start) {
+            self.describe(body.offset_of(tmp) / SLOT, Slot::Memory(TagSet::ALL));
+            if held == Held::Call {
+                self.describe(body.offset_of(tmp) / SLOT + HEADER, Slot::Memory(TagSet::ALL));
+            }
+        }
+    }
+
+    fn root_flags(&mut self, mask: FrameFlags) -> ValueId {
+        let flags = self.ir.load(Width::Half, frame_address(0).plus(offset_of!(Frame, flags)));
+        self.ir.binary_with(Binary::And, flags, mask.bits().into())
+    }
+
+    /// Settles how many arguments the root frame has, and guards that nothing about its call is unusual.
+    fn root_argument_count(&mut self) -> Option<u32> {
+        let (func, counts) = (self.scope().func, self.scope().body.recording.get()?.argument_counts.get());
+        if counts >> func.fixed_params.min(30) > 1 {
+            return None;
+        }
+        let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
+        let flags = self.root_flags(FrameFlags::GAPS | expected);
+        let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
+        self.guard(is_usual, true, ExitReason::Arguments);
+        // Later cases have to see the same load.
+        let address = frame_address(0).plus(offset_of!(Frame, argc));
+        let argc = self
+            .ir
+            .load(Width::Half, phpr_opt::trace::Address { region: phpr_opt::trace::Region::Immutable, ..address });
+        (0..=func.fixed_params.min(30)).rev().filter(|count| counts >> count & 1 != 0).find(|&count| {
+            let is_this = self.ir.compare_with(Condition::Equal, argc, count.into());
+            self.decide(is_this, true, counts & ((1 << count) - 1) != 0, ExitReason::Arguments)
+        })
+    }
+
+    pub(super) fn enter(&mut self) -> Option<()> {
+        let (func, body, base) = (self.scope().func, self.scope().body, self.scope().base);
+        if func.is_variadic() || func.has(FunctionFlags::TOP_LEVEL) {
+            return None;
+        }
+        let (first, recording) = (base + VARIABLES, body.recording.get()?);
+        let argc = match self.slot(base + HEADER) {
+            Slot::Header(header) => header.argc as usize,
+            _ => self.root_argument_count()? as usize,
+        };
+        let mut variables = Vec::new();
+        for (position, check) in body.params.iter().enumerate() {
+            let index = first + position;
+            if position >= argc {
+                variables.push(Some(self.constant(check.default.get()?)));
+                continue;
+            }
+            let by_reference = func.decl.params[position].by_reference;
+            if self.slot(index) == Slot::Dead {
+                self.describe(index, Slot::Memory(if by_reference { TagSet::REF } else { TagSet::MIXED }));
+            }
+            let (Some(declared), seen) = (check.type_decl, recording.argument_tags(position)) else {
+                variables.push(None);
+                continue;
+            };
+            let given =
+                if by_reference { self.load(Place::Frame(index), seen, Need::Presence)? } else { self.peek(index) };
+            let value = self.check_type(given, (declared, func.scope), seen)?;
+            let is_coerced = value.is(Tag::Float) && !given.tags.has(Tag::Float)
+                || value.is(Tag::Float) && self.refined(given).is(Tag::Int);
+            variables.push(if is_coerced { Some(Some(value).filter(|_| !by_reference)?) } else { None });
+        }
+        let closure = match self.slot(base + CLOSURE) {
+            Slot::Dead => self.ir.load(Width::Word, frame_address(base + CLOSURE)),
+            _ => self.peek(base + CLOSURE).bits,
+        };
+        for capture in 0..func.decl.captures.len() as u32 {
+            let value = self.contents(Place::Heap(self.closure_slot(closure, closure_slot::CAPTURES + capture)));
+            variables.push(Some(Val { tags: value.tags.and(ANY_VARIABLE), ..value }));
+        }
+        variables.resize(func.variable_count as usize, Some(self.constant(&Value::UNDEF)));
+        for (index, value) in (first..).zip(variables) {
+            value.into_iter().for_each(|value| self.replace(index, Slot::Value(value, Stale::Both)));
+        }
+        Some(())
+    }
+
+    pub(super) fn return_value(&mut self, check: ReturnCheck) -> Option<()> {
+        let (func, base) = (self.scope().func, self.scope().base);
+        if func.has(FunctionFlags::TOP_LEVEL | FunctionFlags::RETURNS_REFERENCE) {
+            return None;
+        }
+        let declared = func.decl.return_type.as_ref().filter(|_| check == ReturnCheck::Checked);
+        let mut value = match self.site.instr.a {
+            Operand::Unused if declared.is_none_or(|declared| declared.pseudo.contains(PseudoTypes::VOID)) => {
+                self.constant(&Value::NULL)
+            }
+            _ => self.read(Field::A, Need::Presence)?,
+        };
+        if let Some(declared) = declared {
+            value = self.check_type(value, (declared, func.scope), self.seen(Field::A))?;
+        }
+        self.consume(Field::A);
+        let (first, count) = (base + VARIABLES, func.variable_count as usize);
+        let in_memory = |slot: Slot| matches!(slot, Slot::Memory(tags) if tags.overlaps(TagSet::COUNTED) && tags.single().is_none());
+        let in_bulk = count <= 64 && (first..first + count).filter(|&index| in_memory(self.slot(index))).count() > 2;
+        let mut bulk = 0u64;
+        for index in (first..first + count).chain([base + THIS, base + CLOSURE]) {
+            if in_bulk && index >= first && in_memory(self.slot(index)) {
+                bulk |= 1 << (index - first);
+            } else {
+                let old = self.take(index);
+                self.discard(old);
+            }
+        }
+        self.slots.truncate(base);
+        self.replace(base, Slot::Value(value.borrowed(), Stale::Both));
+        self.collect_garbage();
+        if bulk != 0 {
+            self.secure_borrows();
+            let args = [self.frame_pointer(base), self.ir.int(bulk as i64)];
+            self.call_helper(runtime::release_variables as _, &args);
+            self.poll_after = Some(self.site.ins)
+                .filter(|_| self.observers.contains(phpr_value::heap::Observers::FINALIZERS))
+                .map(|ins| ins as _);
+        }
+        if self.scopes.len() > 1 {
+            let state = self.suspend();
+            self.scope_mut().returns.extend(Some(state).filter(|state| !state.cursor.is_dead));
+            return Some(());
+        }
+        self.own(base);
+        let (value, rest) = (self.peek(base), self.root_flags(FrameFlags::CLOSURE | FrameFlags::EXTRAS));
+        let (has_more, frame) = (self.is_nonzero(rest), self.frame_pointer(0));
+        let has_more = if func.has(FunctionFlags::CLOSURE) { self.ir.bool(true) } else { has_more };
+        self.call_if(has_more, runtime::release_closure_and_extras as _, &[frame], None);
+        let bits = self.word(value);
+        self.ir.end(End::Return { tag: value.tag, bits });
+        Some(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Calling out: to an instruction's general implementation, and to anything else that can run PHP code.
+
+use std::mem::offset_of;
+
+use phpr_bytecode::{Access, Op, Operand, Passing};
+use phpr_engine::code::Field;
+use phpr_opt::trace::{Binary, Condition, ValueId, Width};
+use phpr_value::heap::{Heap, Observers};
+use phpr_value::{Tag, TagSet};
+
+use super::Builder;
+use super::slots::{ANY_VARIABLE, CLOSURE, HEADER, Slot, THIS, VARIABLES};
+use crate::exit::{ExitReason, Resumption};
+use crate::runtime::{self, Stepped};
+
+/// What a call-out can do besides looking at the stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// Nothing that the trace has to know of.
+    Nothing,
+    Anything,
+}
+
+impl Builder<'_> {
+    /// Makes real what a backtrace shows of each frame, and gets ready for what the call-out can do.
+    pub(super) fn prepare_call_out(&mut self, reach: Reach) {
+        for depth in 0..self.scopes.len() {
+            let (func, base) = (self.scopes[depth].func, self.scopes[depth].base);
+            // Until `Enter` has run, only the arguments exist; they are flushed as they are.
+            (base..base + VARIABLES + func.fixed_params as usize).for_each(|index| self.flush(index));
+            if Self::has_open_variables(func) && reach == Reach::Anything {
+                (0..func.variable_count as usize).for_each(|variable| self.surrender(base + VARIABLES + variable));
+            }
+        }
+        if reach == Reach::Anything {
+            self.secure_borrows();
+            self.ir.forget_across_call();
+        }
+    }
+
+    /// Hands a variable to code that may change it.
+    fn surrender(&mut self, index: usize) {
+        self.spill(index);
+        self.replace(index, Slot::Memory(ANY_VARIABLE));
+    }
+
+    /// A word that is not zero if the trace must attend to something after PHP code has run.
+    pub(super) fn attention(&mut self) -> ValueId {
+        let observers = self.load_global(Width::Byte, self.vm.heap.wrapping_byte_add(offset_of!(Heap, observers)));
+        let changed = self.ir.binary_with(Binary::Xor, observers, self.observers.bits().into());
+        if !self.observers.contains(Observers::FINALIZERS) {
+            return changed;
+        }
+        let flag = self.interrupt_flag();
+        self.ir.binary(Binary::Or, changed, flag)
+    }
+
+    /// Leaves the trace, in the way that the runtime has noted, unless `goes_on`.
+    pub(super) fn guard_call_out(&mut self, goes_on: ValueId) {
+        // The runtime may have written the result, over a scalar that was left unconsumed.
+        if let (Operand::Tmp(_), Some(result)) = (self.site.instr.dst, self.index_of(self.site.instr.dst)) {
+            self.replace(result, Slot::Dead);
+        }
+        let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
+        self.ir.guard(goes_on, true, exit);
+    }
+
+    /// Whether the general implementation may change the variable in `field`.
+    fn may_change(&self, field: Field) -> bool {
+        let only_reads = |access| matches!(access, Access::Read | Access::Quiet);
+        match (self.site.instr.op, field) {
+            (_, Field::Dst) | (Op::IterNext(_), _) | (Op::SpreadArguments, Field::C) => true,
+            (_, Field::B | Field::C) => false,
+            (Op::FetchDim(access) | Op::FetchProp(access), _) => !only_reads(access),
+            (Op::IterInit(passing) | Op::FetchList(passing), _) => passing == Passing::ByReference,
+            (op, _) => !matches!(
+                op,
+                Op::Copy
+                    | Op::Binary(_)
+                    | Op::Spaceship
+                    | Op::Cast(_)
+                    | Op::Intrinsic(_)
+                    | Op::Test(..)
+                    | Op::Echo
+                    | Op::InitMethod
+                    | Op::InitStatic
+                    | Op::InitDynamic
+                    | Op::New
+                    | Op::Clone
+                    | Op::ClassName
+            ),
+        }
+    }
+
+    /// The temporaries that the present instruction owns no longer once it has run.
+    fn consumed_temporaries(&self) -> Vec<usize> {
+        let Some(first) = self.index_of(self.site.instr.a).filter(|_| matches!(self.site.instr.a, Operand::Tmp(_)))
+        else {
+            return Vec::new();
+        };
+        let count = match (self.site.instr.op, self.site.instr.b) {
+            _ if self.site.instr.ends_call() => self.slots.len().saturating_sub(first),
+            (Op::IterFree, _) => 2,
+            (Op::MakeList, count) => count.number() as usize,
+            (Op::MakeRecord, Operand::Const(id)) => {
+                self.scope().body.code.literal(id).as_array().map_or(0, |keys| keys.len())
+            }
+            _ => 1,
+        };
+        (first..first + count).collect()
+    }
+
+    /// Puts in memory all that the general implementation looks at, and returns the slots that it consumes.
+    fn hand_over_operands(&mut self) -> Vec<usize> {
+        let instr = self.site.instr;
+        let mut consumed = self.consumed_temporaries();
+        for field in [Field::Dst, Field::A, Field::B, Field::C] {
+            let is_destination = field == Field::Dst || (field == Field::B && instr.writes_b());
+            match (self.site.operand(field), self.index_of(self.site.operand(field))) {
+                (Operand::Var(_), Some(index)) if self.may_change(field) => self.surrender(index),
+                (Operand::Var(_) | Operand::This, Some(index)) => self.flush(index),
+                (Operand::Tmp(_), Some(index)) if !is_destination && field != Field::A => consumed.push(index),
+                (Operand::Peek(_), Some(index)) => {
+                    let extent = match instr.op {
+                        Op::IterNext(_) => 2,
+                        Op::SelectArgument | Op::AddArgument | Op::SpreadArguments => VARIABLES + 1,
+                        _ => 1,
+                    };
+                    (index..index + extent).for_each(|index| self.hand_over(index));
+                }
+                (Operand::Argument { .. }, _) => self.flush(self.pending_call() + HEADER),
+                _ => {}
+            }
+        }
+        if instr.op == Op::MakeClosure {
+            for capture in &self.scope().func.decl.tables.functions[instr.a.number() as usize].captures {
+                let index = self.scope().base + VARIABLES + capture.outer.0 as usize;
+                if capture.passing == Passing::ByReference { self.surrender(index) } else { self.flush(index) }
+            }
+        }
+        consumed.iter().for_each(|&index| self.hand_over(index));
+        consumed
+    }
+
+    /// Leaves a temporary, or a header, in memory alone.
+    fn hand_over(&mut self, index: usize) {
+        self.spill(index);
+        match self.slot(index) {
+            Slot::Header(_) => self.replace(index, Slot::Memory(TagSet::ALL)),
+            Slot::Memory(tags) if tags != TagSet::ARRAY && tags != TagSet::OBJECT => {
+                self.replace(index, Slot::Memory(TagSet::ALL))
+            }
+            _ => {}
+        }
+    }
+
+    /// The tags that the general implementation can leave in a temporary.
+    fn result_tags(&self) -> TagSet {
+        use phpr_value::{BinaryOp, Cast};
+        match self.site.instr.op {
+            Op::Test(..) => TagSet::BOOL,
+            Op::Spaceship | Op::Cast(Cast::Int) => TagSet::INT,
+            Op::Binary(BinaryOp::Concat) | Op::Cast(Cast::String) => TagSet::STR,
+            Op::NewArray | Op::MakeList | Op::MakeRecord | Op::Cast(Cast::Array) => TagSet::ARRAY,
+            Op::MakeClosure | Op::Clone | Op::CallableFromCall => TagSet::OBJECT,
+            Op::FetchDim(Access::Read | Access::Quiet) | Op::FetchProp(Access::Read | Access::Quiet) => TagSet::MIXED,
+            Op::FetchDim(_)
+            | Op::FetchProp(_)
+            | Op::FetchStatic(_)
+            | Op::FetchNamed(..)
+            | Op::IterInit(_)
+            | Op::BeginSilence => TagSet::ALL,
+            _ => TagSet::MIXED.or(TagSet::REF),
+        }
+    }
+
+    fn take_over_results(&mut self) {
+        let instr = self.site.instr;
+        let temporary = |operand| self.index_of(operand).filter(|_| matches!(operand, Operand::Tmp(_)));
+        let (result, second) = (temporary(instr.dst), temporary(instr.b).filter(|_| instr.writes_b()));
+        if let Some(index) = second {
+            self.replace(index, Slot::Memory(if instr.op == Op::New { TagSet::OBJECT } else { TagSet::MIXED }));
+        }
+        let Some(index) = result else { return };
+        self.replace(index, Slot::Memory(self.result_tags()));
+        if instr.starts_call() {
+            self.replace(index + THIS, Slot::Memory(TagSet::NULL.or(TagSet::OBJECT).or(TagSet::of(Tag::Raw))));
+            self.replace(index + HEADER, Slot::Memory(TagSet::ALL));
+            (index + HEADER + 1..=index + CLOSURE).for_each(|rest| self.replace(rest, Slot::Dead));
+        } else if matches!(instr.op, Op::IterInit(_)) {
+            self.replace(index + 1, Slot::Memory(TagSet::ALL));
+        }
+    }
+
+    /// Traces an instruction through its general implementation.
+    pub(super) fn call_runtime(&mut self) {
+        let instr = self.site.instr;
+        match (instr.op, instr.target()) {
+            (Op::Jump, Some(target)) => return self.go_to(target),
+            (Op::Loop, Some(header)) => return self.jump_back(header),
+            (Op::Throw | Op::Rethrow | Op::MatchError, _) => return self.leave(ExitReason::Throw),
+            (Op::StartGenerator | Op::Yield | Op::YieldFrom | Op::Return(_), _) => {
+                return self.leave(ExitReason::EndOfFrame);
+            }
+            (Op::Switch, _) => return self.leave(ExitReason::Switch),
+            (Op::Enter, _) => (self.scope().base + VARIABLES..self.slots.len()).for_each(|index| self.spill(index)),
+            _ => {}
+        }
+        let consumed = self.hand_over_operands();
+        consumed.into_iter().for_each(|index| self.replace(index, Slot::Dead));
+        self.prepare_call_out(Reach::Anything);
+        if instr.op == Op::Enter {
+            let (first, count) = (self.scope().base + VARIABLES, self.scope().func.variable_count as usize);
+            self.slots.truncate(first);
+            (first..first + count).for_each(|index| self.replace(index, Slot::Memory(ANY_VARIABLE)));
+        }
+        let args = [
+            self.vm_pointer(),
+            self.frame_pointer(self.scope().base),
+            self.pointer(self.site.ins),
+            self.ir.int(self.observers.bits().into()),
+        ];
+        let outcome = self.call_helper(runtime::step as _, &args);
+        let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
+        let goes_on = self.ir.unary(phpr_opt::trace::Unary::Not, has_left);
+        self.guard_call_out(goes_on);
+        if let Some(target) = instr.target() {
+            let has_jumped = self.ir.compare_with(Condition::Equal, outcome, Stepped::Jumped as i64);
+            let jumped = self.ir.branch(has_jumped, false);
+            self.wait_at(target, self.diverted(jumped));
+        }
+        self.take_over_results();
+    }
+}

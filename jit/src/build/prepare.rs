@@ -1,0 +1,235 @@
+//! Preparing calls. A header lives in SSA values until something needs it in memory.
+
+use std::mem::offset_of;
+
+use phpr_bytecode::{
+    Access, ClassKind, FunctionFlags, Modifiers, Operand, RelativeClass, SELECTED_ARGUMENT, TmpId, Visibility,
+};
+use phpr_engine::callable::closure_slot;
+use phpr_engine::class::Method;
+use phpr_engine::code::Field;
+use phpr_engine::frame::{FrameFlags, SLOT};
+use phpr_engine::interp::record::Seen;
+use phpr_engine::{Class, Frame, Func};
+use phpr_opt::trace::{Address, Binary, Condition, Op, Region, ValueId, Width};
+use phpr_value::object::SLOTS_OFFSET;
+use phpr_value::{Tag, TagSet, Value};
+
+use super::Builder;
+use super::places::{Need, Place};
+use super::slots::{CLOSURE, HEADER, Header, Slot, Stale, THIS, Val, frame_address};
+use crate::exit::ExitReason;
+use crate::runtime;
+
+impl Builder<'_> {
+    fn begin_call(&mut self, func: ValueId, this: Val, closure: Option<Val>) -> Option<()> {
+        let base = self.index_of(self.site.instr.dst)?;
+        let flags = closure.map_or(FrameFlags::empty(), |_| FrameFlags::CLOSURE | FrameFlags::DYNAMIC);
+        self.consume(Field::A);
+        self.replace(base + THIS, Slot::Value(this, Stale::Both));
+        let header = Header { func, argc: self.site.instr.c.number(), flags, link: None, is_stored: false };
+        self.replace(base + HEADER, Slot::Header(header));
+        self.replace(base + HEADER + 1, Slot::Dead);
+        self.replace(base + CLOSURE, closure.map_or(Slot::Dead, |closure| Slot::Value(closure, Stale::Both)));
+        Some(())
+    }
+
+    pub(super) fn known_func(&self, func: ValueId) -> Option<&'static Func> {
+        // SAFETY: the caller has a function's address, and functions are never freed.
+        unsafe { self.known(func) }
+    }
+
+    pub(super) fn init_function(&mut self) -> Option<()> {
+        let (func, this) = (self.site.seen.callees.only()?, self.constant(&Value::NULL));
+        let func = self.pointer(func);
+        self.begin_call(func, this, None)
+    }
+
+    pub(super) fn init_method(&mut self) -> Option<()> {
+        let (name, func) = (self.name(Field::B)?, self.scope().func);
+        let object = self
+            .read(Field::A, Need::Exact)
+            .filter(|object| object.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;
+        let find = |class: &'static Class| match class.resolve_method(name, func.scope) {
+            Some(Method::Direct(method))
+                if !method.is_static() && !method.is_abstract() && !name.eq_ignore_ascii_case(b"__invoke") =>
+            {
+                Some(method)
+            }
+            _ => None,
+        };
+        let is_sealed =
+            |method: &&Func| method.visibility == Visibility::Private || method.modifiers.contains(Modifiers::FINAL);
+        let own_class = func.scope.filter(|_| self.site.instr.a == Operand::This && !func.has(FunctionFlags::CLOSURE));
+        let class = self.class_of(object);
+        let callee = if let Some(method) = own_class.and_then(find).filter(is_sealed) {
+            self.pointer(method)
+        } else if self.site.seen.classes.overflowed() && self.known_class(class).is_none() {
+            let args = [self.vm_pointer(), self.pointer(func), self.pointer(self.site.ins), class];
+            let method = self.query(runtime::find_method as _, &args, Region::Immutable);
+            let is_found = self.is_nonzero(method);
+            self.guard(is_found, true, ExitReason::Class);
+            method
+        } else if self.site.seen.callees.only().is_some() || self.known_class(class).is_some() {
+            let method = self.by_class(class, find)??;
+            self.pointer(method)
+        } else {
+            self.select_method(class, find)?
+        };
+        self.begin_call(callee, object, None)
+    }
+
+    /// Picks among the recorded classes' methods without branching, which is left to the call.
+    fn select_method(
+        &mut self,
+        class: ValueId,
+        find: impl Fn(&'static Class) -> Option<&'static Func>,
+    ) -> Option<ValueId> {
+        let mut callee = self.ir.int(0);
+        for recorded in self.site.seen.classes.iter() {
+            let (is_this, method) = (self.is_class(class, recorded), self.pointer(find(recorded)?));
+            callee = self.ir.select(is_this, method, callee);
+        }
+        let is_found = self.is_nonzero(callee);
+        self.guard(is_found, true, ExitReason::Class);
+        Some(callee)
+    }
+
+    pub(super) fn init_static(&mut self) -> Option<()> {
+        let (name, instr, func) = (self.name(Field::B)?, self.site.instr, self.scope().func);
+        let class = self.fixed_class(Field::A).filter(|class| class.decl.kind != ClassKind::Trait)?;
+        let is_late = instr.a == Operand::Class(RelativeClass::Static);
+        let method = match class.resolve_static_method(name, func.scope, None) {
+            Some(Method::Direct(method)) if is_late => method,
+            _ => self.site.seen.callees.only().filter(|_| !is_late && !self.site.saw(Seen::UNUSUAL_CALL))?,
+        };
+        let this = if !method.is_static() {
+            let this = self.peek(self.scope().base + THIS).borrowed();
+            Some(this).filter(|this| {
+                this.is(Tag::Object)
+                    && !func.has(FunctionFlags::CLOSURE)
+                    && func.scope.is_some_and(|scope| scope.is_a(class))
+            })?
+        } else {
+            let called = if matches!(instr.a, Operand::Class(_)) { self.called_class()? } else { self.pointer(class) };
+            self.typed(Tag::Raw, called)
+        };
+        let method = self.pointer(Some(method).filter(|method| !method.is_abstract())?);
+        self.begin_call(method, this, None)
+    }
+
+    pub(super) fn closure_slot(&self, closure: ValueId, index: u32) -> Address {
+        self.ir.address(closure, SLOTS_OFFSET + index as usize * SLOT, Region::Immutable)
+    }
+
+    pub(super) fn init_closure(&mut self) -> Option<()> {
+        let closure = self
+            .read(Field::A, Need::Exact)
+            .filter(|value| value.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;
+        let (class, closure_class) = (self.class_of(closure), self.vm.closure_class());
+        self.by_class(class, |class| class == closure_class).filter(|&is_closure| is_closure)?;
+        let func = self.ir.load(Width::Word, self.closure_slot(closure.bits, closure_slot::FUNC));
+        if let Some(only) = self.site.seen.callees.only() {
+            let only = self.pointer(only);
+            let is_same = self.ir.compare(Condition::Equal, func, only);
+            self.decide(is_same, true, false, ExitReason::Callee);
+        }
+        if !self.known_func(func).is_some_and(|func| func.has(FunctionFlags::CLOSURE)) {
+            let state = self.load_tag(self.closure_slot(closure.bits, closure_slot::STATE));
+            let is_magic = self.ir.compare_with(Condition::Equal, state, Tag::Str as i64);
+            self.guard(is_magic, false, ExitReason::Callee);
+        }
+        let this = self.contents(Place::Heap(self.closure_slot(closure.bits, closure_slot::THIS)));
+        let tags = TagSet::NULL.or(TagSet::OBJECT).or(TagSet::of(Tag::Raw));
+        let tags = if self.known_func(func).is_some_and(|func| func.scope.is_none()) { TagSet::NULL } else { tags };
+        let tags = self.narrow(this.tag, this.tags, tags, false);
+        let this = self.refined(Val { tags, ..this });
+        self.begin_call(func, this, Some(closure))
+    }
+
+    pub(super) fn new_object(&mut self) -> Option<()> {
+        let class = match self.site.instr.a {
+            Operand::Number(_) => self.site.seen.classes.only()?,
+            _ => self.fixed_class(Field::A)?,
+        };
+        let defaults = class.request_defaults.get().filter(|_| class.handlers.create.is_none())?;
+        let was_recorded = self.site.seen.classes.iter().any(|recorded| recorded == class);
+        let constructor = class.magic.construct.unwrap_or_else(|| self.vm.no_constructor());
+        let result = self.index_of(self.site.instr.b).filter(|_| was_recorded)?;
+        let class_pointer = self.pointer(class);
+        let bits = self.call_helper(runtime::new_object as _, &[class_pointer]);
+        self.ir.at.facts.remember(Op::Load(Width::Word, self.class_address(bits)), class_pointer);
+        for (default, index) in defaults.iter().zip(0..) {
+            let value = self.constant(default);
+            let value = self.owned(value);
+            self.initialize(
+                self.ir.address(bits, SLOTS_OFFSET + index as usize * SLOT, Region::Property(index)),
+                value,
+            );
+        }
+        let (object, constructor) = (self.fresh(Tag::Object, bits), self.pointer(constructor));
+        self.replace(result, Slot::Value(object, Stale::Both));
+        self.begin_call(constructor, object.borrowed(), None)
+    }
+
+    /// The first slot of the call that the argument operand belongs to.
+    pub(super) fn pending_call(&self) -> usize {
+        let Operand::Argument { base, .. } = self.site.instr.c else { return 0 };
+        self.index_of(Operand::Tmp(TmpId(base.into()))).unwrap_or(0)
+    }
+
+    /// Whether the argument operand is taken by reference. An unknown callee is guarded not to.
+    fn is_by_reference(&mut self) -> Option<bool> {
+        let position = match self.site.instr.c {
+            Operand::Argument { position, .. } if position != SELECTED_ARGUMENT => position,
+            _ => return None,
+        };
+        let base = self.pending_call();
+        let func = match self.slot(base + HEADER) {
+            Slot::Header(header) => header.func,
+            _ => self.ir.load(Width::Word, frame_address(base).plus(offset_of!(Frame, func))),
+        };
+        if let Some(known) = self.known_func(func) {
+            return Some(known.takes_by_reference(position.into()));
+        }
+        let mask = self.ir.load(Width::Word, self.ir.address(func, offset_of!(Func, by_reference), Region::Immutable));
+        let bit = self.ir.binary_with(Binary::And, mask, 1 << position.min(63));
+        let is_by_value = self.ir.compare_with(Condition::Equal, bit, 0);
+        (!self.site.seen.result.has(Tag::Ref))
+            .then(|| self.guard(is_by_value, true, ExitReason::Callee))
+            .map(|()| false)
+    }
+
+    pub(super) fn settle(&mut self, access: Access) -> Option<Access> {
+        Some(match access {
+            Access::Argument if self.is_by_reference()? => Access::Reference,
+            Access::ArgumentBase if self.is_by_reference()? => Access::Write,
+            Access::Argument | Access::ArgumentBase => Access::Read,
+            settled => settled,
+        })
+    }
+
+    pub(super) fn send_variable(&mut self) -> Option<()> {
+        let destination = self.destination(Field::Dst)?;
+        let value = if self.is_by_reference()? {
+            let index = self.index_of(self.site.instr.a).filter(|_| matches!(self.site.instr.a, Operand::Var(_)))?;
+            if self.locate(Place::Frame(index), self.seen(Field::A), Need::Disposal)? == Place::Frame(index) {
+                self.make_reference(index);
+            }
+            self.peek(index).borrowed()
+        } else {
+            self.read(Field::A, Need::Presence)?
+        };
+        self.finish(destination, value)
+    }
+
+    /// Moves a variable's value into a new reference.
+    fn make_reference(&mut self, index: usize) {
+        let value = self.take(index);
+        let value = self.owned(value);
+        let args = [self.word(value), value.tag];
+        let bits = self.call_helper(runtime::new_reference as _, &args);
+        let reference = self.fresh(Tag::Ref, bits);
+        self.set(index, reference);
+    }
+}

@@ -1,0 +1,193 @@
+//! Leaving native code: rebuilding the interpreter's frames, and noticing exits that are hot.
+
+use std::cell::{Cell, OnceCell};
+
+use phpr_bytecode::Pc;
+use phpr_engine::code::Ins;
+use phpr_engine::interp::record::{self, Observation};
+use phpr_engine::interp::tier;
+use phpr_engine::{Frame, Func, Vm};
+use phpr_value::Value;
+
+use crate::tunables;
+
+macro_rules! reasons {
+    ($($name:ident: $is_fault:literal, $text:literal;)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+        pub enum ExitReason {
+            $(#[doc = $text] $name,)*
+        }
+
+        impl ExitReason {
+            pub fn describe(self) -> &'static str {
+                match self {
+                    $(Self::$name => $text,)*
+                }
+            }
+
+            /// Whether the tree assumed too much, so that building it again could avoid the exit.
+            fn is_wrong_guess(self) -> bool {
+                match self {
+                    $(Self::$name => $is_fault,)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    Unrecorded: true, "code that had not run before";
+    Branch: true, "a branch went the other way";
+    Type: true, "a value had another type";
+    Class: true, "an object had another class";
+    Callee: true, "another function was called";
+    Arguments: true, "a call had other arguments";
+    Overflow: true, "a number was out of range";
+    Divisor: true, "a divisor was 0 or -1";
+    Bounds: true, "an offset was out of bounds";
+    Layout: true, "an array had another layout";
+    SharedArray: true, "an array had to be copied";
+    TypedReference: true, "a reference was bound to a typed property";
+    Interrupt: false, "a destructor, the collector or another interrupt was due";
+    Unwinding: false, "a call threw, or left something due";
+    Throw: false, "a throw";
+    EndOfFrame: false, "a yield or an unusual return";
+    Switch: false, "a switch on values of many types";
+    Goto: false, "a goto into or across a loop";
+    TooLarge: false, "the tree had reached its size limit";
+}
+
+/// A change to the frames that needs no value from the trace. Offsets are from the root frame.
+pub enum Write {
+    Byte(i32, u8),
+    Word(i32, u64),
+    /// The address of the frame at the second offset.
+    Frame(i32, i32),
+    /// The slot only borrowed its value.
+    Retain(i32),
+}
+
+#[derive(Clone, Copy)]
+pub enum Resumption {
+    /// At the start of the instruction.
+    Retry,
+    Between {
+        done: *const Ins,
+        next: *const Ins,
+    },
+    /// The runtime has noted what comes after the instruction, or that it threw.
+    Noted,
+}
+
+pub struct Exit {
+    writes: Box<[Write]>,
+    /// The innermost frame's offset.
+    frame: usize,
+    pub func: &'static Func,
+    pub pc: Pc,
+    pub reason: ExitReason,
+    resumption: Resumption,
+    pub count: Cell<u64>,
+    /// What had been recorded of the instruction when the exit was first taken.
+    first_seen: OnceCell<Box<Observation>>,
+}
+
+/// The part of a compiled tree that its code refers to. Like the code, it is never freed.
+pub struct Tree {
+    pub func: &'static Func,
+    pub anchor: Pc,
+    pub exits: Box<[Exit]>,
+    /// Wrong guesses until it asks to be rebuilt; zero once it has been.
+    pub patience: Cell<u64>,
+}
+
+impl Exit {
+    pub fn new(
+        writes: Vec<Write>,
+        frame: usize,
+        func: &'static Func,
+        pc: Pc,
+        reason: ExitReason,
+        resumption: Resumption,
+    ) -> Exit {
+        Exit {
+            writes: writes.into(),
+            frame,
+            func,
+            pc,
+            reason,
+            resumption,
+            count: Cell::new(0),
+            first_seen: OnceCell::new(),
+        }
+    }
+
+    fn observation(&self) -> Observation {
+        self.func
+            .body
+            .get()
+            .and_then(|body| body.recording.get())
+            .map(|recording| recording.at(self.pc))
+            .unwrap_or_default()
+    }
+
+    /// How much this exit counts against specialising its instruction.
+    pub fn blame(&self) -> u8 {
+        match self.first_seen.get() {
+            _ if matches!(self.reason, ExitReason::Unrecorded | ExitReason::Branch) => 0,
+            Some(seen) if **seen == self.observation() => tunables::BLAME_WITHOUT_NEWS,
+            Some(_) => tunables::BLAME_WITH_NEWS,
+            None => 0,
+        }
+    }
+
+    unsafe fn restore(&self, root: *mut Frame) {
+        for write in &self.writes {
+            let at = |offset: i32| root.byte_offset(offset as isize);
+            match *write {
+                Write::Byte(offset, byte) => at(offset).cast::<u8>().write(byte),
+                Write::Word(offset, word) => at(offset).cast::<u64>().write(word),
+                Write::Frame(offset, frame) => at(offset).cast::<*mut Frame>().write(at(frame)),
+                Write::Retain(offset) => std::mem::forget((*at(offset).cast::<Value>()).clone()),
+            }
+        }
+    }
+
+    fn note_wrong_guess(&self, vm: &mut Vm, tree: &Tree) {
+        self.first_seen.get_or_init(|| Box::new(self.observation()));
+        if self.count.get().is_power_of_two() && self.reason != ExitReason::Unrecorded {
+            record::record_again(vm, self.func, self.pc..Pc(self.pc.0 + tunables::RECORDED_AFTER_EXIT));
+        }
+        if tree.patience.replace(tree.patience.get().saturating_sub(1)) == 1 {
+            let wait = vm.with_jit(|jit, vm| jit.anchor_is_hot(vm, tree.func, tree.anchor));
+            tree.patience.set(wait.map_or(1, |wait| wait as u64));
+        }
+    }
+}
+
+/// Called by native code, which then returns an absent value.
+///
+/// # Safety
+/// The code must have made its snapshot's stores.
+pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, index: usize) {
+    let exit = &tree.exits[index];
+    exit.restore(root);
+    exit.count.set(exit.count.get() + 1);
+    let (fp, ip) = (root.byte_add(exit.frame), vm.body_of(exit.func).at(exit.pc));
+    (vm.fp, vm.ip) = (fp, ip);
+    if exit.reason.is_wrong_guess() {
+        exit.note_wrong_guess(vm, tree);
+    }
+    vm.interp.resume = match exit.resumption {
+        // The anchor would only start the same code again.
+        Resumption::Retry if tier::is_anchor((*ip).op) => record::run_recording(ip, fp, vm),
+        Resumption::Retry => ip,
+        Resumption::Between { done, next } => {
+            // An overflow is left pending, which `after` sees.
+            let _ = vm.ensure_stack(fp.cast::<u8>().add((*fp).size()));
+            vm.after(done, next)
+        }
+        Resumption::Noted if vm.interp.resume.is_null() => vm.unwind(ip, None),
+        Resumption::Noted => vm.after(ip, vm.interp.resume),
+    };
+}

@@ -1,0 +1,119 @@
+//! What the JIT keeps about functions between builds: their control flow, and where guards keep failing.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::ptr;
+use std::rc::Rc;
+
+use phpr_bytecode::{Op, Operand, Pc, TypeDecl};
+use phpr_engine::code::{Body, Ins};
+use phpr_engine::interp::record::Seen;
+use phpr_engine::{Class, Func};
+use phpr_value::heap::Observers;
+
+use crate::runtime::{CallSite, ClassCheck};
+use crate::tunables;
+
+/// Variables past this many count as always live.
+type Variables = u128;
+
+pub struct Flow {
+    /// Each header's last `Loop`.
+    loops: BTreeMap<Pc, Pc>,
+    /// What each instruction may read before it is overwritten. Exceptions are not followed.
+    live: Vec<Variables>,
+}
+
+fn bit(operand: Operand) -> Variables {
+    if let Operand::Var(id) = operand { Variables::checked_shl(1, id.0).unwrap_or(0) } else { 0 }
+}
+
+impl Flow {
+    fn analyze(func: &Func, body: &Body) -> Flow {
+        let (code, count) = (&body.code, body.code.instrs.len());
+        let back_edges = code.instrs.iter().zip(0..).filter(|(instr, _)| instr.op == Op::Loop);
+        let loops = back_edges.filter_map(|(instr, pc)| Some((instr.target()?, Pc(pc)))).collect();
+        let mut live: Vec<Variables> = vec![0; count + 1];
+        let mut is_stable = false;
+        while !std::mem::replace(&mut is_stable, true) {
+            for (pc, instr) in code.instrs.iter().enumerate().rev() {
+                let (read, written) = if instr.writes_b() { (0, bit(instr.b)) } else { (bit(instr.b), 0) };
+                let mut now = if instr.falls_through() { live[pc + 1] & !(written | bit(instr.dst)) } else { 0 };
+                code.jump_targets(Pc(pc as u32), |target| now |= live[target.index()]);
+                now |= read | bit(instr.a) | bit(instr.c);
+                if instr.op == Op::MakeClosure {
+                    let captures = &func.decl.tables.functions[instr.a.number() as usize].captures;
+                    now = captures.iter().fold(now, |now, capture| now | bit(Operand::Var(capture.outer)));
+                }
+                is_stable &= std::mem::replace(&mut live[pc], now) == now;
+            }
+        }
+        Flow { loops, live }
+    }
+
+    pub fn is_live(&self, pc: Pc, variable: usize) -> bool {
+        self.live[pc.index()].checked_shr(variable as u32).is_none_or(|bits| bits & 1 != 0)
+    }
+
+    pub fn loop_end(&self, header: Pc) -> Option<Pc> {
+        self.loops.get(&header).copied()
+    }
+
+    pub fn has_loops(&self) -> bool {
+        !self.loops.is_empty()
+    }
+
+    pub fn is_innermost(&self, header: Pc) -> bool {
+        self.loops.range(header.next()..).next().is_none_or(|(&next, _)| Some(next) > self.loop_end(header))
+    }
+
+    /// The headers and ends of the loops that `pc` is inside and not at the top of, innermost first.
+    pub fn loops_around(&self, pc: Pc) -> Vec<(Pc, Pc)> {
+        self.loops.range(..pc).rev().map(|(&header, &end)| (header, end)).filter(|&(_, end)| end >= pc).collect()
+    }
+
+    pub fn recorded_size(&self, body: &Body, range: Range<Pc>) -> usize {
+        let has_run = |pc| body.recording.get().is_some_and(|recording| recording.at(Pc(pc)).seen.contains(Seen::RAN));
+        (range.start.0..range.end.0).filter(|&pc| has_run(pc)).count()
+    }
+}
+
+#[derive(Default)]
+pub struct Knowledge {
+    flows: HashMap<*const Func, Rc<Flow>>,
+    blame: HashMap<(*const Func, Pc), u8>,
+    class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
+    call_sites: HashMap<(*const Ins, Observers), &'static CallSite>,
+}
+
+impl Knowledge {
+    pub fn flow_of(&mut self, func: &'static Func, body: &Body) -> Rc<Flow> {
+        self.flows.entry(ptr::from_ref(func)).or_insert_with(|| Rc::new(Flow::analyze(func, body))).clone()
+    }
+
+    pub fn blame(&mut self, func: &'static Func, pc: Pc, amount: u8) {
+        let blame = self.blame.entry((ptr::from_ref(func), pc)).or_default();
+        *blame = blame.saturating_add(amount);
+    }
+
+    pub fn keeps_failing(&self, func: &'static Func, pc: Pc) -> bool {
+        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|&blame| blame >= tunables::MOST_BLAME)
+    }
+
+    pub fn class_check(
+        &mut self,
+        ins: &Ins,
+        declared: &'static TypeDecl,
+        scope: Option<&'static Class>,
+    ) -> &'static ClassCheck {
+        let make = || &*Box::leak(Box::new(ClassCheck { last_passed: Cell::new(0), declared, scope }));
+        self.class_checks.entry((ptr::from_ref(ins), ptr::from_ref(declared))).or_insert_with(make)
+    }
+
+    pub fn call_site(&mut self, call: &'static Ins, observers: Observers) -> &'static CallSite {
+        self.call_sites
+            .entry((ptr::from_ref(call), observers))
+            .or_insert_with(|| Box::leak(Box::new(CallSite { call, observers })))
+    }
+}

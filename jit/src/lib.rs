@@ -1,0 +1,234 @@
+//! The tracing JIT: it decides what to compile, builds it, and installs the result at its anchor.
+
+mod build;
+mod exit;
+mod flow;
+mod native;
+mod runtime;
+mod sampler;
+mod stats;
+mod tunables;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ptr;
+use std::rc::Rc;
+use std::time::Instant;
+
+use phpr_bytecode::Pc;
+use phpr_engine::interp::tier;
+use phpr_engine::{Func, Vm};
+use phpr_value::heap::{self, Observers};
+pub use stats::Stats;
+
+use self::exit::Tree;
+use self::native::arena::Arena;
+use self::native::lower::{Backend, Links};
+use self::native::worker::{Finished, Job, Worker};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Mode {
+    /// Compiles what is hot, on another thread.
+    #[default]
+    Tracing,
+    /// Compiles at the first chance, in the foreground, with Cranelift's verifier on.
+    Eager,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub mode: Mode,
+    /// Measures the share of time in native code, with a signal.
+    pub samples_time: bool,
+    /// Receives each tree's SSA.
+    pub dump_trace: Option<fn(&str)>,
+    /// Receives each tree's machine code.
+    pub dump_asm: Option<fn(&str)>,
+}
+
+/// Whether this host can run native code.
+pub fn is_supported() -> bool {
+    Backend::new(false, false).is_some() && Arena::new(1 << 16).is_some()
+}
+
+/// Gives a VM its JIT, before it runs any code. Nothing else is set up until an anchor is hot.
+pub fn attach(vm: &mut Vm, options: Options) -> Rc<RefCell<Stats>> {
+    if options.samples_time {
+        sampler::start();
+    }
+    let stats = Rc::<RefCell<Stats>>::default();
+    vm.interp.thresholds = Some(if options.mode == Mode::Eager { tunables::EAGER } else { tunables::TRACING });
+    vm.interp.jit = Some(Box::new(Jit {
+        options,
+        stats: stats.clone(),
+        knowledge: Default::default(),
+        anchors: HashMap::new(),
+        waiting: HashMap::new(),
+        observers: heap::observers(),
+        machine: None,
+    }));
+    stats
+}
+
+enum Compiler {
+    Foreground(Box<Backend>),
+    Background(Worker),
+}
+
+struct Machine {
+    compiler: Compiler,
+    arena: Arena,
+}
+
+#[derive(Default)]
+struct Anchor {
+    tree: Option<&'static Tree>,
+    builds: u32,
+    is_waiting: bool,
+}
+
+struct Jit {
+    options: Options,
+    stats: Rc<RefCell<Stats>>,
+    knowledge: flow::Knowledge,
+    anchors: HashMap<(*const Func, Pc), Anchor>,
+    /// Trees that are being compiled, by job. One that is no longer here is not wanted.
+    waiting: HashMap<usize, &'static Tree>,
+    /// What all the trees were built for.
+    observers: Observers,
+    machine: Option<Machine>,
+}
+
+/// As a wait: never ask again.
+const NEVER: usize = usize::MAX / 2;
+
+fn title(tree: &Tree) -> String {
+    let line = tree.func.body.get().map_or(0, |body| body.code.instrs[tree.anchor.index()].line);
+    format!("trace {}() at {}:{line}", tree.func, tree.func.decl.file)
+}
+
+impl Jit {
+    fn start_machine(&self, vm: &Vm) -> Option<Machine> {
+        let is_eager = self.options.mode == Mode::Eager;
+        let backend = Backend::new(is_eager, self.options.dump_asm.is_some())?;
+        let compiler = match is_eager {
+            true => Compiler::Foreground(Box::new(backend)),
+            // SAFETY: the heap's cell is never dropped, and the flag is atomic.
+            false => Compiler::Background(Worker::spawn(backend, unsafe { &(*vm.heap).interrupt })?),
+        };
+        let arena = Arena::new(tunables::ARENA_SIZE)?;
+        sampler::set_code_range(arena.start(), tunables::ARENA_SIZE);
+        Some(Machine { compiler, arena })
+    }
+
+    fn abort(&self, reason: &str) {
+        *self.stats.borrow_mut().aborts.entry(reason.into()).or_default() += 1;
+    }
+
+    fn build(&mut self, vm: &mut Vm, func: &'static Func, pc: Pc) -> Job {
+        let start = Instant::now();
+        let anchor = self.anchors.entry((ptr::from_ref(func), pc)).or_default();
+        if let Some(old) = anchor.tree {
+            let total: u64 = old.exits.iter().filter(|exit| exit.blame() > 0).map(|exit| exit.count.get()).sum();
+            for exit in old.exits.iter().filter(|exit| exit.count.get() * 8 > total && exit.count.get() > 1) {
+                self.knowledge.blame(exit.func, exit.pc, exit.blame());
+            }
+        }
+        let built = build::build(vm, &mut self.knowledge, func, pc);
+        let patience = match self.options.mode {
+            _ if anchor.builds >= tunables::MOST_REBUILDS => 0,
+            Mode::Eager => 2 << anchor.builds,
+            Mode::Tracing => (tunables::EXITS_TO_REBUILD + built.trace.nodes.len() as u64 / 4) << anchor.builds,
+        };
+        (anchor.builds, anchor.is_waiting) = (anchor.builds + 1, true);
+        let tree =
+            &*Box::leak(Box::new(Tree { func, anchor: pc, exits: built.exits.into(), patience: Cell::new(patience) }));
+        if let Some(dump) = self.options.dump_trace {
+            dump(&format!("{}\n{}\n", title(tree), built.trace));
+        }
+        let mut stats = self.stats.borrow_mut();
+        stats.trees.push(tree);
+        stats.build_time += start.elapsed();
+        self.waiting.insert(stats.trees.len(), tree);
+        let links = Links { vm: ptr::from_mut(vm).expose_provenance(), tree: ptr::from_ref(tree).expose_provenance() };
+        Job { number: stats.trees.len(), trace: built.trace, links }
+    }
+
+    fn install(&mut self, vm: &mut Vm, finished: Finished) {
+        self.stats.borrow_mut().compile_time += finished.time;
+        let Some(tree) = self.waiting.remove(&finished.number) else {
+            return self.abort("the first destructor, error handler or property hook appeared meanwhile");
+        };
+        let code = match finished.code {
+            Ok(code) => code,
+            Err(reason) => return self.abort(&format!("Cranelift refused it: {reason}")),
+        };
+        // SAFETY: that is the signature that the backend gives a tree.
+        let Some(entry) = self.machine.as_mut().and_then(|machine| unsafe { machine.arena.install(&code.bytes) })
+        else {
+            return self.abort("the code arena is full");
+        };
+        if let Some((dump, listing)) = self.options.dump_asm.zip(code.listing) {
+            dump(&format!("{} at {:#x}\n{listing}\n", title(tree), entry as usize));
+        }
+        let anchor = self.anchors.entry((ptr::from_ref(tree.func), tree.anchor)).or_default();
+        let mut stats = self.stats.borrow_mut();
+        stats.compiled += 1;
+        stats.rebuilt += usize::from(anchor.tree.replace(tree).is_some());
+        stats.code_size += code.bytes.len();
+        anchor.is_waiting = false;
+        tier::install(tree.func, &vm.body_of(tree.func).instructions()[tree.anchor.index()], Some(entry), NEVER);
+    }
+
+    /// Drops every tree if something has appeared that they were not built to expect. Those that are running leave at
+    /// their next return from PHP code.
+    fn check_observers(&mut self, vm: &mut Vm) {
+        if std::mem::replace(&mut self.observers, heap::observers()) == self.observers {
+            return;
+        }
+        let installed = self.anchors.drain().filter_map(|(_, anchor)| anchor.tree);
+        let retry = if self.options.mode == Mode::Eager { 1 } else { tunables::RETRY_AFTER };
+        for tree in installed.chain(self.waiting.drain().map(|(_, tree)| tree)) {
+            tree.patience.set(0);
+            tier::install(tree.func, &vm.body_of(tree.func).instructions()[tree.anchor.index()], None, retry);
+        }
+    }
+}
+
+impl tier::Jit for Jit {
+    fn anchor_is_hot(&mut self, vm: &mut Vm, func: &'static Func, pc: Pc) -> usize {
+        self.poll(vm);
+        if self.machine.is_none() {
+            self.machine = self.start_machine(vm);
+        }
+        if self.machine.is_none() {
+            self.abort("this host cannot run native code");
+            return NEVER;
+        }
+        if self.anchors.get(&(ptr::from_ref(func), pc)).is_some_and(|anchor| anchor.is_waiting) {
+            return NEVER;
+        }
+        if self.waiting.len() >= tunables::LONGEST_QUEUE {
+            return tunables::RETRY_AFTER;
+        }
+        let job = self.build(vm, func, pc);
+        match self.machine.as_mut().map(|machine| &mut machine.compiler) {
+            Some(Compiler::Foreground(backend)) => {
+                let finished = job.run(backend);
+                self.install(vm, finished);
+            }
+            Some(Compiler::Background(worker)) if worker.jobs.send(job).is_ok() => {}
+            _ => self.abort("the compiling thread has ended"),
+        }
+        NEVER
+    }
+
+    fn poll(&mut self, vm: &mut Vm) {
+        self.check_observers(vm);
+        while let Some(Machine { compiler: Compiler::Background(worker), .. }) = &self.machine
+            && let Ok(finished) = worker.finished.try_recv()
+        {
+            self.install(vm, finished);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The functions that native code calls. Each is a thin wrapper round the definition that the interpreter uses.
+//!
+//! A PHP value arrives as its payload and its tag, borrowed unless the function says otherwise. All are unsafe in
+//! the same way: the trace's guards must have established what the parameters' names and types say.
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::ptr::{self, NonNull};
+
+use phpr_bytecode::{JumpTable, TypeDecl};
+use phpr_engine::code::Ins;
+use phpr_engine::frame::FrameFlags;
+use phpr_engine::interp::exec::{Exec, Flow};
+use phpr_engine::interp::{general, store_call_result};
+use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, call};
+use phpr_value::array::storage::Storage;
+use phpr_value::heap::{self, Observers};
+use phpr_value::ops::{self, IntText};
+use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, Position, Ref, Str, Tag, Value};
+
+type Borrowed<T> = ManuallyDrop<T>;
+
+unsafe fn borrow(bits: u64, tag: Tag) -> Borrowed<Value> {
+    ManuallyDrop::new(Value::from_parts(tag, bits))
+}
+
+#[repr(u64)]
+pub enum Stepped {
+    Next,
+    Jumped,
+    /// The trace must leave; `Vm::interp.resume` has the next instruction, or null if this one threw.
+    Left,
+}
+
+/// Whether a trace that was built for `observers` can go on after PHP code has run.
+#[inline(always)]
+fn is_undisturbed(vm: &Vm, observers: Observers) -> bool {
+    heap::observers() == observers && !(observers.contains(Observers::FINALIZERS) && vm.is_interrupted())
+}
+
+/// Runs an instruction's general implementation, and any call that it makes.
+pub unsafe extern "C" fn step(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
+    (vm.fp, vm.ip) = (fp, ins);
+    let following = ptr::from_ref(ins).wrapping_add(1);
+    let (next, outcome) = match general::run(&mut Exec { vm, fp, ins }) {
+        Ok(Flow::Next) => (following, Stepped::Next),
+        Ok(Flow::Jump) => (ins.target(), Stepped::Jumped),
+        Ok(Flow::To(next)) => (next, Stepped::Left),
+        Ok(Flow::Call(callee)) => {
+            (*callee).flags |= FrameFlags::ENTRY;
+            if vm.native_stack_is_low() {
+                call::arguments::abandon(callee);
+                vm.native_stack_overflow();
+                (ptr::null(), Stepped::Left)
+            } else {
+                let stored = vm.run_frame(callee).map(|result| store_call_result(fp, ins, result));
+                stored.map_or((ptr::null(), Stepped::Left), |()| (following, Stepped::Next))
+            }
+        }
+        // The instructions that end a frame never come here.
+        Ok(Flow::Return(_) | Flow::Suspend(_)) | Err(_) => (ptr::null(), Stepped::Left),
+    };
+    vm.interp.resume = next;
+    if vm.unwinding.is_none() && is_undisturbed(vm, observers) { outcome } else { Stepped::Left }
+}
+
+pub struct CallSite {
+    pub call: &'static Ins,
+    pub observers: Observers,
+}
+
+/// Deals with a call that did not simply return; the result is owned. An absent value means [`Stepped::Left`].
+pub unsafe extern "C" fn after_call(bits: u64, tag: Tag, vm: &mut Vm, fp: *mut Frame, site: &CallSite) -> Value {
+    let result = if tag == Tag::Undef { call::finish(vm) } else { Value::from_parts(tag, bits) };
+    if result.is_undef() {
+        vm.interp.resume = ptr::null();
+    } else if result.tag() != Tag::Ref && is_undisturbed(vm, site.observers) {
+        return result;
+    } else {
+        store_call_result(fp, site.call, result);
+        vm.interp.resume = ptr::from_ref(site.call).wrapping_add(1);
+    }
+    Value::UNDEF
+}
+
+pub unsafe extern "C" fn release_variables(frame: &Frame, mut which: u64) {
+    while which != 0 {
+        drop(frame.slot(which.trailing_zeros()).read());
+        which &= which - 1;
+    }
+}
+
+/// The rest of a header whose `this` has been released.
+pub unsafe extern "C" fn release_closure_and_extras(frame: *mut Frame) {
+    (&raw mut (*frame).this).write(Value::NULL);
+    Frame::release_header(frame);
+}
+
+fn unless_remarkable(result: Option<Value>, diagnostics: &ops::Diagnostics) -> Value {
+    result.filter(|_| diagnostics.is_empty()).unwrap_or(Value::UNDEF)
+}
+
+pub unsafe extern "C" fn binary(left: u64, left_tag: Tag, right: u64, right_tag: Tag, op: u8) -> Value {
+    let (op, mut diagnostics) = (std::mem::transmute::<u8, BinaryOp>(op), Vec::new());
+    let result = ops::binary(op, &borrow(left, left_tag), &borrow(right, right_tag), &mut diagnostics);
+    unless_remarkable(result.ok(), &diagnostics)
+}
+
+pub unsafe extern "C" fn cast(bits: u64, tag: Tag, target: u8) -> Value {
+    let (target, mut diagnostics) = (std::mem::transmute::<u8, Cast>(target), Vec::new());
+    unless_remarkable(ops::cast(target, &borrow(bits, tag), &mut diagnostics), &diagnostics)
+}
+
+pub unsafe extern "C" fn identical(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> Value {
+    ops::try_identical(&borrow(left, left_tag), &borrow(right, right_tag)).map_or(Value::UNDEF, Value::bool)
+}
+
+/// For null, booleans, integers and strings, which always compare.
+pub unsafe extern "C" fn compare(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> i64 {
+    ops::compare(&borrow(left, left_tag), &borrow(right, right_tag), &mut ops::NoObjects)
+        .map_or(1, |order| order as i64)
+}
+
+pub extern "C" fn strings_identical(left: Borrowed<Str>, right: Borrowed<Str>) -> u64 {
+    (*left == *right).into()
+}
+
+#[inline(always)]
+unsafe fn with_text<T>(bits: u64, tag: Tag, action: impl FnOnce(&[u8]) -> T) -> T {
+    let (value, digits) = (borrow(bits, tag), std::cell::OnceCell::new());
+    action(value.as_str().map_or_else(|| &digits.get_or_init(|| IntText::new(bits as i64))[..], |text| &text[..]))
+}
+
+/// For strings and integers.
+pub unsafe extern "C" fn concat(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> Str {
+    with_text(left, left_tag, |left| with_text(right, right_tag, |right| Str::concat(&[left, right])))
+}
+
+/// Takes the string's share, and returns it.
+pub unsafe extern "C" fn append(mut text: Str, more: u64, tag: Tag) -> Str {
+    if text.address() as u64 == more && tag == Tag::Str {
+        return Str::concat(&[&text, &text]);
+    }
+    with_text(more, tag, |more| text.append(more));
+    text
+}
+
+pub extern "C" fn append_byte(mut text: Str, byte: u8) -> Str {
+    text.append(&[byte]);
+    text
+}
+
+pub unsafe extern "C" fn set_byte(mut text: Str, offset: usize, byte: u8) -> Str {
+    *text.make_mut().get_unchecked_mut(offset) = byte;
+    text
+}
+
+pub extern "C" fn switch_target(table: &JumpTable, subject: Borrowed<Str>) -> u64 {
+    table.cases.get(&*subject).map_or(table.default, |index| table.targets[index.bits() as usize]).0.into()
+}
+
+struct Absent(Value);
+// SAFETY: it is never written to.
+unsafe impl Sync for Absent {}
+static ABSENT: Absent = Absent(Value::UNDEF);
+
+fn or_absent(found: Option<NonNull<Value>>) -> *const Value {
+    found.map_or(&raw const ABSENT.0, |found| found.as_ptr())
+}
+
+pub extern "C" fn find_int(array: &Storage, key: i64) -> *const Value {
+    or_absent(array.find_int(key))
+}
+
+/// For a key that is known not to be a number.
+pub extern "C" fn find_name(array: &Storage, key: Borrowed<Str>) -> *const Value {
+    or_absent(array.find_str(&key))
+}
+
+pub extern "C" fn find_str(array: &Storage, key: Borrowed<Str>) -> *const Value {
+    match KeyRef::normalized(&key) {
+        KeyRef::Int(index) => find_int(array, index),
+        KeyRef::Str(key) => or_absent(array.find_str(key)),
+    }
+}
+
+/// Takes the array's share, and returns an unshared array.
+pub extern "C" fn separate(mut array: Array) -> Array {
+    array.unshare();
+    array
+}
+
+// The arrays that these three change are unshared, so their handles stay as they are.
+
+pub unsafe extern "C" fn entry(mut array: Borrowed<Array>, key: u64, tag: Tag) -> *mut Value {
+    array.entry(borrow(key, tag).as_str().map_or(KeyRef::Int(key as i64), KeyRef::normalized))
+}
+
+pub extern "C" fn push_hashed(mut array: Borrowed<Array>) -> *mut Value {
+    array.try_push(Value::NULL).map_or(ptr::null_mut(), ptr::from_mut)
+}
+
+pub unsafe extern "C" fn grow(array: &mut Storage) {
+    array.grow_packed();
+}
+
+/// The caller writes the elements.
+pub unsafe extern "C" fn new_list(len: u32) -> Array {
+    let list = Array::with_capacity(len as usize);
+    let storage = ptr::with_exposed_provenance_mut::<Storage>(list.address());
+    ((*storage).len, (*storage).packed_len) = (len, len);
+    list
+}
+
+/// The caller overwrites the template's values, none of which is counted.
+pub unsafe extern "C" fn new_record(template: &Storage) -> Array {
+    template.copy_of_permanent()
+}
+
+pub extern "C" fn next_position(array: Borrowed<Array>, start: u32) -> u64 {
+    array.next_from(Position(start)).unwrap_or(array.end()).0.into()
+}
+
+/// Takes the value's share.
+pub unsafe extern "C" fn new_reference(bits: u64, tag: Tag) -> Ref {
+    Ref::new(if tag == Tag::Undef { Value::NULL } else { Value::from_parts(tag, bits) })
+}
+
+/// The caller writes the slots.
+pub unsafe extern "C" fn new_object(class: &'static Class) -> Object {
+    Object::uninitialized(NonNull::from(class).cast(), class.object_flags, class.slots.len() as u32)
+}
+
+pub extern "C" fn is_instance(vm: &mut Vm, class: &'static Class, of: &'static Class) -> u64 {
+    vm.is_instance(class, of).into()
+}
+
+pub unsafe extern "C" fn find_method(
+    vm: &mut Vm,
+    func: &Func,
+    ins: &Ins,
+    class: &'static Class,
+) -> Option<&'static Func> {
+    vm.plain_method(func, ins, class)
+}
+
+pub unsafe extern "C" fn find_property(vm: &mut Vm, func: &Func, ins: &Ins, object: Borrowed<Object>) -> *const Value {
+    or_absent(vm.plain_slot(func, ins, object.class()).and_then(|slot| NonNull::new(object.slot_pointer(slot.index()))))
+}
+
+/// A declared type at one site, with the address of the last class that passed.
+pub struct ClassCheck {
+    pub last_passed: Cell<usize>,
+    pub declared: &'static TypeDecl,
+    pub scope: Option<&'static Class>,
+}
+
+pub extern "C" fn check_class(vm: &mut Vm, check: &ClassCheck, class: &'static Class) -> u64 {
+    let passes = vm.class_is_accepted(class, check.declared, check.scope);
+    if passes {
+        check.last_passed.set(ptr::from_ref(class).addr());
+    }
+    passes.into()
+}

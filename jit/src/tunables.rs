@@ -1,0 +1,53 @@
+//! Every threshold of the JIT. Sizes of PHP code count recorded instructions; sizes of trees count SSA values.
+
+use phpr_engine::interp::tier::Thresholds;
+
+/// Building a tree costs the VM's thread about a thousand interpreted runs of the same code.
+pub const TRACING: Thresholds = Thresholds {
+    calls_to_record: 400,
+    calls_to_compile: 400,
+    iterations_to_record: 200,
+    iterations_to_compile: 400,
+    observations: 24,
+};
+
+pub const EAGER: Thresholds = Thresholds {
+    calls_to_record: 1,
+    calls_to_compile: 1,
+    iterations_to_record: 1,
+    iterations_to_compile: 1,
+    observations: 8,
+};
+
+/// With this many jobs waiting, anchors are told to ask again later; the hottest ask soonest.
+pub const LONGEST_QUEUE: usize = 2;
+pub const RETRY_AFTER: usize = 300;
+
+/// Side exits that a tree takes before it is rebuilt, doubled for each time that it already was.
+pub const EXITS_TO_REBUILD: u64 = 150;
+pub const MOST_REBUILDS: u32 = 16;
+/// Instructions that are recorded again from a failing guard on.
+pub const RECORDED_AFTER_EXIT: u32 = 16;
+/// An instruction is left to its runtime function once this much blame for rebuilds has fallen on it.
+pub const MOST_BLAME: u8 = 6;
+pub const BLAME_WITH_NEWS: u8 = 1;
+pub const BLAME_WITHOUT_NEWS: u8 = 3;
+
+pub const LARGEST_TREE: usize = 12_000;
+/// Cases of one polymorphic instruction.
+pub const MOST_CASES: usize = 8;
+pub const LARGEST_PEELED_LOOP: usize = 100;
+/// Builds of a loop after which it stops narrowing types and bounds.
+pub const PATIENT_ATTEMPTS: usize = 4;
+/// Outside small loops, a variable is stored once its value is this many SSA values old.
+pub const LONGEST_UNSTORED: usize = 80;
+
+pub const ALWAYS_INLINED: usize = 8;
+pub const LARGEST_INLINED: usize = 30;
+pub const LARGEST_INLINED_IN_LOOP: usize = 70;
+pub const LARGEST_INLINED_RECURSIVELY: usize = 24;
+pub const DEEPEST_INLINING: usize = 5;
+/// Inlined frames start within this many slots, which the VM stack's slack covers.
+pub const MOST_SLOTS: usize = 400;
+
+pub const ARENA_SIZE: usize = 128 << 20;

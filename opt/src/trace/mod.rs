@@ -1,0 +1,19 @@
+//! The SSA form of traces, and its optimizations.
+//!
+//! It is a machine-level IR that knows nothing of PHP's instructions or of Cranelift. Constant folding, range
+//! analysis, sharing of common subexpressions, guard removal and load forwarding all happen in [`Emitter`] as each
+//! operation is emitted; dead code goes in one pass at the end.
+
+mod dead;
+mod emit;
+mod facts;
+mod fold;
+mod ir;
+mod print;
+mod range;
+
+pub use dead::eliminate_dead_code;
+pub use emit::{Checkpoint, Cursor, Emitter};
+pub use facts::{Facts, Region, Regions};
+pub use ir::*;
+pub use range::Range;
