@@ -213,8 +213,20 @@ impl Object {
         }
         let slot_count = (*object).slot_count as usize;
         heap::drop_children(object.add(1).cast(), slot_count, size_of::<Value>());
+        if !(*heap()).finalize_queue.is_empty() {
+            return Self::queue_emptied(header);
+        }
         (*heap()).objects.remove((*object).id);
         heap::free(header.cast(), SLOTS_OFFSET + slot_count * size_of::<Value>());
+    }
+
+    /// Ids are reused in the order in which they are given back, and scripts see them. So an object that dies after
+    /// one that waits for its destructor waits too, with nothing left in it.
+    #[cold]
+    unsafe fn queue_emptied(header: NonNull<ObjectHeader>) {
+        let slots = header.as_ptr().add(1).cast::<Value>();
+        (0..(*header.as_ptr()).slot_count as usize).for_each(|index| slots.add(index).write(Value::UNDEF));
+        (*heap()).finalize_queue.push_back(Object(header));
     }
 }
 

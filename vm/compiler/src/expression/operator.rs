@@ -27,6 +27,15 @@ pub(super) fn binary_op(operator: BinaryOperator) -> Option<BinaryOp> {
     })
 }
 
+/// PHP puts the greater operand of a commutative operator first, which shows in the order of warnings and in messages.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    Literal,
+    Expression,
+    Call,
+    Variable,
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn constants_of(&self, left: Operand, right: Operand) -> Option<(&Value, &Value)> {
         self.constant_of(left).zip(self.constant_of(right))
@@ -36,14 +45,26 @@ impl<'a> Compiler<'a> {
         if let Some(value) = self.constants_of(left, right).and_then(|(left, right)| fold::binary(op, left, right)) {
             return self.literal(value);
         }
-        // PHP puts a literal second where the order does not matter, and its messages show that.
-        let commutes = matches!(op, BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor);
-        let swaps = commutes && self.constant_of(left).is_some() && self.constant_of(right).is_none();
-        let operands = if swaps { [right, left] } else { [left, right] }.map(|operand| match op {
-            BinaryOp::Concat => self.stringified(operand),
-            _ => operand,
-        });
+        let operands = match op {
+            BinaryOp::Concat => [left, right].map(|operand| self.stringified(operand)),
+            BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor
+                if self.origin(left) < self.origin(right) =>
+            {
+                [right, left]
+            }
+            _ => [left, right],
+        };
         self.produce(mark, dest, Op::Binary(op), operands)
+    }
+
+    fn origin(&self, operand: Operand) -> Origin {
+        let writer = || self.body.decl.code.instrs.iter().rfind(|instr| instr.dst == operand || instr.writes_b() && instr.b == operand);
+        match operand {
+            Operand::Const(_) => Origin::Literal,
+            Operand::Var(_) => Origin::Variable,
+            Operand::Tmp(_) if writer().is_some_and(|instr| instr.ends_call() || instr.op == Op::New) => Origin::Call,
+            _ => Origin::Expression,
+        }
     }
 
     /// Converts a literal that will be used as a string now, if that is safe.
