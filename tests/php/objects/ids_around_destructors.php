@@ -25,3 +25,7 @@ $noisy = new Noisy;
 $noisy->held = new Holder(new Noisy);
 $noisy = null;
 next_ids();
+
+$holder = new Holder;
+$holder = clone new Holder;
+next_ids();

@@ -114,6 +114,9 @@ fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Re
     if others.is_empty() {
         return extreme_element(vm, first, wanted);
     }
+    if let [second] = others {
+        return extreme_of_two(vm, first, second, wanted);
+    }
     let mut best = first;
     for value in others {
         let is_better = match (value.as_int(), best.as_int()) {
@@ -127,6 +130,16 @@ fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Re
         best = if is_better { value } else { best };
     }
     Ok(best.clone())
+}
+
+/// PHP compiles a call with two arguments to `a < b ? a : b` or `a >= b ? a : b`, which settles ties and NAN its own way.
+#[inline(always)]
+fn extreme_of_two(vm: &mut Vm, first: &Value, second: &Value, wanted: Ordering) -> Result<Value> {
+    let is_nan = |value: &Value| value.as_float().is_some_and(f64::is_nan);
+    let is_number = |value: &Value| matches!(value.view(), View::Int(_) | View::Float(_));
+    let unordered = is_nan(first) && is_number(second) || is_nan(second) && is_number(first);
+    let first_wins = !unordered && vm.compare(first, second)?.is_lt() == wanted.is_lt();
+    Ok(if first_wins { first } else { second }.clone())
 }
 
 fn extreme_element(vm: &mut Vm, array: &Value, wanted: Ordering) -> Result<Value> {

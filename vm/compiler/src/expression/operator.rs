@@ -58,7 +58,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn origin(&self, operand: Operand) -> Origin {
-        let writer = || self.body.decl.code.instrs.iter().rfind(|instr| instr.dst == operand || instr.writes_b() && instr.b == operand);
+        let writer = || {
+            self.body
+                .decl
+                .code
+                .instrs
+                .iter()
+                .rfind(|instr| instr.dst == operand || instr.writes_b() && instr.b == operand)
+        };
         match operand {
             Operand::Const(_) => Origin::Literal,
             Operand::Var(_) => Origin::Variable,

@@ -66,6 +66,7 @@ pub(super) fn clone(x: &mut Exec<'_>) -> Result<Flow> {
             .type_error(format_args!("clone(): Argument #1 ($object) must be of type object, {given} given")));
     };
     let copy = x.vm.clone_object(object)?;
+    drop(value);
     x.store(copy)
 }
 
