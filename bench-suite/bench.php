@@ -13,7 +13,7 @@ $tour = [
     'mandelbrot', 'recursion', 'matrices', 'json_parser', 'word_counts',
     'ray_tracer', 'pipelines', 'generators', 'exceptions', 'megamorphic',
 ];
-$scale = 0.2 * (float) ($argv[1] ?? 1);
+$scale = (float) ($argv[1] ?? 1) / 5;
 $total = 0.0;
 foreach ($tour as $name) {
     echo str_pad($name, 14);

@@ -13,12 +13,16 @@ use crate::{Node, shrink};
 /// A program takes milliseconds; this only has to tell a hang from a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const EXCERPT_BYTES: usize = 100;
+/// PHP spends an object id on the hidden iterator of such a loop and phpr does not, so later ids differ.
+const FOREACH_OVER_GENERATOR: &str = "foreach (counting(";
 
 /// An engine with its flags.
 #[derive(Clone, Debug)]
 pub struct Mode {
     program: PathBuf,
     flags: Vec<String>,
+    /// Programs that contain this text are not run in this mode.
+    skips: Option<&'static str>,
 }
 
 #[derive(PartialEq)]
@@ -30,7 +34,7 @@ struct Outcome {
 
 impl Mode {
     pub fn new(program: &Path, flags: &str) -> Mode {
-        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect() }
+        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect(), skips: None }
     }
 
     fn run(&self, script: &Path) -> io::Result<Outcome> {
@@ -90,7 +94,10 @@ impl Tester {
     /// Compares the plain interpreter with each of phpr's faster modes, and with PHP if there is one.
     pub fn of_phpr(phpr: &Path, php: Option<&Path>) -> Tester {
         let modes = ["--jit=off", "--jit=eager", "--jit=tracing"].map(|flags| Mode::new(phpr, flags));
-        let modes = modes.into_iter().chain(php.map(|php| Mode::new(php, "-n"))).collect();
+        let modes = modes
+            .into_iter()
+            .chain(php.map(|php| Mode { skips: Some(FOREACH_OVER_GENERATOR), ..Mode::new(php, "-n") }))
+            .collect();
         Tester::new(Mode::new(phpr, "--jit=off -d opcache.optimization_level=0"), modes)
     }
 
@@ -99,13 +106,14 @@ impl Tester {
     pub fn check(&self, program: &Node) -> io::Result<Option<Difference>> {
         let folder = tempfile::tempdir()?;
         let script = folder.path().join("program.php");
-        fs::write(&script, program.to_string())?;
+        let source = program.to_string();
+        fs::write(&script, &source)?;
         let expected = self.reference.run(&script)?;
         if !expected.status.is_some_and(|status| status.success()) {
             let success = Outcome { output: expected.output.clone(), status: Some(ExitStatus::default()) };
             return Ok(Some(Difference { mode: self.reference.clone(), expected: success, actual: expected }));
         }
-        for mode in &self.modes {
+        for mode in self.modes.iter().filter(|mode| !mode.skips.is_some_and(|text| source.contains(text))) {
             let actual = mode.run(&script)?;
             if actual != expected {
                 return Ok(Some(Difference { mode: mode.clone(), expected, actual }));

@@ -25,7 +25,7 @@ struct Family {
 
 const FAMILIES: [Family; 6] = [
     Family { hole: "$int", prefix: "$i", size: 3, initial: &["0", "1", "5", "-3", "1000"] },
-    Family { hole: "$float", prefix: "$f", size: 2, initial: &["0.0", "1.5", "-2.25"] },
+    Family { hole: "$float", prefix: "$f", size: 2, initial: &["0.0", "1.5", "-2.25", "0.5", "1e18", "NAN"] },
     Family { hole: "$str", prefix: "$s", size: 2, initial: &["'ab'", "'42'", "'seed'"] },
     Family {
         hole: "$array",
