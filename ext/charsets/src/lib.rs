@@ -82,7 +82,11 @@ impl Encoding {
     }
 
     pub fn is_valid(&self, bytes: &[u8]) -> bool {
-        if self.is_utf8() { core::str::from_utf8(bytes).is_ok() } else { !self.decode(bytes).contains(&MALFORMED) }
+        match self.form {
+            Form::Utf8 => core::str::from_utf8(bytes).is_ok(),
+            Form::Utf7(variant) if !variant.has_proper_shifts(bytes) => false,
+            _ => !self.decode(bytes).contains(&MALFORMED),
+        }
     }
 
     #[inline]

@@ -29,6 +29,19 @@ impl Utf7 {
         }
     }
 
+    /// Whether each shift is followed by a digit or a dash. Decoding passes over one that is not.
+    pub fn has_proper_shifts(self, bytes: &[u8]) -> bool {
+        let is_digit = |byte: &u8| self.alphabet().contains(byte);
+        let mut rest = bytes.iter().peekable();
+        while rest.any(|&byte| byte == self.shift()) {
+            if rest.peek().is_some_and(|&byte| !is_digit(byte) && *byte != b'-') {
+                return false;
+            }
+            while rest.next_if(|byte| is_digit(byte)).is_some() {}
+        }
+        true
+    }
+
     pub fn decode(self, mut bytes: &[u8], text: &mut Vec<u8>) {
         while let Some(&byte) = bytes.split_off_first() {
             if byte != self.shift() {

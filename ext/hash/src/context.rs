@@ -6,7 +6,7 @@ use phpr_engine::class::ObjectHandlers;
 use phpr_engine::prelude::*;
 
 use crate::algorithm::{Algorithm, Hasher};
-use crate::oneshot::{present, read, start};
+use crate::oneshot::{present, start};
 
 pub const HASH_HMAC: i64 = 1;
 
@@ -53,7 +53,9 @@ fn hash_init(
     vm: &mut Vm,
     algo: &Str,
     #[default(0)] flags: i64,
-    #[default("")] key: &[u8],
+    #[sensitive]
+    #[default("")]
+    key: &[u8],
     #[default([])] options: &Array,
 ) -> Result<Object> {
     let mut hasher = start(vm, algo, options)?;
@@ -72,14 +74,8 @@ fn hash_init(
 }
 
 #[php_function(returns = "true")]
-fn hash_update(vm: &mut Vm, #[ty("HashContext")] context: &Object, data: &[u8]) -> Result<bool> {
+pub fn hash_update(vm: &mut Vm, #[ty("HashContext")] context: &Object, data: &[u8]) -> Result<bool> {
     with_hasher(vm, context, |hasher| hasher.as_mut().map(|hasher| hasher.update(data))).map(|()| true)
-}
-
-#[php_function]
-fn hash_update_file(vm: &mut Vm, #[ty("HashContext")] context: &Object, filename: &[u8]) -> Result<bool> {
-    hash_update(vm, context, b"")?;
-    read(vm, 2, filename)?.map_or(Ok(false), |data| hash_update(vm, context, &data))
 }
 
 #[php_function]

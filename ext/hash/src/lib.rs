@@ -8,6 +8,8 @@ extern crate alloc;
 pub mod algorithm;
 mod checksum;
 mod context;
+#[cfg(not(target_os = "none"))]
+pub mod files;
 mod murmur;
 mod oneshot;
 
@@ -16,9 +18,10 @@ use phpr_engine::prelude::*;
 pub static EXTENSION: Extension = Extension {
     name: "hash",
     functions: functions![
-        context::{hash_init, hash_update, hash_update_file, hash_final, hash_copy},
-        oneshot::{hash, hash_file, hash_hmac, hash_hmac_file, hash_algos, hash_hmac_algos, hash_equals},
+        context::{hash_init, hash_update,  hash_final, hash_copy},
+        oneshot::{hash, hash_hmac, hash_algos, hash_hmac_algos, hash_equals},
         oneshot::{hash_pbkdf2, hash_hkdf},
+
     ],
     classes: &[context::HashContext::CLASS],
     constants: constants![context::HASH_HMAC],
@@ -26,8 +29,5 @@ pub static EXTENSION: Extension = Extension {
 };
 
 /// The functions here that PHP counts as standard.
-pub static STANDARD: Extension = Extension {
-    name: "standard",
-    functions: functions![oneshot::{md5, md5_file, sha1, sha1_file, crc32}],
-    ..Extension::EMPTY
-};
+pub static STANDARD: Extension =
+    Extension { name: "standard", functions: functions![oneshot::{md5, sha1, crc32}], ..Extension::EMPTY };

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 use digest::Digest;
 use phpr_engine::prelude::*;
 use subtle::ConstantTimeEq;
+use xxhash_rust::xxh3;
 
-use crate::algorithm::{ALGORITHMS, Algorithm, Hasher, Seed, digest_of};
+use crate::algorithm::{ALGORITHMS, Algorithm, Hasher, Seed, digest_of, hasher};
 
 pub fn present(digest: &[u8], binary: bool) -> Str {
     if binary { digest.into() } else { phpr_ext_strings::transfer::bin2hex(digest) }
@@ -30,30 +31,48 @@ pub fn start(vm: &mut Vm, algo: &[u8], options: &Array) -> Result<Box<dyn Hasher
         }
         _ => {}
     }
-    if matches!(algorithm.name, "xxh3" | "xxh128") && options.get_named("secret").is_some() {
-        return Err(vm.error(format_args!("{}: phpr does not support the \"secret\" option", algorithm.name)));
+    if let Some(secret) = options.get_named("secret").filter(|_| matches!(algorithm.name, "xxh3" | "xxh128")) {
+        if options.get_named("seed").is_some() {
+            return Err(vm.error(format_args!(
+                "{}: Only one of seed or secret is to be passed for initialization",
+                algorithm.name
+            )));
+        }
+        return start_with_secret(vm, algorithm.name, &secret.copied());
     }
     Ok((algorithm.start)(seed))
 }
 
-fn start_hmac(vm: &mut Vm, algo: &[u8], key: &[u8]) -> Result<Box<dyn Hasher>> {
-    let hasher = Algorithm::named(algo).and_then(|algorithm| algorithm.start_hmac(key));
-    hasher.ok_or_else(|| vm.argument_error(1, "must be a valid cryptographic hashing algorithm"))
+fn start_with_secret(vm: &mut Vm, name: &str, secret: &Value) -> Result<Box<dyn Hasher>> {
+    const SHORTEST: usize = 136;
+    const LONGEST: usize = 256;
+    if secret.tag() != Tag::Str {
+        vm.function_deprecated(
+            "Passing a secret of a type other than string is deprecated because it implicitly converts to a string, \
+             potentially hiding bugs",
+        );
+    }
+    let mut secret = vm.to_str(secret)?.to_vec();
+    if secret.len() < SHORTEST {
+        return Err(
+            vm.error(format_args!("{name}: Secret length must be >= {SHORTEST} bytes, {} bytes passed", secret.len()))
+        );
+    }
+    if secret.len() > LONGEST {
+        vm.function_warning(format_args!("{name}: Secret content exceeding {LONGEST} bytes discarded"));
+        secret.truncate(LONGEST);
+    }
+    // The crate streams only with secrets of one length, so the input is kept until the end.
+    let finish = |(input, secret, is_wide): (Vec<u8>, Vec<u8>, bool)| match is_wide {
+        true => xxh3::xxh3_128_with_secret(&input, &secret).to_be_bytes().into(),
+        false => xxh3::xxh3_64_with_secret(&input, &secret).to_be_bytes().into(),
+    };
+    Ok(hasher((Vec::new(), secret, name == "xxh128"), |state, bytes| state.0.extend_from_slice(bytes), finish))
 }
 
-/// The contents of the file that argument `position` names; or `None`, after a warning.
-pub fn read(vm: &mut Vm, position: usize, filename: &[u8]) -> Result<Option<Vec<u8>>> {
-    if filename.contains(&0) {
-        return Err(vm.argument_error(position, "must not contain any null bytes"));
-    }
-    if filename.is_empty() {
-        return Err(vm.value_error("Path must not be empty"));
-    }
-    let warn = |vm: &mut Vm, reason| {
-        let level = phpr_engine::runtime::ErrorLevel::WARNING;
-        vm.raise_in_function(level, filename, format_args!("Failed to open stream: {reason}"));
-    };
-    Ok(vm.host.read_file(filename).map_err(|reason| warn(vm, reason)).ok())
+pub fn start_hmac(vm: &mut Vm, algo: &[u8], key: &[u8]) -> Result<Box<dyn Hasher>> {
+    let hasher = Algorithm::named(algo).and_then(|algorithm| algorithm.start_hmac(key));
+    hasher.ok_or_else(|| vm.argument_error(1, "must be a valid cryptographic hashing algorithm"))
 }
 
 #[php_function(pure)]
@@ -71,16 +90,6 @@ fn crc32(string: &[u8]) -> u32 {
     crc32fast::hash(string)
 }
 
-#[php_function]
-fn md5_file(vm: &mut Vm, filename: &[u8], #[default(false)] binary: bool) -> Result<OrFalse<Str>> {
-    Ok(read(vm, 1, filename)?.map(|data| md5(&data, binary)))
-}
-
-#[php_function]
-fn sha1_file(vm: &mut Vm, filename: &[u8], #[default(false)] binary: bool) -> Result<OrFalse<Str>> {
-    Ok(read(vm, 1, filename)?.map(|data| sha1(&data, binary)))
-}
-
 #[php_function(pure)]
 fn hash(
     vm: &mut Vm,
@@ -92,33 +101,15 @@ fn hash(
     Ok(present(&digest_of(start(vm, algo, options)?, &[data]), binary))
 }
 
-#[php_function]
-fn hash_file(
-    vm: &mut Vm,
-    algo: &[u8],
-    filename: &[u8],
-    #[default(false)] binary: bool,
-    #[default([])] options: &Array,
-) -> Result<OrFalse<Str>> {
-    let hasher = start(vm, algo, options)?;
-    Ok(read(vm, 2, filename)?.map(|data| present(&digest_of(hasher, &[&data]), binary)))
-}
-
 #[php_function(pure)]
-fn hash_hmac(vm: &mut Vm, algo: &[u8], data: &[u8], key: &[u8], #[default(false)] binary: bool) -> Result<Str> {
-    Ok(present(&digest_of(start_hmac(vm, algo, key)?, &[data]), binary))
-}
-
-#[php_function]
-fn hash_hmac_file(
+fn hash_hmac(
     vm: &mut Vm,
     algo: &[u8],
-    filename: &[u8],
-    key: &[u8],
+    data: &[u8],
+    #[sensitive] key: &[u8],
     #[default(false)] binary: bool,
-) -> Result<OrFalse<Str>> {
-    let hasher = start_hmac(vm, algo, key)?;
-    Ok(read(vm, 2, filename)?.map(|data| present(&digest_of(hasher, &[&data]), binary)))
+) -> Result<Str> {
+    Ok(present(&digest_of(start_hmac(vm, algo, key)?, &[data]), binary))
 }
 
 #[php_function]
@@ -132,7 +123,15 @@ fn hash_hmac_algos() -> Array {
 }
 
 #[php_function(pure)]
-fn hash_equals(vm: &mut Vm, #[ty("")] known_string: &Value, #[ty("")] user_string: &Value) -> Result<bool> {
+fn hash_equals(
+    vm: &mut Vm,
+    #[sensitive]
+    #[ty("")]
+    known_string: &Value,
+    #[sensitive]
+    #[ty("")]
+    user_string: &Value,
+) -> Result<bool> {
     let mut text = |position, value: &Value| {
         let refuse = || {
             vm.argument_type_error(position, format_args!("must be of type string, {} given", ops::value_name(value)))
@@ -146,7 +145,7 @@ fn hash_equals(vm: &mut Vm, #[ty("")] known_string: &Value, #[ty("")] user_strin
 fn hash_pbkdf2(
     vm: &mut Vm,
     algo: &[u8],
-    password: &[u8],
+    #[sensitive] password: &[u8],
     salt: &[u8],
     iterations: i64,
     #[default(0)] length: i64,
@@ -181,7 +180,7 @@ fn hash_pbkdf2(
 fn hash_hkdf(
     vm: &mut Vm,
     algo: &[u8],
-    key: &[u8],
+    #[sensitive] key: &[u8],
     #[default(0)] length: i64,
     #[default("")] info: &[u8],
     #[default("")] salt: &[u8],

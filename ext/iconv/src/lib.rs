@@ -5,6 +5,8 @@
 
 extern crate alloc;
 
+mod mime;
+
 use alloc::borrow::Cow;
 use alloc::string::String;
 
@@ -23,13 +25,18 @@ pub static EXTENSION: Extension = Extension {
         iconv_strpos,
         iconv_strrpos,
         iconv_get_encoding,
-        iconv_set_encoding
-    ],
-    constants: constants![ICONV_IMPL = "phpr", ICONV_VERSION = env!("CARGO_PKG_VERSION")],
+        iconv_set_encoding,
+mime::{iconv_mime_encode, iconv_mime_decode, iconv_mime_decode_headers}],
+    constants: constants![ICONV_IMPL = "phpr", ICONV_VERSION = env!("CARGO_PKG_VERSION"), mime::{ICONV_MIME_DECODE_STRICT, ICONV_MIME_DECODE_CONTINUE_ON_ERROR}],
     ini: &[
         ("iconv.input_encoding", Some("")),
         ("iconv.output_encoding", Some("")),
         ("iconv.internal_encoding", Some("")),
+    ],
+    ini_validators: &[
+        ("iconv.input_encoding", |vm, name| accepts(vm, KINDS[0], name)),
+        ("iconv.output_encoding", |vm, name| accepts(vm, KINDS[1], name)),
+        ("iconv.internal_encoding", |vm, name| accepts(vm, KINDS[2], name)),
     ],
     ..Extension::EMPTY
 };
@@ -37,6 +44,11 @@ pub static EXTENSION: Extension = Extension {
 const KINDS: [&str; 3] = ["input_encoding", "output_encoding", "internal_encoding"];
 const MAX_NAME: usize = 64;
 const ILLEGAL: &str = "Detected an illegal character in input string";
+
+fn accepts(vm: &mut Vm, kind: &str, name: &[u8]) -> bool {
+    vm.function_deprecated(format_args!("Use of iconv.{kind} is deprecated"));
+    name.len() < MAX_NAME
+}
 
 fn configured(vm: &mut Vm, kind: &str) -> Str {
     let names = [&alloc::format!("iconv.{kind}"), kind, "default_charset"];
@@ -177,6 +189,6 @@ fn iconv_get_encoding(vm: &mut Vm, #[default("all")] r#type: &[u8]) -> OrFalse<V
 #[php_function]
 fn iconv_set_encoding(vm: &mut Vm, r#type: &[u8], encoding: &Str) -> bool {
     let Some(kind) = kind_named(r#type).filter(|_| !is_too_long(vm, encoding)) else { return false };
-    vm.function_deprecated(format_args!("Use of iconv.{kind} is deprecated"));
+
     vm.set_ini(alloc::format!("iconv.{kind}").as_bytes(), Some(encoding.clone()), Stage::Running)
 }

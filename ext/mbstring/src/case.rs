@@ -105,6 +105,7 @@ pub fn converted(text: &[u8], mode: i64) -> Vec<u8> {
     while let Some(next) = rest.next() {
         let Some(character) = next else {
             pivot::push(&mut result, None);
+            is_in_word &= is_title;
             continue;
         };
         // Each title mode follows its lower mode.
@@ -131,17 +132,17 @@ fn convert(vm: &mut Vm, string: &Str, mode: i64, position: usize, encoding: Opti
     Ok(encoded(vm, encoding, &converted(&encoding.decode(string), mode)))
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_convert_case(vm: &mut Vm, string: &Str, mode: i64, encoding: Option<&[u8]>) -> Result<Str> {
     convert(vm, string, mode, 3, encoding)
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_strtoupper(vm: &mut Vm, string: &Str, encoding: Option<&[u8]>) -> Result<Str> {
     convert(vm, string, MB_CASE_UPPER, 2, encoding)
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_strtolower(vm: &mut Vm, string: &Str, encoding: Option<&[u8]>) -> Result<Str> {
     convert(vm, string, MB_CASE_LOWER, 2, encoding)
 }

@@ -15,15 +15,24 @@ fn demerits(character: char) -> u64 {
         '\t' | '\n' | '\r' | '0'..='~' | ' ' | '¡'..='ž' | 'Ά'..='ё' | 'א'..='ي' | '\u{3000}'..='ヾ' => 1,
         '\u{4E00}'..='\u{9FA5}' | '\u{AC00}'..='\u{D7A3}' | '！'..='～' => 1,
         '\u{10000}'.. => 40,
+        '\u{FFFE}' => 1000,
         _ => 30,
     }
 }
 
 /// The likeliest encoding; earlier candidates win what is close.
-fn detect(string: &[u8], candidates: &[EncodingRef], is_strict: bool) -> Option<EncodingRef> {
+pub fn detect(strings: &[&[u8]], candidates: &[EncodingRef], is_strict: bool) -> Option<EncodingRef> {
     let scores = candidates.iter().zip(0..).filter_map(|(&encoding, rank)| {
         let cost = |character: Option<char>| character.map(demerits).or((!is_strict).then_some(1000));
-        let total: u64 = pivot::characters(&encoding.decode(string)).map(cost).sum::<Option<_>>()?;
+        let score = |string: &&[u8]| {
+            let text = encoding.decode(string);
+            let improper = (encoding.has_shifts() && !encoding.is_valid(string)).then_some(None);
+            pivot::characters(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text))
+                .chain(improper)
+                .map(cost)
+                .sum::<Option<u64>>()
+        };
+        let total: u64 = strings.iter().map(score).sum::<Option<_>>()?;
         Some((total * (10 * candidates.len() as u64 + 3 * rank), encoding))
     });
     scores.min_by_key(|&(score, _)| score).map(|(_, encoding)| encoding)
@@ -41,7 +50,7 @@ fn mb_detect_encoding(
         None => detect_order(vm),
     };
     let is_strict = strict.unwrap_or_else(|| vm.ini_bool("mbstring.strict_detection")) || candidates.len() == 1;
-    Ok(detect(string, &candidates, is_strict).map(|encoding| encoding.name))
+    Ok(detect(&[string], &candidates, is_strict).map(|encoding| encoding.name))
 }
 
 /// Not character encodings, but `mb_convert_encoding` still takes them.
@@ -112,7 +121,7 @@ impl Wrapping {
 
 fn convert_string(vm: &mut Vm, string: &[u8], to: EncodingRef, from: &[EncodingRef]) -> Option<Str> {
     let from =
-        if let [only] = from { Some(*only) } else { detect(string, from, vm.ini_bool("mbstring.strict_detection")) };
+        if let [only] = from { Some(*only) } else { detect(&[string], from, vm.ini_bool("mbstring.strict_detection")) };
     if from.is_none() {
         vm.function_warning("Unable to detect character encoding");
     }
@@ -120,7 +129,13 @@ fn convert_string(vm: &mut Vm, string: &[u8], to: EncodingRef, from: &[EncodingR
 }
 
 /// `open` holds the arrays that this one is inside.
-fn convert_array(vm: &mut Vm, array: &Array, to: EncodingRef, from: &[EncodingRef], open: &mut Vec<usize>) -> Array {
+pub fn convert_array(
+    vm: &mut Vm,
+    array: &Array,
+    to: EncodingRef,
+    from: &[EncodingRef],
+    open: &mut Vec<usize>,
+) -> Array {
     let mut result = Array::new();
     if open.contains(&array.address()) || vm.native_stack_is_low() {
         vm.function_warning("Cannot convert recursively referenced values");

@@ -8,9 +8,13 @@ extern crate alloc;
 mod case;
 mod convert;
 mod entities;
+#[cfg(not(target_os = "none"))]
+pub mod http;
+mod mime;
 mod search;
-mod settings;
+pub mod settings;
 mod slice;
+mod variables;
 
 use phpr_engine::prelude::*;
 
@@ -20,12 +24,15 @@ pub static EXTENSION: Extension = Extension {
         case::{mb_convert_case, mb_strtoupper, mb_strtolower, mb_ucfirst, mb_lcfirst},
         convert::{mb_convert_encoding, mb_detect_encoding, mb_check_encoding, mb_scrub, mb_ord, mb_chr},
         entities::{mb_encode_numericentity, mb_decode_numericentity},
+
+        mime::{mb_encode_mimeheader, mb_decode_mimeheader},
         search::{mb_strpos, mb_stripos, mb_strrpos, mb_strripos, mb_substr_count},
         search::{mb_strstr, mb_stristr, mb_strrchr, mb_strrichr},
         settings::{mb_language, mb_internal_encoding, mb_detect_order, mb_substitute_character},
         settings::{mb_list_encodings, mb_encoding_aliases, mb_preferred_mime_name},
         slice::{mb_strlen, mb_substr, mb_strcut, mb_str_split, mb_strwidth, mb_strimwidth, mb_str_pad},
         slice::{mb_trim, mb_ltrim, mb_rtrim},
+        variables::mb_convert_variables,
     ],
     constants: constants![
         case::{MB_CASE_UPPER, MB_CASE_LOWER, MB_CASE_TITLE, MB_CASE_FOLD},
@@ -34,9 +41,17 @@ pub static EXTENSION: Extension = Extension {
     ini: &[
         ("mbstring.language", Some("neutral")),
         ("mbstring.detect_order", None),
+        ("mbstring.http_input", None),
+        ("mbstring.http_output", None),
+        ("mbstring.http_output_conv_mimetypes", Some("^(text/|application/xhtml\\+xml)")),
         ("mbstring.internal_encoding", None),
         ("mbstring.substitute_character", None),
         ("mbstring.strict_detection", Some("0")),
+    ],
+    ini_validators: &[
+        ("mbstring.http_input", |vm, _| settings::deprecate(vm, "mbstring.http_input")),
+        ("mbstring.http_output", |vm, _| settings::deprecate(vm, "mbstring.http_output")),
+        ("mbstring.internal_encoding", settings::accept_internal_encoding),
     ],
     ..Extension::EMPTY
 };

@@ -31,7 +31,34 @@ struct Choices {
     /// The internal encoding that the settings gave, and their generation then.
     configured: Option<(u64, EncodingRef)>,
     substitute: Option<Substitute>,
+    substitutions: usize,
     detect_order: Option<Vec<EncodingRef>>,
+}
+
+/// The encoding in the first of these settings that has a value, or else in `default_charset`.
+pub fn configured(vm: &mut Vm, settings: [&str; 2]) -> EncodingRef {
+    let name =
+        settings.into_iter().chain(["default_charset"]).find_map(|name| vm.ini(name).filter(|value| !value.is_empty()));
+    name.and_then(|name| Encoding::named(&name)).unwrap_or(&UTF_8)
+}
+
+pub fn deprecate(vm: &mut Vm, setting: &str) -> bool {
+    vm.function_deprecated(format_args!("Use of {setting} is deprecated"));
+    true
+}
+
+pub fn accept_internal_encoding(vm: &mut Vm, name: &Str) -> bool {
+    deprecate(vm, "mbstring.internal_encoding");
+    if !name.is_empty() && Encoding::named(name).is_none() {
+        vm.function_warning(format_args!("Unknown encoding \"{name}\" in ini setting"));
+    }
+    vm.state::<Choices>().internal = None;
+    true
+}
+
+/// How many characters have been substituted.
+pub fn substitutions(vm: &mut Vm) -> usize {
+    vm.state::<Choices>().substitutions
 }
 
 #[inline]
@@ -40,9 +67,7 @@ pub fn internal(vm: &mut Vm) -> EncodingRef {
     let choices = vm.state::<Choices>();
     let known = choices.internal.or(choices.configured.filter(|&(then, _)| then == generation).map(|(_, it)| it));
     known.unwrap_or_else(|| {
-        let mut names = ["mbstring.internal_encoding", "internal_encoding", "default_charset"].into_iter();
-        let name = names.find_map(|name| vm.ini(name).filter(|value| !value.is_empty()));
-        let encoding = name.and_then(|name| Encoding::named(&name)).unwrap_or(&UTF_8);
+        let encoding = configured(vm, ["mbstring.internal_encoding", "internal_encoding"]);
         vm.state::<Choices>().configured = Some((generation, encoding));
         encoding
     })
@@ -75,6 +100,9 @@ pub fn encoded(vm: &mut Vm, encoding: EncodingRef, text: &[u8]) -> Str {
     }
     let (substitute, mut fitting) = (substitute(vm), String::with_capacity(text.len()));
     for character in pivot::characters(text) {
+        if !character.is_some_and(|character| encoding.has(character)) {
+            vm.state::<Choices>().substitutions += 1;
+        }
         // Writing to a string cannot fail.
         let _ = match (character, substitute) {
             (Some(character), _) | (_, Substitute::Character(character)) if encoding.has(character) => {
@@ -133,7 +161,7 @@ fn language_named(name: &[u8]) -> Option<(&'static str, &'static [&'static str])
     LANGUAGES.into_iter().find(|(long, short, _)| is_it(long) || is_it(short)).map(|(name, _, order)| (name, order))
 }
 
-fn language(vm: &mut Vm) -> (&'static str, &'static [&'static str]) {
+pub fn language(vm: &mut Vm) -> (&'static str, &'static [&'static str]) {
     vm.ini("mbstring.language").and_then(|name| language_named(&name)).unwrap_or(("neutral", &[]))
 }
 
@@ -158,7 +186,10 @@ fn mb_language(vm: &mut Vm, language: Option<&Str>) -> Result<Value> {
         Some(name) if language_named(name).is_some() => {
             Ok(vm.set_ini(b"mbstring.language", Some(name.clone()), phpr_engine::runtime::Stage::Running).into())
         }
-        Some(name) => Err(vm.argument_error(1, format_args!("must be a valid language, \"{name}\" given"))),
+        Some(name) => {
+            vm.set_ini(b"mbstring.language", None, phpr_engine::runtime::Stage::Running);
+            Err(vm.argument_error(1, format_args!("must be a valid language, \"{name}\" given")))
+        }
     }
 }
 
@@ -179,7 +210,7 @@ fn mb_detect_order(vm: &mut Vm, #[ty("array|string")] encoding: Option<&Value>) 
 }
 
 #[php_function(returns = "string|int|bool")]
-fn mb_substitute_character(vm: &mut Vm, #[ty("string|int")] substitute_character: Option<&Value>) -> Result<Value> {
+pub fn mb_substitute_character(vm: &mut Vm, #[ty("string|int")] substitute_character: Option<&Value>) -> Result<Value> {
     let chosen = match substitute_character.map(Value::view) {
         Some(View::Str(name)) => {
             Substitute::named(name).ok_or("must be \"none\", \"long\", \"entity\" or a valid codepoint")

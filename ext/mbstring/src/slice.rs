@@ -14,12 +14,12 @@ fn length_of(encoding: EncodingRef, string: &[u8]) -> usize {
     encoding.fixed_width().map_or_else(|| pivot::count(&encoding.decode(string)), |width| string.len() / width)
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_strlen(vm: &mut Vm, string: &[u8], encoding: Option<&[u8]>) -> Result<usize> {
     Ok(length_of(encoding_at(vm, 2, encoding)?, string))
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_substr(vm: &mut Vm, string: &Str, start: i64, length: Option<i64>, encoding: Option<&[u8]>) -> Result<Str> {
     if let Some(index) = [Some(start), length].iter().position(|&number| number == Some(i64::MIN)) {
         return Err(vm.argument_error(2 + index, format_args!("must be between {} and {}", -i64::MAX, i64::MAX)));
@@ -63,7 +63,7 @@ fn mb_strcut(vm: &mut Vm, string: &Str, start: i64, length: Option<i64>, encodin
     Ok(encoded(vm, encoding, &rest[..end]))
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_str_split(vm: &mut Vm, string: &[u8], #[default(1)] length: i64, encoding: Option<&[u8]>) -> Result<Array> {
     match length {
         ..1 => return Err(vm.argument_error(2, "must be greater than 0")),
@@ -102,7 +102,7 @@ fn text_width(text: &[u8]) -> usize {
     pivot::characters(text).map(width_of).sum()
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mb_strwidth(vm: &mut Vm, string: &[u8], encoding: Option<&[u8]>) -> Result<usize> {
     Ok(text_width(&encoding_at(vm, 2, encoding)?.decode(string)))
 }

@@ -68,7 +68,7 @@ fn bad_flags(vm: &mut Vm) -> Throw {
     vm.argument_error(4, "must be a PREG_* constant")
 }
 
-#[php_function]
+#[php_function(pure)]
 pub fn preg_match(
     vm: &mut Vm,
     pattern: &Str,
@@ -100,7 +100,7 @@ fn each_match(search: &mut Search, mut visit: impl FnMut(&Search, i64)) -> core:
     Ok(count)
 }
 
-#[php_function]
+#[php_function(pure)]
 fn preg_match_all(
     vm: &mut Vm,
     pattern: &Str,
@@ -137,7 +137,7 @@ fn preg_match_all(
     Ok(outcome.map_or_else(|error| fail(vm, error), Some))
 }
 
-#[php_function]
+#[php_function(pure)]
 fn preg_split(
     vm: &mut Vm,
     pattern: &Str,

@@ -140,7 +140,7 @@ impl Replacer {
     }
 }
 
-#[php_function(returns = "array|string|null")]
+#[php_function(pure, returns = "array|string|null")]
 fn preg_replace(
     vm: &mut Vm,
     #[ty("array|string")] pattern: &Value,
@@ -195,7 +195,7 @@ fn preg_replace_callback_array(
     let (mut replacer, mut subject) = (Replacer::new(limit), subject.clone());
     for (pattern, callback) in pattern {
         if matches!(pattern, KeyRef::Int(_)) {
-            return Err(vm.argument_error(1, "must contain only string patterns as keys"));
+            return Err(vm.argument_type_error(1, "must contain only string patterns as keys"));
         }
         let callback = vm.resolve_callable(&callback.copied())?;
         let callback = &callback.map_err(|_| vm.argument_type_error(1, "must contain only valid callbacks"))?;

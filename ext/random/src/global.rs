@@ -65,7 +65,7 @@ fn without_range(vm: &mut Vm, frame: &Frame) -> Result<i64> {
     Err(vm.throw_new("ArgumentCountError", format_args!("{}() expects exactly 2 arguments, 1 given", frame.func)))
 }
 
-#[php_function]
+#[php_function(pure)]
 fn mt_rand(vm: &mut Vm, frame: &Frame, #[optional] min: Option<i64>, #[optional] max: Option<i64>) -> Result<i64> {
     match min.zip(max) {
         Some((min, max)) if max < min => {
@@ -76,7 +76,7 @@ fn mt_rand(vm: &mut Vm, frame: &Frame, #[optional] min: Option<i64>, #[optional]
     }
 }
 
-#[php_function]
+#[php_function(pure)]
 fn rand(vm: &mut Vm, frame: &Frame, #[optional] min: Option<i64>, #[optional] max: Option<i64>) -> Result<i64> {
     match min.zip(max) {
         Some((first, second)) => in_range(vm, first.min(second), first.max(second)),

@@ -25,6 +25,7 @@ pub struct Param {
     is_required: bool,
     by_reference: bool,
     prefers_reference: bool,
+    is_sensitive: bool,
 }
 
 /// The three steps from a frame's argument to a Rust one.
@@ -45,8 +46,8 @@ impl Param {
         let text = |tokens: Option<TokenStream>| tokens.map(syn::parse2::<LitStr>).transpose();
         let name = text(take("name"))?.map_or(name, |name| name.value());
         let (declared, default) = (text(take("ty"))?, take("default"));
-        let [is_optional, is_required, by_reference, prefers_reference] =
-            ["optional", "required", "by_reference", "prefers_reference"].map(|flag| take(flag).is_some());
+        let [is_optional, is_required, by_reference, prefers_reference, is_sensitive] =
+            ["optional", "required", "by_reference", "prefers_reference", "sensitive"].map(|flag| take(flag).is_some());
         let (rust, none_means) = match shape(&input.ty) {
             (outer, Some(inner)) if outer == "Option" => {
                 (inner, Some(if is_optional { NoneMeans::Absent } else { NoneMeans::Null }))
@@ -66,6 +67,7 @@ impl Param {
             default: default.or(is_nullable.then(|| quote!(null))),
             by_reference: by_reference || prefers_reference || rust_name == "Ref",
             prefers_reference,
+            is_sensitive,
             rust_name,
         })
     }
@@ -87,12 +89,13 @@ impl Param {
     }
 
     pub fn descriptor(&self) -> TokenStream {
-        let Self { name, php_type, by_reference, prefers_reference, .. } = self;
+        let Self { name, php_type, by_reference, prefers_reference, is_sensitive, .. } = self;
         let (tags, default) = (tags(php_type).0, optional(self.default().map(constant)));
         let (is_optional, variadic) = (!self.is_required, self.is_variadic());
         quote!(::phpr_engine::builtin::BuiltinParam {
             name: #name, type_name: #php_type, tags: #tags, default: #default, optional: #is_optional,
             by_reference: #by_reference, prefers_reference: #prefers_reference, variadic: #variadic,
+            sensitive: #is_sensitive,
         })
     }
 

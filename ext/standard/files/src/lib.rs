@@ -22,7 +22,9 @@ mod whole_file;
 mod wrapper;
 
 use phpr_engine::prelude::*;
+pub use stream::with_stream;
 pub use whole_file::open_script;
+pub use whole_file::pour_file;
 
 pub static EXTENSION: Extension = Extension {
     name: "standard",

@@ -42,6 +42,24 @@ fn read_all(vm: &mut Vm, stream: &mut Stream, limit: usize) -> Str {
     stream.read_to_end(vm, limit)
 }
 
+/// Hands `sink` the file that argument `position` names, a piece at a time, and tells whether it could be read.
+pub fn pour_file(
+    vm: &mut Vm,
+    position: usize,
+    path: &[u8],
+    context: Option<&Resource>,
+    mut sink: impl FnMut(&mut Vm, &[u8]),
+) -> Result<bool> {
+    refuse_nul(vm, position, path)?;
+    let pour = |vm: &mut Vm, stream: &mut Stream| {
+        stream.pour(vm, usize::MAX, |vm, piece| {
+            sink(vm, piece);
+            true
+        })
+    };
+    Ok(using(vm, reading(path, false, context), pour)?.is_some())
+}
+
 /// The engine's [`UrlOpener`](phpr_engine::runtime::UrlOpener).
 pub fn open_script(vm: &mut Vm, path: &Str) -> Option<Option<OpenedScript>> {
     let is_url = phpr_engine::runtime::url_scheme(path).is_some();

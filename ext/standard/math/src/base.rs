@@ -33,10 +33,10 @@ fn parse(vm: &mut Vm, text: &[u8], base: u32) -> Number {
     number
 }
 
-/// Takes digits, last first, from `next` until it says that none is left or there are 64.
+/// Takes digits, last first, from `next` until it says that none is left.
 #[inline]
-fn spell(mut next: impl FnMut() -> (usize, bool)) -> Str {
-    let (mut digits, mut start, mut has_more) = ([0; 64], 64, true);
+fn spell<const ROOM: usize>(mut next: impl FnMut() -> (usize, bool)) -> Str {
+    let (mut digits, mut start, mut has_more) = ([0; ROOM], ROOM, true);
     while has_more && start > 0 {
         let digit;
         (digit, has_more) = next();
@@ -48,7 +48,7 @@ fn spell(mut next: impl FnMut() -> (usize, bool)) -> Str {
 
 #[inline]
 fn spell_unsigned(mut number: u64, base: u64) -> Str {
-    spell(|| {
+    spell::<64>(|| {
         let digit = number % base;
         number /= base;
         (digit as usize, number > 0)
@@ -95,7 +95,7 @@ fn base_convert(vm: &mut Vm, num: &[u8], from_base: i64, to_base: i64) -> Result
         Number::Float(f64::INFINITY) => {
             Err(vm.value_error(format_args!("An infinite value cannot be converted to base {to_base}")))
         }
-        Number::Float(mut large) => Ok(spell(|| {
+        Number::Float(mut large) => Ok(spell::<1024>(|| {
             let digit = large % to_base as f64;
             large = kernel::floor(large / to_base as f64);
             (digit as usize, large >= 1.0)

@@ -101,7 +101,11 @@ fn round_float(value: f64, places: i32, mode: Mode) -> f64 {
         ..=EXACT_POWER => unscale(kept),
         _ => ops::str_to_float(alloc::format!("{kept}e{}", -i64::from(places)).as_bytes()),
     };
-    if rounded.is_finite() { rounded.copysign(value) } else { value }
+    match rounded {
+        0.0 if places < -(EXACT_POWER as i32) => 0.0,
+        _ if rounded.is_finite() => rounded.copysign(value),
+        _ => value,
+    }
 }
 
 fn clamp_places(places: i64) -> i32 {
@@ -157,7 +161,7 @@ fn number_format(
             write!(digits, "{}", (u128::from(whole.unsigned_abs()) + unit / 2) / unit * unit);
         }
         None if num.is_nan() => return Ok(static_str!("nan")),
-        None if num.is_infinite() => return Ok(if num < 0.0 { "-inf" } else { "inf" }.into()),
+        None if num.is_infinite() => return Ok(static_str!("inf")),
         None => {
             write!(digits, "{:.*}", shown.min(MAX_DECIMALS), round_float(num.abs(), places, Mode::HalfAwayFromZero))
         }

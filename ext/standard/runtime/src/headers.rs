@@ -20,6 +20,12 @@ impl Response {
     }
 }
 
+/// The value that the script has given a header.
+pub fn header_value(vm: &mut Vm, name: &[u8]) -> Option<Str> {
+    let header = vm.state::<Response>().headers.iter().rfind(|header| name_of(header).eq_ignore_ascii_case(name))?;
+    Some(Str::new(header.get(name.len() + 1..)?.trim_ascii()))
+}
+
 /// Warns if output has begun.
 fn may_modify(vm: &mut Vm) -> bool {
     let Some((file, line)) = vm.runtime.output.started_at.clone() else { return true };
@@ -30,7 +36,7 @@ fn may_modify(vm: &mut Vm) -> bool {
 }
 
 #[php_function]
-fn header(vm: &mut Vm, header: &[u8], #[default(true)] replace: bool, #[default(0)] response_code: i64) {
+pub fn header(vm: &mut Vm, header: &[u8], #[default(true)] replace: bool, #[default(0)] response_code: i64) {
     let header = header.trim_ascii_end();
     if !may_modify(vm) || header.is_empty() {
         return;

@@ -11,7 +11,7 @@ mod clock;
 pub mod environment;
 mod errors;
 mod getopt;
-mod headers;
+pub mod headers;
 pub mod ini_syntax;
 mod life_cycle;
 mod memory;

@@ -80,7 +80,7 @@ impl<'a> Formatter<'a> {
     /// An explicit `n$`.
     fn position(&mut self, vm: &mut Vm) -> Result<Option<usize>> {
         let before = self.rest;
-        match self.number().filter(|_| self.eat(b'$')) {
+        match self.number().or(Some(0)).filter(|_| self.eat(b'$')) {
             Some(position @ 1..INT_MAX) => Ok(Some(position as usize - 1)),
             Some(_) => Err(vm.value_error(format_args!(
                 "Argument number specifier must be greater than zero and less than {INT_MAX}"

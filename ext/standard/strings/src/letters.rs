@@ -60,6 +60,9 @@ fn lcfirst(string: &Str) -> Str {
 
 #[php_function(pure)]
 fn ucwords(vm: &mut Vm, string: &Str, #[default(" \t\r\n\x0C\x0B")] separators: &[u8]) -> Str {
+    if string.is_empty() {
+        return Str::empty();
+    }
     let (separators, mut result, mut starts_word) = (ByteSet::with_ranges(vm, separators), string.clone(), true);
     for byte in result.make_mut() {
         if starts_word {
@@ -126,7 +129,7 @@ fn str_decrement(vm: &mut Vm, string: &Str) -> Result<Str> {
 #[php_function(pure, returns = "array|string")]
 fn count_chars(vm: &mut Vm, string: &[u8], #[default(0)] mode: i64) -> Result<Value> {
     if !(0..=4).contains(&mode) {
-        return Err(vm.argument_error(2, "must be between 1 and 4 (inclusive)"));
+        return Err(vm.argument_error(2, "must be between 0 and 4 (inclusive)"));
     }
     let mut counts = [0usize; 256];
     string.iter().for_each(|&byte| counts[usize::from(byte)] += 1);

@@ -12,6 +12,7 @@ pub mod html;
 mod layout;
 mod letters;
 mod locale;
+pub mod mime;
 mod pack;
 mod phonetic;
 mod replace;

@@ -89,26 +89,51 @@ fn pack_hex(vm: &mut Vm, code: u8, digits: &[u8], count: usize, output: &mut Str
     }
 }
 
+fn format_error(vm: &mut Vm, code: u8, why: &str) -> Throw {
+    vm.value_error(format_args!("Type {}: {why}", Str::byte(code)))
+}
+
+/// The format's own faults are reported before any value is converted.
+fn check_format(vm: &mut Vm, mut format: &[u8], mut values: usize) -> Result {
+    while let Some((code, count)) = next_code(&mut format) {
+        let (needed, shortage) = match code {
+            b'a' | b'A' | b'Z' | b'h' | b'H' => (1, "not enough arguments"),
+            b'x' | b'X' | b'@' => {
+                if count.is_none() {
+                    vm.function_warning(format_args!("Type {}: '*' ignored", char::from(code)));
+                }
+                continue;
+            }
+            _ if Numeric::of(code).is_some() => (count.unwrap_or(values), "too few arguments"),
+            _ => return Err(format_error(vm, code, "unknown format code")),
+        };
+        values = values.checked_sub(needed).ok_or_else(|| format_error(vm, code, shortage))?;
+    }
+    if values > 0 {
+        vm.function_warning(format_args!("{values} arguments unused"));
+    }
+    Ok(())
+}
+
 #[php_function(pure)]
 fn pack(vm: &mut Vm, mut format: &[u8], mut values: &[Value]) -> Result<Str> {
+    check_format(vm, format, values.len())?;
     let mut output = StrBuf::new();
     while let Some((code, count)) = next_code(&mut format) {
-        let fail = |vm: &mut Vm, why: &str| vm.value_error(format_args!("Type {}: {why}", Str::byte(code)));
         let fill = |vm: &mut Vm, output: &mut StrBuf, byte, count: usize| {
             if output.len().saturating_add(count) > MAX_COUNT {
-                return Err(fail(vm, "integer overflow in format string"));
+                return Err(format_error(vm, code, "integer overflow in format string"));
             }
             bytes::reserve(vm, 1, count as i64, 0).map(|count| output.repeat(byte, count))
         };
         match (code, Numeric::of(code)) {
             (_, Some(numeric)) => {
-                let taken =
-                    values.split_off(..count.unwrap_or(values.len())).ok_or_else(|| fail(vm, "too few arguments"))?;
+                let taken = values.split_off(..count.unwrap_or(values.len())).unwrap_or_default();
                 taken.iter().for_each(|value| numeric.write(vm, value, &mut output));
             }
             (b'a' | b'A' | b'Z' | b'h' | b'H', _) => {
-                let value = values.split_off_first().ok_or_else(|| fail(vm, "not enough arguments"))?;
-                let (text, terminator) = (vm.to_str(value)?, usize::from(code == b'Z'));
+                let value = values.split_off_first().cloned().unwrap_or_default();
+                let (text, terminator) = (vm.to_str(&value)?, usize::from(code == b'Z'));
                 let count = count.unwrap_or(text.len() + terminator);
                 if matches!(code, b'h' | b'H') {
                     pack_hex(vm, code, &text, count, &mut output);
@@ -118,10 +143,7 @@ fn pack(vm: &mut Vm, mut format: &[u8], mut values: &[Value]) -> Result<Str> {
                     fill(vm, &mut output, if code == b'A' { b' ' } else { 0 }, count - kept)?;
                 }
             }
-            (b'x' | b'X' | b'@', _) => {
-                if count.is_none() {
-                    vm.function_warning(format_args!("Type {}: '*' ignored", char::from(code)));
-                }
+            _ => {
                 let (count, len) = (count.unwrap_or(1), output.len());
                 if code == b'X' && count > len {
                     vm.function_warning("Type X: outside of string");
@@ -134,12 +156,9 @@ fn pack(vm: &mut Vm, mut format: &[u8], mut values: &[Value]) -> Result<Str> {
                 output.truncate(end);
                 fill(vm, &mut output, 0, end.saturating_sub(len))?;
             }
-            _ => return Err(fail(vm, "unknown format code")),
         }
     }
-    if !values.is_empty() {
-        vm.function_warning(format_args!("{} arguments unused", values.len()));
-    }
+
     Ok(output.finish())
 }
 
@@ -161,15 +180,19 @@ fn unpack_text(code: u8, field: &[u8], count: Option<usize>) -> Str {
 
 /// Follows `X` or `@`.
 fn seek(vm: &mut Vm, code: u8, count: Option<usize>, position: usize, len: usize) -> usize {
-    let count = count.unwrap_or_else(|| {
-        vm.function_warning(format_args!("Type {}: '*' ignored", char::from(code)));
-        1
-    });
-    let target = if code == b'X' { position.checked_sub(count) } else { Some(count).filter(|&count| count <= len) };
-    target.unwrap_or_else(|| {
-        vm.function_warning(format_args!("Type {}: outside of string", char::from(code)));
-        if code == b'X' { 0 } else { position }
-    })
+    match (code, count) {
+        (b'X', None) => {
+            vm.function_warning("Type X: '*' ignored");
+            position.saturating_sub(1)
+        }
+        (b'X', Some(count)) => position.saturating_sub(count),
+        (_, Some(0)) => position,
+        (_, Some(target)) if target <= len => target,
+        _ => {
+            vm.function_warning("Type @: outside of string");
+            position
+        }
+    }
 }
 
 #[php_function(pure)]
@@ -201,11 +224,12 @@ fn unpack(vm: &mut Vm, mut format: &[u8], string: &[u8], #[default(0)] offset: i
                 let (code, left) = (char::from(code), data.len() - position);
                 let verb = if left == 1 { "was" } else { "were" };
                 vm.function_warning(format_args!(
-                    "Type {code}: not enough input, need {size} values but only {left} {verb} provided"
+                    "Type {code}: not enough input values, need {size} values but only {left} {verb} provided"
                 ));
                 return Ok(None);
             };
-            position += size;
+            // PHP reads the rest as hexadecimal without moving past it.
+            position += if matches!((code, count), (b'h' | b'H', None)) { 0 } else { size };
             let value = match numeric {
                 Some(numeric) => numeric.read(field),
                 None if code == b'x' => continue,

@@ -4,21 +4,19 @@ use phpr_engine::prelude::*;
 
 #[php_function(pure)]
 fn soundex(string: &[u8]) -> StrBuf {
-    /// For each letter: its digit, `-` for a vowel, which separates, or a space for one that does not count.
-    const CODES: &[u8; 26] = b"-123-12 -22455-12623-1 2-2";
+    /// For each letter: its digit, or `-` for one that only separates.
+    const CODES: &[u8; 26] = b"-123-12--22455-12623-1-2-2";
     let (mut key, mut last) = (StrBuf::new(), 0);
     for letter in string.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_uppercase) {
         let code = CODES[usize::from(letter - b'A')];
         if key.is_empty() {
             key.push(letter);
-        } else if code == b' ' {
-            continue;
         } else if code != last && code != b'-' && key.len() < 4 {
             key.push(code);
         }
         last = code;
     }
-    key.repeat(b'0', if string.is_empty() { 0 } else { 4 - key.len() });
+    key.repeat(b'0', 4 - key.len());
     key
 }
 
@@ -28,7 +26,7 @@ fn sound<'a>(before: &[u8], rest: &'a [u8]) -> (&'a [u8], usize) {
     let is_vowel = |letter: Option<&u8>| letter.is_some_and(|letter| b"AEIOU".contains(letter));
     let ends_at = |index: usize| !rest.get(index).is_some_and(u8::is_ascii_alphabetic);
     match rest {
-        [b'B'] if back(1) == b'M' => (b"", 1),
+        [b'B', ..] if back(1) == b'M' => (b"", 1),
         [b'C', b'I', b'A', ..] => (b"X", 2),
         [b'C', b'E' | b'I' | b'Y', ..] => (if back(1) == b'S' { b"" } else { b"S" }, 2),
         [b'C' | b'S', b'H', ..] => (b"X", 2),
@@ -45,7 +43,7 @@ fn sound<'a>(before: &[u8], rest: &'a [u8]) -> (&'a [u8], usize) {
         [b'K', ..] if back(1) == b'C' => (b"", 1),
         [b'P', b'H', ..] | [b'V', ..] => (b"F", 1),
         [b'S' | b'T', b'I', b'O' | b'A', ..] => (b"X", 1),
-        [b'T', b'H', b'M', ..] => (b"T", 2),
+
         [b'T', b'H', ..] => (b"0", 2),
         [b'T', b'C', b'H', ..] => (b"", 1),
         [b'X', ..] => (b"KS", 1),

@@ -85,7 +85,7 @@ fn text_of(vm: &mut Vm, value: &Value) -> Result<Str> {
     value.as_str().map_or_else(|| vm.to_str(&value.copied()), |text| Ok(text.clone()))
 }
 
-#[php_function(returns = "array|string")]
+#[php_function(pure, returns = "array|string")]
 fn str_replace(
     vm: &mut Vm,
     #[ty("array|string")] search: &Value,
@@ -96,7 +96,7 @@ fn str_replace(
     Replacer::run(bytes::find, vm, [search, replace, subject], count)
 }
 
-#[php_function(returns = "array|string")]
+#[php_function(pure, returns = "array|string")]
 fn str_ireplace(
     vm: &mut Vm,
     #[ty("array|string")] search: &Value,
@@ -108,12 +108,21 @@ fn str_ireplace(
 }
 
 #[php_function(pure)]
-fn strtr(vm: &mut Vm, string: &Str, #[ty("array|string")] from: &Value, to: Option<&[u8]>) -> Result<Str> {
+fn strtr(
+    vm: &mut Vm,
+    frame: &Frame,
+    string: &Str,
+    #[ty("array|string")] from: &Value,
+    to: Option<&[u8]>,
+) -> Result<Str> {
     match (from.view(), to) {
         (View::Str(from), Some(to)) => Ok(translate_bytes(string, from, to)),
         (View::Array(pairs), None) => translate_pairs(vm, string, pairs),
         (_, Some(_)) => Err(vm.argument_type_error(2, "must be of type string, array given")),
-        (_, None) => Err(vm.argument_type_error(2, "must be of type array, string given")),
+        (_, None) => {
+            let given = ops::value_name(&frame.args()[1]);
+            Err(vm.argument_type_error(2, format_args!("must be of type array, {given} given")))
+        }
     }
 }
 

@@ -193,7 +193,11 @@ pub fn scan(vm: &mut Vm, string: &[u8], format: &[u8], variables: &[Value]) -> R
                 (value, target)
             }
             _ => {
-                ran_out = rest.is_empty();
+                ran_out = matches!(
+                    (step, rest),
+                    (_, [])
+                        | (Step::Field { conversion: Conversion::Integer { .. } | Conversion::Float, .. }, b"-" | b"+")
+                );
                 break;
             }
         };

@@ -198,7 +198,7 @@ struct Tokenizer {
     position: usize,
 }
 
-#[php_function]
+#[php_function(pure)]
 fn strtok(vm: &mut Vm, string: &Str, token: Option<&Str>) -> OrFalse<Str> {
     let state = vm.state::<Tokenizer>();
     if token.is_some() {

@@ -163,7 +163,7 @@ fn uudecode(mut text: &[u8]) -> Option<Str> {
 
 #[php_function(pure)]
 fn convert_uudecode(vm: &mut Vm, string: &[u8]) -> OrFalse<Str> {
-    let decoded = uudecode(Some(string).filter(|string| !string.is_empty())?);
+    let decoded = uudecode(string).filter(|_| !string.is_empty());
     if decoded.is_none() {
         vm.function_warning("Argument #1 ($data) is not a valid uuencoded string");
     }

@@ -42,14 +42,14 @@ pub fn version_order(left: &[u8], right: &[u8]) -> Ordering {
         return left.len().cmp(&right.len());
     }
     let (left, right) = (canonical(left), canonical(right));
-    let [mut left, mut right] = [&left, &right].map(|version| version.split(|&byte| byte == b'.'));
+    let [mut left, mut right] =
+        [&left, &right].map(|version| version.strip_suffix(b".").unwrap_or(version).split(|&byte| byte == b'.'));
     let is_number = |part: &[u8]| part.first().is_some_and(u8::is_ascii_digit);
     let surplus = |part: &[u8]| if is_number(part) { Ordering::Greater } else { rank(part).cmp(&NUMBER_RANK) };
     loop {
         let order = match (left.next(), right.next()) {
             (None, None) => return Ordering::Equal,
-            (Some([]), Some(_)) => Ordering::Less,
-            (Some(left), None | Some([])) => surplus(left),
+            (Some(left), None) => surplus(left),
             (None, Some(right)) => surplus(right).reverse(),
             (Some(left), Some(right)) if is_number(left) && is_number(right) => {
                 ops::str_to_int(left).cmp(&ops::str_to_int(right))
@@ -71,7 +71,7 @@ fn version_compare(vm: &mut Vm, version1: &[u8], version2: &[u8], operator: Opti
         Some(b"<=" | b"le") => order.is_le(),
         Some(b">" | b"gt") => order.is_gt(),
         Some(b">=" | b"ge") => order.is_ge(),
-        Some(b"==" | b"eq") => order.is_eq(),
+        Some(b"==" | b"=" | b"eq") => order.is_eq(),
         Some(b"!=" | b"<>" | b"ne") => order.is_ne(),
         Some(_) => return Err(vm.argument_error(3, "must be a valid comparison operator")),
     }))

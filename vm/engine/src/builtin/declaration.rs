@@ -58,13 +58,17 @@ impl ConstantValue {
     }
 }
 
+fn attribute(name: &str, arguments: Vec<(Option<Str>, Initializer)>) -> Attribute {
+    Attribute { name: Str::intern(name), arguments, ..Default::default() }
+}
+
 impl Deprecation {
     fn attribute(self) -> Attribute {
         let argument = |(name, text): (&str, Option<&str>)| {
             Some((Some(Str::intern(name)), Initializer::Value(Str::intern(text?).into())))
         };
         let arguments = [("since", self.since), ("message", self.message)].into_iter().filter_map(argument).collect();
-        Attribute { name: Str::intern("Deprecated"), arguments, ..Default::default() }
+        attribute("Deprecated", arguments)
     }
 }
 
@@ -76,6 +80,7 @@ impl BuiltinParam {
             default: self.default.map(|default| default.initializer(vm)),
             by_reference: self.by_reference,
             variadic: self.variadic,
+            attributes: Vec::from_iter(self.sensitive.then(|| attribute("SensitiveParameter", Vec::new()))),
             ..Param::default()
         }
     }

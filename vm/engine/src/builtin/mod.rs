@@ -28,6 +28,8 @@ pub struct Extension {
     pub constants: &'static [(&'static str, ConstantValue)],
     /// Names and defaults.
     pub ini: &'static [(&'static str, Option<&'static str>)],
+    /// For those of its settings that refuse some values, or that warn.
+    pub ini_validators: &'static [(&'static str, crate::runtime::Validator)],
     pub on_request_end: Option<fn(&mut Vm)>,
 }
 
@@ -55,8 +57,8 @@ pub struct BuiltinFunction {
     pub deprecation: Option<Deprecation>,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
-    /// Given arguments of exactly the declared types, none an object or holding one, it runs no PHP code except
-    /// through diagnostics, and changes no value.
+    /// Given arguments of which none is or holds an object or a reference, it runs no PHP code except through
+    /// diagnostics, and changes no value. It may use its extension's state, so calls cannot be folded or merged.
     pub pure: bool,
 }
 
@@ -76,6 +78,8 @@ pub struct BuiltinParam {
     /// Some optional parameters have no default that PHP could spell.
     pub default: Option<ConstantValue>,
     pub optional: bool,
+    /// Backtraces hide its argument.
+    pub sensitive: bool,
     pub by_reference: bool,
     /// By reference if it can be, with no complaint if not.
     pub prefers_reference: bool,
@@ -106,8 +110,15 @@ pub struct BuiltinClass {
 
 impl Extension {
     /// To fill in what a table leaves out.
-    pub const EMPTY: Self =
-        Self { name: "", functions: &[], classes: &[], constants: &[], ini: &[], on_request_end: None };
+    pub const EMPTY: Self = Self {
+        name: "",
+        functions: &[],
+        classes: &[],
+        constants: &[],
+        ini: &[],
+        ini_validators: &[],
+        on_request_end: None,
+    };
 }
 
 impl ConstantValue {

@@ -139,6 +139,9 @@ impl Vm {
                 None if active.frame.func.name.is_empty() => text.append("main"),
                 None => write!(text, "{}", active.frame.func),
             },
+            None if self.runtime.settings.is_starting => {
+                return self.raise(level, text_of(format_args!("PHP Startup: {message}")));
+            }
             None => return self.raise(level, text_of(format_args!("PHP Request Shutdown: {message}"))),
         }
         text.push(b'(');

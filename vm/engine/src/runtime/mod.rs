@@ -24,7 +24,7 @@ pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
 pub use scripts::{OpenedScript, Scripts, UrlOpener, url_scheme};
-pub use settings::{Setting, Settings, Stage, parse_switch};
+pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;

@@ -30,11 +30,14 @@ pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("ignore_repeated_source", Some("0")),
     ("ignore_user_abort", Some("0")),
     ("include_path", Some(".:")),
+    ("input_encoding", None),
+    ("internal_encoding", None),
     ("log_errors", Some("0")),
     ("max_execution_time", Some("0")),
     ("memory_limit", Some("128M")),
     ("opcache.optimization_level", Some("0x7FFEBFFF")),
     ("output_buffering", Some("0")),
+    ("output_encoding", None),
     ("precision", Some("14")),
     ("serialize_precision", Some("-1")),
     ("short_open_tag", Some("1")),
@@ -93,7 +96,9 @@ pub struct Settings {
     pub generation: u64,
     /// What the host was configured with, known to an extension or not, for `get_cfg_var`.
     pub configured: crate::NameTable<Str>,
-    pub validators: &'static [(&'static str, Validator)],
+
+    /// A value that the host configured is being applied.
+    pub(super) is_starting: bool,
     pub assertions_run: bool,
     pub(crate) optimizes: bool,
     pub(super) exceptions_ignore_arguments: bool,
@@ -107,7 +112,8 @@ impl Default for Settings {
             used: Default::default(),
             generation: 0,
             configured: Default::default(),
-            validators: &[],
+
+            is_starting: false,
             assertions_run: true,
             optimizes: true,
             exceptions_ignore_arguments: false,
@@ -156,7 +162,10 @@ impl Vm {
         if stage == Stage::Running && setting.access() != CHANGEABLE_ANYWHERE {
             return false;
         }
-        if !self.apply_setting(&setting, value.as_ref(), stage) {
+        self.runtime.settings.is_starting = stage == Stage::Startup;
+        let is_accepted = self.apply_setting(&setting, value.as_ref(), stage);
+        self.runtime.settings.is_starting = false;
+        if !is_accepted {
             return false;
         }
         if stage == Stage::Startup {
@@ -192,7 +201,11 @@ impl Vm {
             "zend.exception_ignore_args" => self.runtime.settings.exceptions_ignore_arguments = parse_switch(&text),
             "zend.exception_string_param_max_len" => return (0..=1_000_000).contains(&number),
             name => {
-                let validator = self.runtime.settings.validators.iter().find(|(known, _)| *known == name);
+                let validator = self
+                    .extensions
+                    .iter()
+                    .flat_map(|extension| extension.ini_validators)
+                    .find(|(known, _)| *known == name);
                 return validator.is_none_or(|(_, accepts)| accepts(self, &text));
             }
         }

@@ -90,6 +90,9 @@ impl Charset {
             (Self::Big5, [0x80 | 0xFF, ..])
             | (Self::Gb2312 | Self::EucJp, [0x80..=0x8D | 0x90..=0x9F, ..])
             | (Self::ShiftJis, [0xA1..=0xDF, ..]) => (Unit::Opaque, 1),
+            // A byte that could not start a character goes with the one that it spoils.
+            (Self::EucJp, [0x8E | 0x8F | 0xA1..=0xFE, 0xA0 | 0xFF, ..])
+            | (Self::Gb2312, [0xA1..=0xFE, 0x8E | 0x8F | 0xA0 | 0xFF, ..]) => (Unit::Malformed, 2),
             _ => (Unit::Malformed, 1),
         }
     }
@@ -98,6 +101,9 @@ impl Charset {
     pub fn write(self, (first, second): (char, Option<char>), output: &mut StrBuf) -> Option<()> {
         match self {
             Self::Utf8 => [first].into_iter().chain(second).for_each(|it| output.append(it.encode_utf8(&mut [0; 4]))),
+            Self::SingleByte(table) if let Some(second) = second => {
+                output.append([table.encode(first)?, table.encode(second)?])
+            }
             _ if second.is_some() => return None,
             Self::SingleByte(table) => output.push(table.encode(first)?),
             Self::ShiftJis | Self::EucJp if first == '\\' => return None,

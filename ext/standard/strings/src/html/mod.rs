@@ -211,7 +211,7 @@ impl Rules {
     }
 }
 
-#[php_function]
+#[php_function(pure)]
 fn htmlspecialchars(
     vm: &mut Vm,
     string: &Str,
@@ -222,7 +222,7 @@ fn htmlspecialchars(
     Rules::basic(flags, Charset::named(vm, encoding)).escape(vm, string, double_encode)
 }
 
-#[php_function]
+#[php_function(pure)]
 pub fn htmlentities(
     vm: &mut Vm,
     string: &Str,
@@ -232,7 +232,10 @@ pub fn htmlentities(
 ) -> Str {
     let charset = Charset::named(vm, encoding);
     if !charset.knows_code_points() {
-        vm.function_notice("Only basic entities substitution is supported for multi-byte encodings other than UTF-8");
+        vm.function_notice(
+            "Only basic entities substitution is supported for multi-byte encodings other than UTF-8; \
+             functionality is equivalent to htmlspecialchars",
+        );
     }
     Rules::full(vm, flags, charset).escape(vm, string, double_encode)
 }
@@ -242,7 +245,7 @@ fn htmlspecialchars_decode(string: &Str, #[default(DEFAULT_FLAGS)] flags: i64) -
     Rules::basic(flags, Charset::Utf8).unescape(string, |character| "&<>\"'".contains(character))
 }
 
-#[php_function]
+#[php_function(pure)]
 pub fn html_entity_decode(
     vm: &mut Vm,
     string: &Str,

@@ -1,0 +1,89 @@
+//! Converting every string inside variables, in place.
+
+use alloc::vec::Vec;
+
+use phpr_engine::prelude::*;
+
+use crate::convert::detect;
+use crate::settings::{encoded, encoding_at, encoding_list};
+
+struct Walk<F> {
+    /// Gives a string's replacement.
+    visit: F,
+    /// The arrays and objects that the walk is inside.
+    open: Vec<u64>,
+}
+
+impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
+    /// The value with its strings replaced. Objects are changed in place. `None` if it contains itself.
+    fn value(&mut self, vm: &mut Vm, value: Value) -> Option<Value> {
+        if let Some(text) = value.as_str() {
+            return Some((self.visit)(vm, text).into());
+        }
+        if self.open.contains(&value.bits()) && value.tag().is_counted() || vm.native_stack_is_low() {
+            return None;
+        }
+        self.open.push(value.bits());
+        let result = match value.view() {
+            View::Array(array) => self.array(vm, array.clone())?.into(),
+            View::Object(object) => {
+                for index in 0..object.slot_count() {
+                    let member = object.slots()[index as usize].copied();
+                    if matches!(member.tag(), Tag::Str | Tag::Array | Tag::Object) {
+                        object.replace_slot(index, self.value(vm, member)?);
+                    }
+                }
+                if let Some(dynamic) = object.dynamic_properties().cloned() {
+                    let converted = self.array(vm, dynamic)?;
+                    object.with_dynamic_properties(|table| *table = converted);
+                }
+                value
+            }
+            _ => value,
+        };
+        self.open.pop();
+        Some(result)
+    }
+
+    fn array(&mut self, vm: &mut Vm, mut array: Array) -> Option<Array> {
+        for element in array.values_mut() {
+            *element = self.value(vm, element.copied())?;
+        }
+        Some(array)
+    }
+}
+
+#[php_function]
+fn mb_convert_variables(
+    vm: &mut Vm,
+    to_encoding: &[u8],
+    #[ty("array|string")] from_encoding: &Value,
+    #[by_reference] var: &Value,
+    #[by_reference] vars: &[Value],
+) -> Result<OrFalse<&'static str>> {
+    let (target, candidates) = (encoding_at(vm, 1, Some(to_encoding))?, encoding_list(vm, 2, from_encoding)?);
+    let (variables, mut strings) = (core::iter::once(var).chain(vars), Vec::new());
+    let collect = |_: &mut Vm, text: &Str| {
+        strings.push(text.clone());
+        text.clone()
+    };
+    let mut survey = Walk { visit: collect, open: Vec::new() };
+    if !variables.clone().all(|variable| survey.value(vm, variable.copied()).is_some()) {
+        vm.function_warning("Cannot handle recursive references");
+        return Ok(None);
+    }
+    let strings: Vec<_> = strings.iter().map(Str::as_bytes).collect();
+    let is_strict = candidates.len() > 1 && vm.ini_bool("mbstring.strict_detection");
+    let Some(source) = detect(&strings, &candidates, is_strict) else {
+        vm.function_warning("Unable to detect encoding");
+        return Ok(None);
+    };
+    let mut conversion =
+        Walk { visit: |vm: &mut Vm, text: &Str| encoded(vm, target, &source.decode(text)), open: Vec::new() };
+    for variable in variables.filter_map(Value::as_reference) {
+        conversion
+            .value(vm, variable.get().clone())
+            .map_or(Ok(()), |converted| vm.assign_reference(variable, converted))?;
+    }
+    Ok(Some(source.name))
+}
