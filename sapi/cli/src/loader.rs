@@ -12,6 +12,7 @@ use phpr_engine::value::Value;
 
 use crate::extensions::EXTENSIONS;
 use crate::options::{Dump, Options};
+use crate::source_encoding::Conversion;
 use crate::stdout;
 
 /// Each index is built when the compiler first asks, so that a script that names no built-in pays for none.
@@ -93,13 +94,16 @@ impl Loader for SourceLoader {
         if self.dumps.contains(&Dump::Ast) {
             stdout::write_error(phpr_syntax::dump_ast(source.text, &syntax).unwrap_or_default());
         }
+        let conversion = source.encodings.as_ref().map(|names| Conversion::choose(source.text, &syntax, names));
+        let text = conversion.as_ref().map_or(source.text, |conversion| &conversion.text);
         let options = phpr_compiler::Options {
             syntax,
+            multibyte: conversion.as_ref().map(Conversion::multibyte),
             builtins: &self.builtins,
             disabled_functions: source.disabled_functions,
             ..phpr_compiler::Options::new(source.file, start)
         };
-        let script = phpr_compiler::compile(source.text, &options).map_err(failure_of)?;
+        let script = phpr_compiler::compile(text, &options).map_err(failure_of)?;
         if self.dumps.contains(&Dump::Ops) {
             dump_code(&script, |function| function.code.clone());
         }

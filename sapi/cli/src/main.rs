@@ -6,6 +6,7 @@ mod jit;
 mod loader;
 mod options;
 mod run;
+mod source_encoding;
 mod stdout;
 mod time_limit;
 

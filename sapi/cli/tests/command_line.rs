@@ -144,3 +144,16 @@ fn limits_stop_a_runaway_script() {
     let run = phpr(&["-d", "max_execution_time=1", "-r", "for (;;);"]);
     assert!(run.status == 255 && run.stdout.contains("Maximum execution time of 1 second exceeded"), "{}", run.stdout);
 }
+
+#[test]
+fn multibyte_scripts_have_their_strings_in_the_internal_encoding() {
+    let file = script("multibyte.php", "<?php declare(encoding='UTF-8'); echo bin2hex(\"表\" . 'ソ');");
+    assert_eq!(phpr(&["-d", "zend.multibyte=1", "-d", "default_charset=SJIS", file]).stdout, "955c835c");
+    assert_eq!(phpr(&["-d", "zend.multibyte=1", "-d", "default_charset=EUC-JP", file]).stdout, "c9bda5bd");
+}
+
+#[test]
+fn a_disabled_function_is_absent_and_its_name_is_free() {
+    let code = "function strlen($text) { return 'own'; } echo strlen('a'), (int) function_exists('strrev');";
+    assert_eq!(phpr(&["-d", "disable_functions=strlen, strrev", "-r", code]).stdout, "own0");
+}

@@ -54,6 +54,14 @@ pub trait Builtins {
 /// Assumes nothing.
 impl Builtins for () {}
 
+/// For a source that the caller has converted to an encoding that the lexer can read.
+#[derive(Clone, Copy)]
+pub struct Multibyte<'o> {
+    /// Whether `declare(encoding=...)` may give this name.
+    pub is_encoding: fn(&[u8]) -> bool,
+    pub literal_filter: Option<phpr_syntax::LiteralFilter<'o>>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Options<'o> {
     /// The value of `__FILE__`.
@@ -63,6 +71,8 @@ pub struct Options<'o> {
     pub builtins: &'o dyn Builtins,
     /// Built-ins whose names a script may use for its own functions.
     pub disabled_functions: &'o [Vec<u8>],
+    /// Present under `zend.multibyte`.
+    pub multibyte: Option<Multibyte<'o>>,
 }
 
 impl<'o> Options<'o> {
@@ -72,13 +82,15 @@ impl<'o> Options<'o> {
             syntax: SyntaxOptions { start, ..SyntaxOptions::default() },
             builtins: &(),
             disabled_functions: &[],
+            multibyte: None,
         }
     }
 }
 
 pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script, CompileError> {
     let arena = Arena::with_capacity(source.len().min(1 << 20) * 2);
-    let parsed = phpr_syntax::parse(source, &options.syntax, &arena);
+    let literal_filter = options.multibyte.and_then(|multibyte| multibyte.literal_filter);
+    let parsed = phpr_syntax::parse_filtered(source, &options.syntax, &arena, literal_filter);
     let diagnostics = parsed.warnings.into_iter().map(error::diagnostic_of).collect();
     let statements = match parsed.statements {
         Ok(statements) => statements,

@@ -21,7 +21,7 @@ pub use bumpalo::Bump as Arena;
 pub use diagnostic::{ErrorClass, Severity, SyntaxError, Warning};
 pub use dump::{dump_ast, dump_tokens};
 pub use lexer::Lexer;
-pub use parser::{Parsed, parse};
+pub use parser::{LiteralFilter, Parsed, parse, parse_filtered};
 pub use token::{Token, TokenKind};
 
 /// How a piece of source begins.

@@ -4,13 +4,13 @@ use alloc::format;
 
 use phpr_bytecode::{FunctionDecl, FunctionFlags, Initializer, Op, Operand, ReturnCheck};
 use phpr_syntax::Start;
-use phpr_syntax::ast::{Attributes, Block, Constant, ExprKind, Stmt, StmtKind, SymbolKind, Text};
-use phpr_value::Value;
+use phpr_syntax::ast::{Attributes, Block, Constant, Expr, ExprKind, Stmt, StmtKind, SymbolKind, Text};
+use phpr_value::{Cast, Value};
 
 use crate::declaration::{Context, Target};
 use crate::expression::keyword_constant;
 use crate::names::{NameBuffer, NamespaceStyle, is_word, join, lowercase};
-use crate::{Compiler, ErrorKind, Result};
+use crate::{Compiler, ErrorKind, Result, fold};
 
 impl<'a> Compiler<'a> {
     pub(crate) fn main(&mut self, last_line: u32) -> Result<FunctionDecl> {
@@ -132,13 +132,10 @@ impl<'a> Compiler<'a> {
                 fail!(self, "declare({name}) value must be a literal");
             }
             if is_word(name, "ticks") {
-                let ticks =
-                    self.simple_constant(&value).and_then(|ticks| crate::fold::cast(phpr_value::Cast::Int, &ticks));
+                let ticks = self.simple_constant(&value).and_then(|ticks| fold::cast(Cast::Int, &ticks));
                 self.ticks = ticks.and_then(|ticks| u32::try_from(ticks.as_int()?).ok()).unwrap_or(0);
             } else if is_word(name, "encoding") {
-                self.compile_warning(
-                    "declare(encoding=...) ignored because Zend multibyte feature is turned off by settings",
-                );
+                self.check_encoding(&value);
                 if !self.is_first(statement, |_| false) {
                     fail!(self, "Encoding declaration pragma must be the very first statement in the script");
                 }
@@ -164,6 +161,20 @@ impl<'a> Compiler<'a> {
             self.ticks = outer_ticks;
         }
         Ok(())
+    }
+
+    fn check_encoding(&mut self, value: &Expr) {
+        let name = self
+            .simple_constant(value)
+            .and_then(|name| fold::cast(Cast::String, &name)?.into_str())
+            .unwrap_or_default();
+        match self.options.multibyte {
+            None => self.compile_warning(
+                "declare(encoding=...) ignored because Zend multibyte feature is turned off by settings",
+            ),
+            Some(multibyte) if (multibyte.is_encoding)(&name) => {}
+            Some(_) => self.compile_warning(format!("Unsupported encoding [{name}]")),
+        }
     }
 
     pub(super) fn global_constants(&mut self, attributes: Attributes<'a>, constants: &[Constant<'a>]) -> Result<()> {

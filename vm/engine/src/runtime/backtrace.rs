@@ -185,7 +185,7 @@ impl Vm {
         let mut activations = self.activations().skip(skip);
         let innermost =
             activations.next().filter(|active| is_initializer(active) && active.frame.func.scope.is_some())?;
-        let site = activations.filter(|active| !is_initializer(active)).find_map(site_of);
+        let site = Some(site_of(activations.find(|active| !is_initializer(active))?)?);
         (site != site_of(innermost)).then_some(Entry {
             func: innermost.frame.func,
             site,

@@ -53,6 +53,15 @@ pub struct Source<'a> {
     pub kind: SourceKind,
     pub short_open_tag: bool,
     pub disabled_functions: &'a [Vec<u8>],
+    /// Present under `zend.multibyte`.
+    pub encodings: Option<SourceEncodings>,
+}
+
+/// The names that the settings give. Either may be empty.
+pub struct SourceEncodings {
+    /// Of a source that neither declares its encoding nor starts with a byte order mark.
+    pub script: Str,
+    pub internal: Str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -19,7 +19,7 @@ pub mod throwable;
 pub use backtrace::{Backtrace, TraceOptions};
 pub use constants::VERSION;
 pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, Report};
-pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceKind};
+pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceEncodings, SourceKind};
 pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use phpr_bytecode::{CompileDiagnostic, FunctionDecl, IncludeKind, Op, Script};
 use phpr_value::{Str, StrBuf, Value};
 
-use super::{ErrorLevel, FailureKind, Source, SourceKind};
+use super::{ErrorLevel, FailureKind, Source, SourceEncodings, SourceKind};
 use crate::frame::Activation;
 use crate::{Callable, NameTable, Result, Vm};
 
@@ -88,10 +88,19 @@ impl Vm {
         }
     }
 
+    fn source_encodings(&mut self, kind: SourceKind) -> SourceEncodings {
+        let mut names = ["mbstring.internal_encoding", "internal_encoding", "default_charset"].into_iter();
+        let internal = names.find_map(|name| self.ini(name).filter(|value| !value.is_empty())).unwrap_or_default();
+        let script = if kind == SourceKind::Eval { Some(internal.clone()) } else { self.ini("zend.script_encoding") };
+        SourceEncodings { script: script.unwrap_or_default(), internal }
+    }
+
     /// Compiles a script and reports what the compiler has to say, but declares nothing.
     pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
         let short_open_tag = self.ini_bool("short_open_tag");
-        let source = Source { text, file, kind, short_open_tag, disabled_functions: &self.functions.disabled };
+        let encodings = self.ini_bool("zend.multibyte").then(|| self.source_encodings(kind));
+        let source =
+            Source { text, file, kind, short_open_tag, disabled_functions: &self.functions.disabled, encodings };
         let failure = match self.loader.compile(&source) {
             Ok(script) => {
                 self.report_compile_diagnostics(file, &script.diagnostics);

@@ -47,6 +47,8 @@ pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("zend.enable_gc", Some("1")),
     ("zend.exception_ignore_args", Some("0")),
     ("zend.exception_string_param_max_len", Some("15")),
+    ("zend.multibyte", Some("0")),
+    ("zend.script_encoding", None),
 ];
 
 /// Settings that a running script cannot change, with PHP's mask of where they can be.
@@ -62,6 +64,7 @@ const FIXED_AT_STARTUP: &[(&str, u8)] = &[
     ("short_open_tag", 6),
     ("sys_temp_dir", 4),
     ("variables_order", 6),
+    ("zend.multibyte", 2),
 ];
 const CHANGEABLE_ANYWHERE: u8 = 7;
 const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;

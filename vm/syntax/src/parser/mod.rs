@@ -34,8 +34,20 @@ pub struct Parsed<'a> {
     pub last_line: u32,
 }
 
+/// Changes the encoding of a string literal or of text outside the tags.
+pub type LiteralFilter<'f> = &'f dyn Fn(&[u8]) -> Vec<u8>;
+
 pub fn parse<'a>(source: &'a [u8], options: &Options, arena: &'a Arena) -> Parsed<'a> {
-    let mut parser = Parser::new(source, options, arena);
+    parse_filtered(source, options, arena, None)
+}
+
+pub fn parse_filtered<'a>(
+    source: &'a [u8],
+    options: &Options,
+    arena: &'a Arena,
+    literal_filter: Option<LiteralFilter<'a>>,
+) -> Parsed<'a> {
+    let mut parser = Parser { literal_filter, ..Parser::new(source, options, arena) };
     let statements = parser.file().map_err(|error| *error);
     Parsed {
         statements,
@@ -68,6 +80,7 @@ struct Parser<'a> {
     deepest: u32,
     max_nesting: u32,
     saw_yield: bool,
+    literal_filter: Option<LiteralFilter<'a>>,
     warnings: Vec<Warning>,
     keywords_as_identifiers: Vec<u32>,
 }
@@ -116,6 +129,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             max_nesting: options.max_nesting,
             saw_yield: false,
+            literal_filter: None,
             warnings: Vec::new(),
             keywords_as_identifiers: Vec::new(),
         }

@@ -192,7 +192,7 @@ impl<'a> Parser<'a> {
 
     fn inline_html(&mut self) -> StmtKind<'a> {
         let token = self.advance();
-        StmtKind::Echo(core::slice::from_ref(self.boxed(Expr::new(ExprKind::String(self.text(token)), token.line))))
+        StmtKind::Echo(core::slice::from_ref(self.boxed(self.string_literal(self.text(token), token.line))))
     }
 
     fn label(&mut self) -> Result<StmtKind<'a>> {

@@ -20,6 +20,10 @@ fn string(text: &[u8], line: u32) -> Expr<'_> {
 }
 
 impl<'a> Parser<'a> {
+    pub(super) fn string_literal(&self, text: &'a [u8], line: u32) -> Expr<'a> {
+        string(self.literal_filter.map_or(text, |filter| self.arena.alloc_slice_copy(&filter(text))), line)
+    }
+
     fn unescape(&mut self, raw: &'a [u8], quote: Option<u8>, line: u32) -> Result<&'a [u8]> {
         Ok(literal::unescape(raw, quote, line, self.arena, &mut self.warnings)?)
     }
@@ -31,7 +35,7 @@ impl<'a> Parser<'a> {
             [b'"', raw @ .., _] | [_, _, raw @ .., _] => self.unescape(raw, Some(b'"'), token.line)?,
             _ => unreachable!("the token has both quotes"),
         };
-        Ok(string(text, token.line))
+        Ok(self.string_literal(text, token.line))
     }
 
     pub(super) fn double_quoted_string(&mut self) -> Result<Expr<'a>> {
@@ -89,7 +93,8 @@ impl<'a> Parser<'a> {
                 Part::Embedded(expression) => expression,
                 Part::Raw(text, line) => {
                     let piece = HeredocPiece { text, line, is_first: index == 0, is_last: index + 1 == count };
-                    string(decode(self, piece)?, line)
+                    let text = decode(self, piece)?;
+                    self.string_literal(text, line)
                 }
             });
         }
