@@ -4,7 +4,7 @@ use alloc::vec;
 use core::cmp::Ordering;
 
 use phpr_engine::prelude::*;
-use phpr_engine::value::BinaryOp;
+use phpr_engine::value::{BinaryOp, TagSet};
 
 use crate::element::exact_key;
 
@@ -111,21 +111,26 @@ fn max(vm: &mut Vm, value: &Value, values: &[Value]) -> Result<Value> {
 
 #[inline(always)]
 fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
-    if others.is_empty() {
-        return extreme_element(vm, first, wanted);
+    match (first.as_int(), others) {
+        (_, []) => return extreme_element(vm, first, wanted),
+        (Some(first), [second]) if second.tag() == Tag::Int => {
+            let second = second.bits() as i64;
+            return Ok(Value::int(if second.cmp(&first) == wanted { second } else { first }));
+        }
+        _ => {}
     }
     if let [second] = others {
         return extreme_of_two(vm, first, second, wanted);
     }
-    let mut best = first;
+    // While all are numbers, PHP compares them as the machine does, so `NAN` never wins.
+    let (mut best, mut are_numbers) = (first, TagSet::NUMBER.has(first.tag()));
     for value in others {
-        let is_better = match (value.as_int(), best.as_int()) {
-            (Some(value), Some(best)) => value.cmp(&best) == wanted,
-            _ => match (value.view(), best.view()) {
-                (View::Float(value), View::Float(best)) => value.partial_cmp(&best) == Some(wanted),
-                (View::Float(nan), View::Int(_)) | (View::Int(_), View::Float(nan)) if nan.is_nan() => false,
-                _ => vm.compare(value, best)? == wanted,
-            },
+        are_numbers &= TagSet::NUMBER.has(value.tag());
+        let is_better = match (value.view(), best.view()) {
+            (View::Int(value), View::Int(best)) => value.cmp(&best) == wanted,
+            (View::Float(value), View::Float(best)) if are_numbers => value.partial_cmp(&best) == Some(wanted),
+            (View::Float(nan), _) | (_, View::Float(nan)) if are_numbers && nan.is_nan() => false,
+            _ => vm.compare(value, best)? == wanted,
         };
         best = if is_better { value } else { best };
     }

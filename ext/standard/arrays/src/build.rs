@@ -4,7 +4,7 @@ use core::iter::repeat_n;
 
 use phpr_engine::prelude::*;
 
-use crate::element::{append_renumbered, key_from_text, reserve_elements};
+use crate::element::{append_renumbered, key_from_text, keyed_by_values_of, reserve_elements};
 
 #[php_function(pure)]
 fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Result<Array> {
@@ -26,7 +26,7 @@ fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Resul
 
 #[php_function(pure)]
 fn array_fill_keys(vm: &mut Vm, keys: &Array, value: &Value) -> Result<Array> {
-    let mut filled = Array::with_capacity(keys.len());
+    let mut filled = keyed_by_values_of(keys);
     for key in keys.values() {
         filled.set(&key_from_text(vm, key)?, value.clone());
     }
@@ -38,7 +38,7 @@ fn array_combine(vm: &mut Vm, keys: &Array, values: &Array) -> Result<Array> {
     if keys.len() != values.len() {
         return Err(vm.argument_error(1, "and argument #2 ($values) must have the same number of elements"));
     }
-    let mut combined = Array::with_capacity(keys.len());
+    let mut combined = keyed_by_values_of(keys);
     for (key, value) in keys.values().zip(values.values()) {
         combined.set(&key_from_text(vm, key)?, value.copied_element());
     }

@@ -32,6 +32,15 @@ pub fn shaped_like(model: &Array, len: usize) -> Array {
     if model.storage().is_packed() { Array::with_capacity(len) } else { Array::with_hash_capacity(len) }
 }
 
+/// An empty array with room for an element under each value of `keys`.
+pub fn keyed_by_values_of(keys: &Array) -> Array {
+    match keys.values().next().map(Value::view) {
+        None => Array::new(),
+        Some(View::Int(0..4)) => Array::with_capacity(keys.len()),
+        _ => Array::with_hash_capacity(keys.len()),
+    }
+}
+
 /// Whether it is a list that can stand for a fresh copy of itself.
 #[inline]
 pub fn is_plain_list(array: &Array) -> bool {

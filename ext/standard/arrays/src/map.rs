@@ -49,9 +49,11 @@ fn map_together(vm: &mut Vm, callback: Option<&Callable>, first: &Array, others:
     Ok(mapped)
 }
 
+/// A callback's answer is nearly always a boolean already.
 #[inline(always)]
-fn is_true(value: &Value) -> bool {
-    value.as_bool().unwrap_or_else(|| ops::is_truthy(value))
+fn is_true(vm: &mut Vm, answer: impl FnOnce(&mut Vm) -> Result<Value>) -> Result<bool> {
+    let answer = answer(vm)?;
+    Ok(answer.as_bool().unwrap_or_else(|| vm.to_bool(&answer)))
 }
 
 #[php_function]
@@ -59,10 +61,10 @@ fn array_filter(vm: &mut Vm, array: &Array, callback: Option<Callable>, #[defaul
     let mut kept = Array::new();
     for (key, value) in array {
         let keeps = match (&callback, mode) {
-            (None, _) => is_true(value),
-            (Some(callback), 0) => is_true(&vm.call_with(callback, &[value])?),
-            (Some(callback), ARRAY_FILTER_USE_KEY) => is_true(&vm.call_with(callback, &[&key.to_value()])?),
-            (Some(callback), _) => is_true(&vm.call_with(callback, &[value, &key.to_value()])?),
+            (None, _) => vm.to_bool(value),
+            (Some(callback), 0) => is_true(vm, |vm| vm.call_with(callback, &[value]))?,
+            (Some(callback), ARRAY_FILTER_USE_KEY) => is_true(vm, |vm| vm.call_with(callback, &[&key.to_value()]))?,
+            (Some(callback), _) => is_true(vm, |vm| vm.call_with(callback, &[value, &key.to_value()]))?,
         };
         if keeps {
             kept.set(key, value.copied_element());
@@ -84,7 +86,7 @@ fn find<'a>(
     wanted: bool,
 ) -> Result<Option<(KeyRef<'a>, &'a Value)>> {
     for (key, value) in array {
-        if is_true(&vm.call_with(callback, &[value, &key.to_value()])?) == wanted {
+        if is_true(vm, |vm| vm.call_with(callback, &[value, &key.to_value()]))? == wanted {
             return Ok(Some((key, value)));
         }
     }

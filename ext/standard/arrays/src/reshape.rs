@@ -3,14 +3,14 @@
 use phpr_engine::access::Presence;
 use phpr_engine::prelude::*;
 
-use crate::element::{add_renumbered, exact_key, is_plain_list, shaped_like, span};
+use crate::element::{add_renumbered, exact_key, is_plain_list, keyed_by_values_of, shaped_like, span};
 
 pub const CASE_LOWER: i64 = 0;
 pub const CASE_UPPER: i64 = 1;
 
 #[php_function(pure)]
 fn array_values(array: &Array) -> Array {
-    if is_plain_list(array) { array.clone() } else { array.values().map(Value::copied_element).collect() }
+    if array.as_list().is_some() { array.clone() } else { array.values().map(Value::copied_element).collect() }
 }
 
 #[inline(always)]
@@ -53,7 +53,7 @@ fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array 
 
 #[php_function(pure)]
 fn array_flip(vm: &mut Vm, array: &Array) -> Array {
-    let mut flipped = Array::with_capacity(array.len());
+    let mut flipped = keyed_by_values_of(array);
     for (key, value) in array {
         match exact_key(value) {
             Some(value) => flipped.set(value, key.to_key()),

@@ -47,7 +47,18 @@ impl SetOperation {
         if self == SetOperation::Difference && sets.iter().all(Array::is_empty) {
             return Ok(array.clone());
         }
-        self.apply(array, sets.iter(), |set, _, value| Ok(set.contains(&key_from_text(vm, value)?)))
+        if self == SetOperation::Difference {
+            return self.apply(array, sets.iter(), |set, _, value| Ok(set.contains(&key_from_text(vm, value)?)));
+        }
+        // An intersection is a copy with elements removed, so appending to it goes on from the same key.
+        let mut common = array.clone();
+        for (key, value) in array.iter().filter(|_| !sets.is_empty()) {
+            let text = key_from_text(vm, value)?;
+            if !sets.iter().all(|set| set.contains(&text)) {
+                common.remove(key);
+            }
+        }
+        Ok(common)
     }
 
     fn by_key_and_value(self, vm: &mut Vm, array: &Array, others: &[Value]) -> Result<Array> {

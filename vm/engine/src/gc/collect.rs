@@ -65,6 +65,7 @@ impl Vm {
             let live = (1..=table.highest_id()).filter(|&id| table.address_of(id).is_some()).count();
             table.collect_at = live + LiveTable::FIRST_COLLECTION.max(live_edges.min(3 * live + live_edges / 8));
         }
+        heap::note_collection();
         heap::take_interrupt(Interrupt::Collect);
     }
 

@@ -8,14 +8,15 @@ mod class;
 mod delegate;
 mod iterator;
 mod run;
-pub(crate) mod saved_frame;
+mod saved_frame;
 
 use core::mem::ManuallyDrop;
 
 pub use class::{ClosedGeneratorException, Generator};
 pub use delegate::Delegator;
 use phpr_value::{Object, Value};
-pub use run::suspend;
+pub use run::{set_element, suspend};
+pub use saved_frame::new_generator;
 
 use crate::code::Ins;
 use crate::{Class, Func, ObjectExt, Vm};

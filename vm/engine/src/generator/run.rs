@@ -9,14 +9,12 @@ use super::{Gen, Status, saved_frame, slot};
 use crate::code::Ins;
 use crate::{Frame, Result, Throw, Unwind, Vm};
 
-/// `yield`: gives the running generator its next element, and moves the frame into it. An absent key is the next
-/// integer. The frame's entry must then return null.
+/// The first half of `yield`: gives the running generator its next element. An absent key is the next integer.
 ///
 /// # Safety
-/// `frame` must be the running generator's, which is not closing, at the `Yield` before `resume` with its operands
-/// consumed. It owns nothing afterwards.
+/// The running frame must be a generator's.
 #[inline(always)]
-pub unsafe fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins, value: Value, key: Value) {
+pub unsafe fn set_element(vm: &mut Vm, value: Value, key: Value) {
     let generator = vm.running_generator();
     let generator = Gen::new(&generator);
     let largest = generator.get(slot::LARGEST_KEY).bits() as i64;
@@ -26,7 +24,16 @@ pub unsafe fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins, value:
     }
     generator.set(slot::VALUE, value);
     generator.set(slot::KEY, key);
-    saved_frame::save(generator, frame, resume);
+}
+
+/// Moves the running generator's frame into it. The frame's entry must then return null.
+///
+/// # Safety
+/// `frame` must be that of the running generator, which is not closing, at the instruction before `resume` with its
+/// operands consumed. It owns nothing afterwards.
+#[inline(always)]
+pub unsafe fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins) {
+    saved_frame::save(Gen::new(&vm.running_generator()), frame, resume);
 }
 
 impl Gen<'_> {

@@ -152,8 +152,8 @@ pub(super) fn discard(generator: Gen<'_>) {
 /// Moves a frame that has just been entered into a new generator.
 ///
 /// # Safety
-/// As for [`save`].
-pub(crate) unsafe fn new_generator(vm: &mut Vm, frame: *mut Frame, resume: *const Ins) -> Object {
+/// `frame` must be at the `StartGenerator` before `resume`. It owns nothing afterwards.
+pub unsafe fn new_generator(vm: &mut Vm, frame: *mut Frame, resume: *const Ins) -> Object {
     let func = (*frame).func;
     let has_finally = func.decl.code.handlers.iter().any(|handler| handler.kind == HandlerKind::Finally);
     let flags = if has_finally { ObjectFlags::NEEDS_DESTRUCTOR } else { ObjectFlags::NONE };

@@ -72,6 +72,8 @@ pub struct Heap {
     reserved: usize,
     peak: usize,
     limit: usize,
+    /// Reserving more than this asks for a collection, since a few objects in a cycle can hold much memory.
+    collect_above: usize,
     postponed: Vec<Value>,
     /// Objects whose count reached zero while they still needed the engine's attention, oldest first.
     pub finalize_queue: VecDeque<Object>,
@@ -100,6 +102,7 @@ impl HeapCell {
             reserved: 0,
             peak: 0,
             limit: usize::MAX,
+            collect_above: usize::MAX,
             postponed: Vec::new(),
             finalize_queue: VecDeque::new(),
             iterators: Vec::new(),
@@ -262,7 +265,15 @@ impl Heap {
         self.peak = self.peak.max(self.reserved);
         if self.reserved > self.limit {
             self.interrupt.fetch_or(Interrupt::MemoryLimit as u32, Ordering::Relaxed);
+        } else if self.reserved > self.collect_above {
+            self.interrupt.fetch_or(Interrupt::Collect as u32, Ordering::Relaxed);
+            self.collect_halfway_to_limit();
         }
+    }
+
+    fn collect_halfway_to_limit(&mut self) {
+        let step = (self.limit.saturating_sub(self.reserved) / 2).max(self.limit / 16);
+        self.collect_above = self.reserved.saturating_add(step);
     }
 }
 
@@ -332,7 +343,15 @@ pub fn limit() -> usize {
 }
 
 pub fn set_limit(bytes: usize) {
-    with(|heap| heap.limit = bytes);
+    with(|heap| {
+        heap.limit = bytes;
+        heap.collect_halfway_to_limit();
+    });
+}
+
+/// After a collection that gave memory back, lowers the mark at which the next one is asked for.
+pub fn note_collection() {
+    with(Heap::collect_halfway_to_limit);
 }
 
 /// Whether `size` more bytes stay within the limit. Ask before an allocation whose size a script chooses.

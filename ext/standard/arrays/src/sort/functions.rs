@@ -13,10 +13,10 @@ fn sort_variable(vm: &mut Vm, variable: &Ref, subject: Subject, order: Order<'_>
         return Ok(true);
     }
     // With a share of its own, it is safe from whatever a comparison does to the variable.
-    let array = change(variable, |array| {
-        array.unshare();
-        array.clone()
-    });
+    let array = change(variable, |array| array.clone());
+    if array.len() <= usize::from(subject != Subject::Values) {
+        return Ok(true);
+    }
     let result = sorted(vm, &array, subject, order);
     variable.with(|value| match value.as_array_mut() {
         Some(array) => array.replace_keeping_iterators(result, |before| before),

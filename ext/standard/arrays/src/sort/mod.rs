@@ -140,7 +140,7 @@ fn ranking(vm: &mut Vm, values: &[&Value], order: Order<'_>) -> Vec<u32> {
 pub fn sorted(vm: &mut Vm, array: &Array, subject: Subject, order: Order<'_>) -> Array {
     let values: Vec<&Value> = array.values().collect();
     if subject == Subject::Values {
-        return ranking(vm, &values, order).into_iter().map(|index| values[index as usize].clone()).collect();
+        return ranking(vm, &values, order).into_iter().map(|index| values[index as usize].copied_element()).collect();
     }
     let keys: Vec<KeyRef<'_>> = array.keys().collect();
     let ranking = if subject == Subject::Keys {
@@ -155,7 +155,7 @@ pub fn sorted(vm: &mut Vm, array: &Array, subject: Subject, order: Order<'_>) ->
         return unchanged;
     }
     let mut sorted = Array::with_hash_capacity(array.len());
-    ranking.into_iter().for_each(|index| sorted.set(keys[index as usize], values[index as usize].clone()));
+    ranking.into_iter().for_each(|index| sorted.set(keys[index as usize], values[index as usize].copied_element()));
     sorted.keep_next_key_of(array);
     sorted
 }

@@ -5,7 +5,7 @@ use phpr_value::{Array, BinaryOp, Position, Str, Tag, Value};
 
 use super::arithmetic::{append, can_append, numeric};
 use super::conditions::key_of;
-use super::generators::{NO_KEY, iterate_object};
+use super::generators::ITERATE_OBJECT;
 use super::{Fast, Next, SLOT, TMP, handler, pick};
 use crate::code::{Field, Ins, Kind};
 use crate::interp::Handler;
@@ -175,7 +175,7 @@ handler! {
 handler! {
     fn iterate<D, K>(x) {
         let iterator = x.slot(Field::A);
-        let Some(array) = (*iterator).as_array() else { return Some(Next::Handler(iterate_object::<D, K>())) };
+        let Some(array) = (*iterator).as_array() else { return Some(Next::Handler(ITERATE_OBJECT)) };
         let mut position = Position((*iterator.add(1)).bits() as u32);
         let (key, value) = loop {
             match array.at(position) {
@@ -196,6 +196,8 @@ handler! {
         Some(Next::Step)
     }
 }
+
+const NO_KEY: u8 = super::CONST;
 
 handler! {
     fn stop_iterating(x) {

@@ -4,7 +4,7 @@ use phpr_value::Value;
 
 use crate::Result;
 use crate::code::{Field, Ins};
-use crate::generator::{Gen, Status, saved_frame};
+use crate::generator::{self, Gen, Status};
 use crate::interp::exec::{Exec, Flow};
 
 fn following_resume(x: &Exec<'_>) -> *const Ins {
@@ -14,7 +14,7 @@ fn following_resume(x: &Exec<'_>) -> *const Ins {
 pub(super) fn start_generator(x: &mut Exec<'_>) -> Result<Flow> {
     let resume = following_resume(x);
     // SAFETY: `Resume` follows, and the frame is abandoned.
-    Ok(Flow::Suspend(unsafe { saved_frame::new_generator(x.vm, x.fp, resume) }.into()))
+    Ok(Flow::Suspend(unsafe { generator::new_generator(x.vm, x.fp, resume) }.into()))
 }
 
 #[inline]
@@ -30,7 +30,10 @@ pub(super) fn yield_value(x: &mut Exec<'_>) -> Result<Flow> {
     }
     let resume = following_resume(x);
     // SAFETY: `Resume` follows, the operands are consumed, and the frame is abandoned.
-    unsafe { crate::generator::suspend(x.vm, x.fp, resume, value, key.unwrap_or(Value::UNDEF)) };
+    unsafe {
+        generator::set_element(x.vm, value, key.unwrap_or(Value::UNDEF));
+        generator::suspend(x.vm, x.fp, resume);
+    }
     Ok(Flow::Suspend(Value::NULL))
 }
 
@@ -47,8 +50,9 @@ pub(super) fn yield_from(x: &mut Exec<'_>) -> Result<Flow> {
         x.vm.generators.sent = returned;
         return Ok(Flow::Next);
     }
+    let resume = following_resume(x);
     // SAFETY: as in `yield_value`.
-    unsafe { saved_frame::save(generator, x.fp, following_resume(x)) };
+    unsafe { generator::suspend(x.vm, x.fp, resume) };
     Ok(Flow::Suspend(Value::NULL))
 }
 

@@ -82,6 +82,25 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
     x.store_in(Field::B, key).map(|()| Flow::Next)
 }
 
+/// As [`iter_next`], with the shortest way to a generator.
+#[inline(always)]
+pub fn next_by_value(x: &mut Exec<'_>) -> Result<Flow> {
+    let first = x.ins.slot(x.fp, Field::A);
+    // SAFETY: as in `iter_next`.
+    let (state, has_started) = unsafe { (&*first, (*first.add(1)).bits() != 0) };
+    let Some(object) = state.as_object().filter(|object| has_started && x.vm.is_generator(object)) else {
+        return iter_next(x, Passing::ByValue);
+    };
+    if !x.vm.step_generator_for_foreach(object, false)? {
+        return Ok(Flow::Jump);
+    }
+    x.store_in(Field::Dst, generator::current(object).into_target())?;
+    if x.is_used(Field::B) {
+        x.store_in(Field::B, generator::key(object))?;
+    }
+    Ok(Flow::Next)
+}
+
 fn step_object(vm: &mut Vm, object: &Object, is_first: bool, wants_key: bool) -> Result<Option<(Value, Value)>> {
     let class = object.class();
     let Some(methods) = class.magic.iterator.filter(|_| !vm.is_generator(object)) else {

@@ -17,6 +17,7 @@ mod properties;
 mod scripts;
 mod variables;
 
+pub use iteration::next_by_value;
 use phpr_bytecode::Op;
 
 use super::exec::{Exec, Flow};
