@@ -203,7 +203,7 @@ fn parse_ini_file(
     if filename.is_empty() {
         return Err(vm.argument_error(1, "must not be empty"));
     }
-    let mode = Mode::from_argument(vm, scanner_mode)?;
+    let Some(mode) = Mode::from_argument(vm, scanner_mode) else { return Ok(None) };
     let text = file_get_contents(vm, filename, true, None, 0, None)?;
     Ok(text.and_then(|text| ini_syntax::parse(vm, &text, filename, mode, process_sections)))
 }

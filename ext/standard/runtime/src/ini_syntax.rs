@@ -21,13 +21,16 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// From the third argument of the running function.
-    pub fn from_argument(vm: &mut Vm, mode: i64) -> Result<Mode> {
+    /// `None`, with a warning, for a number that is no mode.
+    pub fn from_argument(vm: &mut Vm, mode: i64) -> Option<Mode> {
         match mode {
-            INI_SCANNER_NORMAL => Ok(Mode::Normal),
-            INI_SCANNER_RAW => Ok(Mode::Raw),
-            INI_SCANNER_TYPED => Ok(Mode::Typed),
-            _ => Err(vm.argument_error(3, "must be one of INI_SCANNER_NORMAL, INI_SCANNER_RAW, or INI_SCANNER_TYPED")),
+            INI_SCANNER_NORMAL => Some(Mode::Normal),
+            INI_SCANNER_RAW => Some(Mode::Raw),
+            INI_SCANNER_TYPED => Some(Mode::Typed),
+            _ => {
+                vm.warning("Invalid scanner mode");
+                None
+            }
         }
     }
 }

@@ -99,6 +99,6 @@ fn parse_ini_string(
     #[default(false)] process_sections: bool,
     #[default(ini_syntax::INI_SCANNER_NORMAL)] scanner_mode: i64,
 ) -> Result<OrFalse<Array>> {
-    let mode = ini_syntax::Mode::from_argument(vm, scanner_mode)?;
+    let Some(mode) = ini_syntax::Mode::from_argument(vm, scanner_mode) else { return Ok(None) };
     Ok(ini_syntax::parse(vm, ini_string, &static_str!("Unknown"), mode, process_sections))
 }

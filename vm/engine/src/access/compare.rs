@@ -20,7 +20,11 @@ impl ObjectComparer for Vm {
             return Ok(UNCOMPARABLE);
         }
         match object.class().handlers.compare {
-            Some(compare) => Ok(compare(self, left, right)?.unwrap_or(UNCOMPARABLE)),
+            Some(compare) => match compare(self, left, right)? {
+                Some(order) => Ok(order),
+                None if left.tag() == right.tag() => Ok(UNCOMPARABLE),
+                None => self.compare_ordinarily(left, right),
+            },
             None => self.compare_ordinarily(left, right),
         }
     }

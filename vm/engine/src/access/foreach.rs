@@ -23,6 +23,8 @@ pub(crate) enum Foreach {
     Iterator {
         iterator: Box<dyn ObjectIterator>,
         started: bool,
+        /// PHP's iterator is an object, and scripts can see that its id is taken.
+        _identity: Object,
     },
 }
 
@@ -64,7 +66,11 @@ impl Foreach {
 
     pub(crate) fn over_object(vm: &mut Vm, object: &Object, passing: Passing) -> Result<Value> {
         let state = if object.class().is_traversable() {
-            Foreach::Iterator { iterator: vm.open_iterator(object, passing == Passing::ByReference)?, started: false }
+            Foreach::Iterator {
+                iterator: vm.open_iterator(object, passing == Passing::ByReference)?,
+                started: false,
+                _identity: vm.new_std_object(),
+            }
         } else {
             let object = vm.initialized(object)?;
             let declared = object.class().ordered_properties().into_iter();
@@ -97,7 +103,7 @@ impl Foreach {
                 }
             }
             Foreach::Properties(properties) => properties.step(vm, passing),
-            Foreach::Iterator { iterator, started } => {
+            Foreach::Iterator { iterator, started, .. } => {
                 if core::mem::replace(started, true) { iterator.next(vm) } else { iterator.rewind(vm) }?;
                 let Some(mut value) = iterator.current(vm)? else { return Ok(None) };
                 match passing {

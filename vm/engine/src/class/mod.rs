@@ -165,7 +165,8 @@ pub struct ObjectHandlers {
     /// Runs in place of `__destruct`, on objects flagged as needing a destructor.
     pub destruct: Hook<Result>,
     pub properties: HookWith<Purpose, Result<Option<Array>>>,
-    /// One of the two is an instance. `None` means that they cannot be compared.
+    /// One of the two is an instance. `None` means that two objects cannot be compared; against anything else,
+    /// the instance is then converted as usual.
     pub compare: CompareHook,
     pub cast: HookWith<Cast, Option<Value>>,
     /// `(bool)`. Fast paths take every object without a `cast` handler for true, so this needs one too.

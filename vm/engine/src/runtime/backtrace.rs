@@ -36,8 +36,13 @@ enum Arguments {
 
 #[derive(Clone, Copy)]
 enum Step {
-    Call { on_object: bool, arguments: Arguments },
+    Call {
+        on_object: bool,
+        arguments: Arguments,
+    },
     Inclusion(&'static str),
+    /// An `include` that has called a function, such as an error handler, and not yet its file.
+    PendingInclusion(&'static str),
     ConstantExpression,
 }
 
@@ -125,6 +130,7 @@ impl Backtrace {
                     }
                     frame.set(&static_str!("function"), keyword);
                 }
+                Step::PendingInclusion(keyword) => frame.set(&static_str!("function"), keyword),
                 Step::ConstantExpression => frame.set(&static_str!("function"), "[constant expression]"),
                 Step::Call { on_object, arguments } => {
                     let object = if on_object && self.has_objects { values.next() } else { None };
@@ -208,6 +214,15 @@ impl Vm {
                 trace.add_call(frame, options, self.runtime.sensitive_wrapper)
             };
             trace.entries.push(Entry { func: frame.func, site: caller.and_then(site_of), step });
+            if let (Step::Call { .. }, Some(keyword)) = (step, caller.and_then(inclusion_at))
+                && trace.entries.len() < options.limit
+            {
+                trace.entries.push(Entry {
+                    func: frame.func,
+                    site: caller.and_then(site_of),
+                    step: Step::PendingInclusion(keyword),
+                });
+            }
             if frame.flags.contains(crate::frame::FrameFlags::GENERATOR) {
                 self.delegators_of(frame).into_iter().for_each(|delegator| trace.add_delegator(delegator, options));
             }
