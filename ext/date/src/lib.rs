@@ -15,7 +15,6 @@ mod zone;
 
 use classes::{date_time, errors, interval, period, time_zone};
 use phpr_engine::prelude::*;
-pub use zone::accepts_setting;
 
 pub static EXTENSION: Extension = Extension {
     name: "date",
@@ -55,5 +54,6 @@ pub static EXTENSION: Extension = Extension {
         DATE_RFC1123, DATE_RFC7231, DATE_RFC2822, DATE_RFC3339, DATE_RFC3339_EXTENDED, DATE_RSS, DATE_W3C
     }],
     ini: &[("date.timezone", Some("UTC"))],
+    ini_validators: &[("date.timezone", zone::accepts_setting)],
     ..Extension::EMPTY
 };

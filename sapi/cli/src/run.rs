@@ -40,7 +40,6 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
         let vm = Box::leak(Vm::new(Box::new(CommandLine), Box::new(SourceLoader::new(options)), EXTENSIONS, size));
         vm.native_stack_limit = native_stack_limit;
         vm.runtime.scripts.url_opener = Some(phpr_ext_files::open_script);
-        vm.runtime.settings.validators = &[("date.timezone", phpr_ext_date::accepts_setting)];
         stdout::set_unbuffered(false);
         if configure(vm, options) { task(vm, options) } else { FAILURE }
     });
