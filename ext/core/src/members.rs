@@ -31,6 +31,12 @@ fn method_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, method: &Str) -
 #[php_function]
 fn property_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, property: &Str) -> Result<bool> {
     let Some(class) = subject_class(vm, object_or_class)? else { return Ok(false) };
+    if let (Some(object), Some(overload)) = (object_or_class.as_object(), class.handlers.overload)
+        && (overload.claims)(object, property)
+        && (overload.has)(vm, object, property, phpr_engine::access::Presence::Set)?
+    {
+        return Ok(true);
+    }
     let declared = class.properties.get(property);
     // The running class's own private property counts on an instance of a subclass.
     let owner = if object_or_class.as_object().is_some() { vm.scope() } else { None };

@@ -50,7 +50,7 @@ pub fn number_for(letter: u8, moment: &Moment, civil: &Civil) -> Option<(i64, us
         b'n' => (civil.month, 0),
         b't' => (days_in_month(civil.year, civil.month), 0),
         b'L' => (is_leap(civil.year).into(), 0),
-        b'y' => (civil.year.rem_euclid(100), 2),
+        b'y' => (civil.year % 100, 2),
         b'Y' => (civil.year, 4),
         b'B' => (moment.timestamp.wrapping_add(3600).rem_euclid(DAY) * 10 / 864, 3),
         b'g' => ((civil.hour + 11) % 12 + 1, 0),
@@ -98,7 +98,7 @@ pub fn append(text: &mut StrBuf, mut format: &[u8], moment: &Moment, civil: &Civ
             }
             b'a' => text.append(if civil.hour < 12 { "am" } else { "pm" }),
             b'A' => text.append(if civil.hour < 12 { "AM" } else { "PM" }),
-            b'p' if ["UTC", "Z", "+00:00"]
+            b'p' if ["UTC", "Z", "GMT+0000"]
                 .iter()
                 .any(|name| moment.zone.abbreviation_at(moment.timestamp) == *name) =>
             {

@@ -138,7 +138,7 @@ impl Moment {
     }
 
     pub fn with_civil(&self, change: impl FnOnce(Civil) -> Civil) -> Moment {
-        Moment::from_civil(change(self.civil()), self.zone.clone(), None)
+        Moment::from_civil(change(self.civil()), self.zone.clone(), Some(self.is_summer()))
     }
 
     pub fn instant(&self) -> (i64, i64) {

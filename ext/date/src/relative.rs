@@ -3,7 +3,6 @@
 use phpr_engine::runtime::calendar::date_from_days;
 
 use crate::moment::{Civil, Moment, seconds_of, weekday_of};
-use crate::zone::Zone;
 
 /// Where the search for a day of the week begins.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -110,16 +109,17 @@ impl Relative {
         civil
     }
 
-    /// Dates move on the wall clock; hours and less are time that really passes.
-    pub fn apply(&self, civil: Civil, zone: Zone, was_summer: bool) -> Moment {
-        self.pass_time(Moment::from_civil(self.move_date(civil), zone, Some(was_summer)))
+    /// Moves a wall clock, with no regard for its being put forward or back.
+    pub fn apply(&self, civil: Civil) -> Civil {
+        let civil = self.move_date(civil);
+        let second = civil.second.wrapping_add(seconds_of(self.hours, self.minutes, self.seconds));
+        Civil { second, microsecond: civil.microsecond.wrapping_add(self.microseconds), ..civil }.normalized()
     }
 
-    pub fn pass_time(&self, moment: Moment) -> Moment {
+    /// As `apply`, except that hours and less are time that really passes.
+    pub fn elapse(&self, moment: &Moment) -> Moment {
+        let moves_date = [self.years, self.months, self.days] != [0; 3];
+        let moment = if moves_date { moment.with_civil(|civil| self.move_date(civil)) } else { moment.clone() };
         moment.later_by(seconds_of(self.hours, self.minutes, self.seconds), self.microseconds)
-    }
-
-    pub fn apply_to(&self, moment: &Moment) -> Moment {
-        self.apply(moment.civil(), moment.zone.clone(), moment.is_summer())
     }
 }

@@ -44,13 +44,15 @@ fn gmdate(vm: &mut Vm, mut format: &[u8], timestamp: Option<i64>) -> StrBuf {
 }
 
 #[php_function]
-fn idate(vm: &mut Vm, format: &[u8], timestamp: Option<i64>) -> Result<OrFalse<i64>> {
-    let [letter] = *format else { return Err(vm.argument_error(1, "must be one character")) };
+fn idate(vm: &mut Vm, format: &[u8], timestamp: Option<i64>) -> OrFalse<i32> {
     let moment = local(vm, timestamp);
-    match format::number_for(letter, &moment, &moment.civil()).filter(|_| !b"uv".contains(&letter)) {
-        Some((number, _)) => Ok(Some((number as i32).into())),
-        None => Err(vm.argument_error(1, "must be a valid date format token")),
-    }
+    let number = match *format {
+        [letter] => format::number_for(letter, &moment, &moment.civil())
+            .filter(|_| !b"uv".contains(&letter))
+            .ok_or("Unrecognized date format token"),
+        _ => Err("idate format is one char"),
+    };
+    number.map(|(number, _)| number as i32).map_err(|complaint| vm.function_warning(complaint)).ok()
 }
 
 fn make(now: &Moment, hour: i64, [minute, second, month, day, year]: [Option<i64>; 5]) -> i64 {
@@ -68,7 +70,7 @@ fn make(now: &Moment, hour: i64, [minute, second, month, day, year]: [Option<i64
         second: second.unwrap_or(now.second),
         microsecond: 0,
     };
-    now.with_civil(change).timestamp
+    now.zone.timestamp_of(change(now.civil()).local_seconds(), None)
 }
 
 #[php_function]

@@ -66,6 +66,10 @@ impl Member {
         if !object.class().is_a(self.owner()) {
             return Err(fail(vm, "Given object is not an instance of the class this property was declared in"));
         }
+        if self.name == "trace" {
+            // An exception builds this property only on demand.
+            vm.exception_trace(object);
+        }
         Ok(object)
     }
 

@@ -4,13 +4,42 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use phpr_engine::runtime::Host;
 
 use crate::{stdout, time_limit};
 
-pub struct CommandLine;
+#[derive(Default)]
+pub struct CommandLine {
+    /// Resolving costs a system call for each component, and a program's files share a few directories.
+    real_directories: HashMap<PathBuf, PathBuf>,
+}
+
+const MOST_REAL_DIRECTORIES: usize = 4096;
+
+impl CommandLine {
+    fn resolve(&mut self, path: &Path) -> io::Result<PathBuf> {
+        // `Path` overlooks a final slash or dot, which only a directory may have.
+        let name = path.file_name().filter(|name| path.as_os_str().as_bytes().ends_with(name.as_bytes()));
+        let (Some(directory), Some(name)) = (path.parent().filter(|parent| parent.is_absolute()), name) else {
+            return fs::canonicalize(path);
+        };
+        if path.symlink_metadata()?.is_symlink() {
+            return fs::canonicalize(path);
+        }
+        if self.real_directories.len() == MOST_REAL_DIRECTORIES {
+            self.real_directories.clear();
+        }
+        Ok(match self.real_directories.entry(directory.to_owned()) {
+            Entry::Occupied(known) => known.get().join(name),
+            Entry::Vacant(room) => room.insert(fs::canonicalize(directory)?).join(name),
+        })
+    }
+}
 
 /// The system's words alone, as PHP prints them.
 fn reason(error: io::Error) -> String {
@@ -55,7 +84,11 @@ impl Host for CommandLine {
     }
 
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>> {
-        Some(fs::canonicalize(OsStr::from_bytes(path)).ok()?.into_os_string().into_vec())
+        Some(self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec())
+    }
+
+    fn forget_real_paths(&mut self) {
+        self.real_directories.clear();
     }
 
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {

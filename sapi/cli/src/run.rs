@@ -37,9 +37,14 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
     };
     let native_stack_limit = stack.limit().get() + NATIVE_STACK_RESERVE;
     let status = corosensei::on_stack(&mut stack, || {
-        let vm = Box::leak(Vm::new(Box::new(CommandLine), Box::new(SourceLoader::new(options)), EXTENSIONS, size));
+        let vm = Box::leak(Vm::new(
+            Box::new(CommandLine::default()),
+            Box::new(SourceLoader::new(options)),
+            EXTENSIONS,
+            size,
+        ));
         vm.native_stack_limit = native_stack_limit;
-        vm.runtime.scripts.url_opener = Some(phpr_ext_files::open_script);
+        vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);
         stdout::set_unbuffered(false);
         if configure(vm, options) { task(vm, options) } else { FAILURE }
     });

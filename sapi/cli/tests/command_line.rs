@@ -157,3 +157,16 @@ fn a_disabled_function_is_absent_and_its_name_is_free() {
     let code = "function strlen($text) { return 'own'; } echo strlen('a'), (int) function_exists('strrev');";
     assert_eq!(phpr(&["-d", "disable_functions=strlen, strrev", "-r", code]).stdout, "own0");
 }
+
+#[test]
+fn a_script_reads_its_own_options() {
+    let code = "echo json_encode([getopt('ab:c::', ['long:', 'flag'], $rest), $rest]);";
+    let run = phpr(&["-r", code, "--", "-ab", "one", "-a", "--long=2", "--flag", "-c3", "rest"]);
+    assert_eq!(run.stdout, r#"[{"a":[false,false],"b":"one","long":"2","flag":false,"c":"3"},7]"#);
+}
+
+#[test]
+fn a_warning_cannot_put_markup_into_a_page() {
+    let run = phpr(&["-d", "html_errors=1", "-r", "echo []['<i>'];"]);
+    assert!(run.stdout.contains("<b>Warning</b>:  Undefined array key &quot;&lt;i&gt;&quot; in"), "{}", run.stdout);
+}

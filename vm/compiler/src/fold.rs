@@ -20,7 +20,8 @@ pub(crate) fn bit_not(value: &Value) -> Option<Value> {
 }
 
 pub(crate) fn cast(cast: Cast, value: &Value) -> Option<Value> {
-    quietly(|diagnostics| ops::cast(cast, value, diagnostics))
+    let waits_for_settings = cast == Cast::String && ops::depends_on_precision(value);
+    quietly(|diagnostics| ops::cast(cast, value, diagnostics)).filter(|_| !waits_for_settings)
 }
 
 pub(crate) fn truth(value: &Value) -> Option<bool> {

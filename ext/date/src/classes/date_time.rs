@@ -115,10 +115,7 @@ pub fn modified(vm: &mut Vm, moment: &Moment, text: &Str) -> std::result::Result
     let civil = parsed.civil_over(moment.civil());
     let is_timestamp = matches!(parsed.zone, Some(Zone::Offset(0))) && civil == Civil::from_local(0, 0);
     let zone = if is_timestamp { Zone::UTC } else { moment.zone.clone() };
-    Ok(match &parsed.relative {
-        Some(relative) => relative.apply(civil, zone, moment.is_summer()),
-        None => Moment::from_civil(civil, zone, None),
-    })
+    Ok(Moment::from_civil(parsed.moved(civil), zone, Some(moment.is_summer())))
 }
 
 /// A change that both classes offer, and the functions do.
@@ -134,19 +131,16 @@ pub enum Change<'a> {
     Microsecond(i64),
 }
 
-fn running_function(vm: &Vm) -> String {
-    vm.activations().next().map(|active| active.frame.func.to_string()).unwrap_or_default()
-}
-
 impl Change<'_> {
     fn applied_to(self, vm: &mut Vm, moment: Moment) -> Result<Moment> {
         Ok(match self {
             Change::Text(text) => modified(vm, &moment, text).map_err(|complaint| {
-                vm.throw_new("DateMalformedStringException", format!("{}(): {complaint}", running_function(vm)))
+                let message = format!("{}(): {complaint}", vm.running_function());
+                vm.throw_new("DateMalformedStringException", message)
             })?,
             Change::Add(interval) => state_of::<Interval>(vm, interval)?.added_to(&moment),
             Change::Subtract(interval) => state_of::<Interval>(vm, interval)?.taken_from(&moment).ok_or_else(|| {
-                let message = format!("{}(): {}", running_function(vm), Interval::CANNOT_SUBTRACT);
+                let message = format!("{}(): {}", vm.running_function(), Interval::CANNOT_SUBTRACT);
                 vm.throw_new("DateInvalidOperationException", message)
             })?,
             Change::Zone(zone) => Moment { zone: state_of(vm, zone)?, ..moment },

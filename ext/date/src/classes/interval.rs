@@ -24,6 +24,8 @@ pub struct Interval {
     total_days: Option<i64>,
     /// The phrase that it was made from.
     text: Option<Str>,
+    /// Made from an ISO 8601 duration, whose hours are time that really passes.
+    is_duration: bool,
 }
 
 impl Interval {
@@ -35,7 +37,7 @@ impl Interval {
 
     pub fn between(from: &Moment, to: &Moment) -> Interval {
         let Difference { amount, is_inverted, total_days } = difference::between(from, to);
-        Interval { amount, invert: is_inverted.into(), total_days: Some(total_days), text: None }
+        Interval { amount, invert: is_inverted.into(), total_days: Some(total_days), ..Interval::default() }
     }
 
     /// The error is PHP's complaint.
@@ -50,13 +52,17 @@ impl Interval {
         }
     }
 
-    fn moved(moment: &Moment, amount: Relative) -> Moment {
-        let moves_date = [amount.years, amount.months, amount.days] != [0; 3] || amount.day_of_month.is_some();
-        if moves_date || amount.is_irregular() { amount.apply_to(moment) } else { amount.pass_time(moment.clone()) }
+    fn moved(&self, moment: &Moment, amount: Relative) -> Moment {
+        if self.is_duration { amount.elapse(moment) } else { moment.with_civil(|civil| amount.apply(civil)) }
+    }
+
+    /// How a period sees it: never as a phrase.
+    pub fn in_numbers(self) -> Interval {
+        Interval { text: None, ..self }
     }
 
     pub fn added_to(&self, moment: &Moment) -> Moment {
-        Self::moved(
+        self.moved(
             moment,
             if self.invert == 0 || self.amount.is_irregular() { self.amount } else { self.amount.reversed() },
         )
@@ -65,7 +71,7 @@ impl Interval {
     pub fn taken_from(&self, moment: &Moment) -> Option<Moment> {
         let amount =
             Relative { day_of_month: None, ..if self.invert == 0 { self.amount.reversed() } else { self.amount } };
-        (!amount.is_irregular()).then(|| Self::moved(moment, amount))
+        (!amount.is_irregular()).then(|| self.moved(moment, amount))
     }
 
     fn field(mut self, name: &[u8]) -> Value {
@@ -191,7 +197,9 @@ pub struct DateInterval;
 impl DateInterval {
     fn __construct(vm: &mut Vm, this: &Object, duration: &Str) -> Result {
         let interval = match duration::parse(duration) {
-            Some(duration::Specification { duration: Some(amount), .. }) => Ok(Interval::of(amount)),
+            Some(duration::Specification { duration: Some(amount), .. }) => {
+                Ok(Interval { is_duration: true, ..Interval::of(amount) })
+            }
             Some(duration::Specification { start: Some(start), end: Some(end), .. }) => {
                 Ok(Interval::between(&start, &end))
             }

@@ -40,7 +40,7 @@ impl Period {
     ) -> Result<Period> {
         const TOO_MANY: i64 = i32::MAX as i64 - 7;
         if end.is_none() && !(1..TOO_MANY).contains(&count) {
-            let function = vm.activations().next().map(|active| active.frame.func.to_string()).unwrap_or_default();
+            let function = vm.running_function();
             let demand = format!("Recurrence count must be greater or equal to 1 and lower than {TOO_MANY}");
             return Err(vm.throw_new(MALFORMED, format_args!("{function}(): {demand}")));
         }
@@ -69,7 +69,7 @@ impl Period {
                 return Period::new(vm, (class, start), Interval::of(amount), found.end, found.recurrences, options);
             }
         };
-        let function = vm.activations().next().map(|active| active.frame.func.to_string()).unwrap_or_default();
+        let function = vm.running_function();
         Err(vm
             .throw_new(MALFORMED, format_args!("{function}(): ISO interval must contain {missing}, \"{text}\" given")))
     }
@@ -85,7 +85,7 @@ impl Period {
             b"end" => self.date(vm, &self.end)?,
             b"interval" => {
                 let class = vm.builtin_class(DateInterval::CLASS);
-                create(vm, class, self.interval.clone())?.into()
+                create(vm, class, self.interval.clone().in_numbers())?.into()
             }
             b"recurrences" => self.recurrences.into(),
             b"include_start_date" => self.includes_start.into(),
@@ -104,13 +104,13 @@ impl State for Period {
             .try_for_each(|name| self.field(vm, name.as_bytes()).map(|value| properties.set_named(name, value)))
     }
 
-    fn restore(vm: &mut Vm, properties: &Array) -> Option<Period> {
+    fn restore(_vm: &mut Vm, properties: &Array) -> Option<Period> {
         let field = |name: &str| properties.get_named(name).map(Value::target);
         let date = |name| {
             field(name).and_then(|date| if date.is_null() { Some(None) } else { peek(date.as_object()?).map(Some) })
         };
         Some(Period {
-            class: field("start")?.as_object().map_or_else(|| vm.builtin_class(DateTime::CLASS), ObjectExt::class),
+            class: field("start")?.as_object()?.class(),
             start: date("start")?,
             current: date("current")?,
             end: date("end")?,
@@ -140,8 +140,11 @@ impl ObjectIterator for Pass {
         let period = period.ok_or_else(|| vm.error("DatePeriod has not been initialized correctly"))?;
         let skips_start = !period.includes_start;
         store(&self.period, Period { current: period.start.clone(), ..period });
+        if skips_start {
+            self.next(vm)?;
+        }
         self.index = 0;
-        if skips_start { self.next(vm) } else { Ok(()) }
+        Ok(())
     }
 
     fn current(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
@@ -150,7 +153,7 @@ impl ObjectIterator for Pass {
             Some(end) => {
                 current.instant() < end.instant() || (period.includes_end && current.instant() == end.instant())
             }
-            None => self.index < period.recurrences + i64::from(!period.includes_start),
+            None => self.index < period.recurrences,
         };
         let current = period.current.clone().filter(is_within);
         current.map(|current| create(vm, period.class.ancestors[0], current).map(Value::from)).transpose()
@@ -163,7 +166,8 @@ impl ObjectIterator for Pass {
     fn next(&mut self, vm: &mut Vm) -> Result {
         let period = state_of::<Period>(vm, &self.period)?;
         self.index += 1;
-        let current = period.current.as_ref().map(|current| period.interval.amount.apply_to(current));
+        let current =
+            period.current.as_ref().map(|current| current.with_civil(|civil| period.interval.amount.apply(civil)));
         store(&self.period, Period { current, ..period });
         Ok(())
     }

@@ -54,9 +54,9 @@ fn compare(vm: &mut Vm, left: &Value, right: &Value) -> Result<Option<Ordering>>
         return Err(vm.throw_new("DateObjectError", "Trying to compare uninitialized DateTimeZone objects"));
     };
     if left.kind() != right.kind() {
-        vm.warning("Cannot compare two different kinds of DateTimeZone objects");
+        return Err(vm.throw_new("DateException", "Cannot compare two different kinds of DateTimeZone objects"));
     }
-    Ok((left.kind() == right.kind() && left.name() == right.name()).then_some(Ordering::Equal))
+    Ok((left.name() == right.name()).then_some(Ordering::Equal))
 }
 
 static HANDLERS: ObjectHandlers = ObjectHandlers {

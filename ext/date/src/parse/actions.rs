@@ -181,7 +181,12 @@ impl Parsed {
                 self.relative().days = days_to_iso_date(self.year.unwrap_or(0), week, weekday);
             }
             Step::TimeOrYear if self.times == 1 => (self.year, self.times) = (token.number(4), 2),
-            Step::Time | Step::TimeOrYear => self.read_time(token)?,
+            Step::TimeOrYear => {
+                let microsecond = self.microsecond;
+                self.read_time(token)?;
+                self.microsecond = microsecond;
+            }
+            Step::Time => self.read_time(token)?,
             Step::Meridian => {
                 // Here the points of `a.m.` are each optional.
                 let is_afternoon = token.0.iter().find(|byte| b"AaPp".contains(byte)).map(|byte| b"Pp".contains(byte));

@@ -31,8 +31,8 @@ fn fields_of(text: &[u8], shape: &[u8]) -> Option<[i64; 6]> {
 fn instant(text: &[u8]) -> Option<Moment> {
     let [year, month, day, hour, minute, second] =
         fields_of(text, b"aaaabbccTddeeffZ").or_else(|| fields_of(text, b"aaaa-bb-ccTdd:ee:ffZ"))?;
-    let zone = Zone::Abbreviation("UTC".into(), Zone::UTC.rule_at(0));
-    Some(Moment::from_civil(Civil { year, month, day, hour, minute, second, microsecond: 0 }, zone, None))
+
+    Some(Moment::from_civil(Civil { year, month, day, hour, minute, second, microsecond: 0 }, Zone::UTC, None))
 }
 
 /// Given what follows `P`.

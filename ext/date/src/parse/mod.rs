@@ -97,6 +97,10 @@ impl Parsed {
         }
     }
 
+    pub fn moved(&self, civil: Civil) -> Civil {
+        self.relative.map_or(civil, |relative| relative.apply(civil))
+    }
+
     pub fn resolve(&self, now: &Moment, missing_time: MissingTime) -> Moment {
         let mut base = now.civil();
         if missing_time == MissingTime::Midnight && self.has_date && self.times == 0 {
@@ -108,10 +112,7 @@ impl Parsed {
             return now.clone();
         }
         let (civil, zone) = (self.civil_over(base), self.zone.as_ref().unwrap_or(&now.zone).clone());
-        match &self.relative {
-            Some(relative) => relative.apply(civil, zone, now.is_summer()),
-            None => Moment::from_civil(civil, zone, None),
-        }
+        Moment::from_civil(self.moved(civil), zone, None)
     }
 }
 

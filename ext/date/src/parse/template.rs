@@ -37,8 +37,8 @@ impl Parsed {
             b'y' => self.year = Some(text.year(2).ok_or("A two digit year could not be found")?),
             b'Y' => self.year = Some(exactly(text.digits(4), 4).ok_or("A four digit year could not be found")?),
             b'z' => {
-                let year = self.year.ok_or("A 'day of year' can only come after a year has been found")?;
                 let day = text.number(3).ok_or("A three digit day-of-year could not be found")?;
+                let year = self.year.ok_or("A 'day of year' can only come after a year has been found")?;
                 let (year, month, day) = date_from_days(days_from_date(year, 1, day + 1));
                 (self.year, self.month, self.day) = (Some(year), Some(month), Some(day));
             }

@@ -92,7 +92,7 @@ impl Zone {
 
     pub fn abbreviation_at(&self, timestamp: i64) -> Str {
         match self {
-            Zone::Offset(offset) => offset_text(*offset, ":", false).into(),
+            Zone::Offset(offset) => format!("GMT{}", offset_text(*offset, "", false)).into(),
             Zone::Abbreviation(name, _) => name.clone(),
             Zone::Region(region) => region.rules.to_offset_info(in_range(timestamp)).abbreviation().into(),
         }

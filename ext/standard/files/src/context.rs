@@ -73,6 +73,11 @@ fn set_options(vm: &mut Vm, resource: &Resource, options: &Array) -> Result {
 }
 
 fn set_params(vm: &mut Vm, resource: &Resource, params: &Array) -> Result {
+    if let Some(Err(why)) =
+        params.get_named("notification").map(|callback| vm.resolve_callable(callback.target())).transpose()?
+    {
+        return Err(vm.argument_type_error(1, format_args!("must be an array with valid callbacks as values, {why}")));
+    }
     with_context(vm, resource, |context| {
         context.notification = params.get_named("notification").map(Value::copied).or(context.notification.take());
     })?;

@@ -15,14 +15,14 @@ struct Dialect {
 impl Dialect {
     /// From three arguments in a row, the first at `position`.
     fn new(vm: &mut Vm, position: usize, separator: &[u8], enclosure: &[u8], escape: Option<&[u8]>) -> Result<Dialect> {
-        let [separator] = *separator else { return Err(vm.argument_error(position, "must be one character")) };
-        let [enclosure] = *enclosure else { return Err(vm.argument_error(position + 1, "must be one character")) };
+        let [separator] = *separator else { return Err(vm.argument_error(position, "must be a single character")) };
+        let [enclosure] = *enclosure else { return Err(vm.argument_error(position + 1, "must be a single character")) };
         let escape = escape.unwrap_or_else(|| {
             vm.function_deprecated("the $escape parameter must be provided as its default value will change");
             b"\\"
         });
         if escape.len() > 1 {
-            return Err(vm.argument_error(position + 2, "must be empty or one character"));
+            return Err(vm.argument_error(position + 2, "must be empty or a single character"));
         }
         vm.check().map(|()| Dialect { separator, enclosure, escape: escape.first().copied() })
     }

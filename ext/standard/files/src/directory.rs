@@ -191,7 +191,10 @@ impl Directory {
 impl Directory {
     fn handle(vm: &mut Vm, this: &Object) -> Result<Resource> {
         let handle = this.slots().last().and_then(Value::as_resource).filter(|handle| !handle.is_closed());
-        handle.cloned().ok_or_else(|| crate::system::wrong_resource(vm, "Directory"))
+        handle.cloned().ok_or_else(|| {
+            let method = vm.running_function();
+            vm.type_error(format_args!("{method}(): cannot use Directory resource after it has been closed"))
+        })
     }
 }
 

@@ -22,9 +22,11 @@ mod whole_file;
 mod wrapper;
 
 use phpr_engine::prelude::*;
+use phpr_engine::runtime::Urls;
 pub use stream::with_stream;
-pub use whole_file::open_script;
 pub use whole_file::pour_file;
+
+pub const URLS: Urls = Urls { open: whole_file::open_script, exists: stat::file_exists };
 
 pub static EXTENSION: Extension = Extension {
     name: "standard",
@@ -73,6 +75,8 @@ pub static EXTENSION: Extension = Extension {
         STDIN = computed(wrapper::standard_constant::<0>),
         STDOUT = computed(wrapper::standard_constant::<1>),
         STDERR = computed(wrapper::standard_constant::<2>),
+        FILE_TEXT = deprecated(0, "8.1", "as the constant has no effect"),
+        FILE_BINARY = deprecated(0, "8.1", "as the constant has no effect"),
         DIRECTORY_SEPARATOR = "/",
         PATH_SEPARATOR = ":",
         handle::{SEEK_SET, SEEK_CUR, SEEK_END, LOCK_SH, LOCK_EX, LOCK_UN, LOCK_NB},

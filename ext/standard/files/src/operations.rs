@@ -45,7 +45,7 @@ fn perform(
                 "unlink" => vm.function_warning(format_args!("{label} does not allow unlinking")),
                 "rename" => vm.function_warning(format_args!("{label} wrapper does not support renaming")),
                 "stream_metadata" => {
-                    let name = vm.activations().next().map(|active| active.frame.func.name.clone()).unwrap_or_default();
+                    let name = vm.running_function();
                     vm.function_warning(format_args!("Cannot call {name}() for a non-standard stream"));
                 }
                 _ => {}
@@ -53,6 +53,7 @@ fn perform(
             false
         }
     };
+    vm.host.forget_real_paths();
     vm.check().map(|()| succeeded)
 }
 

@@ -29,6 +29,20 @@ impl ResourceData for Process {
     }
 }
 
+impl Process {
+    fn close_pipes(&mut self) {
+        self.pipes.drain(..).for_each(|pipe| drop(pipe.close()));
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.close_pipes();
+        // Reaps it if it has ended, and otherwise leaves it running, as PHP does.
+        _ = self.child.try_wait();
+    }
+}
+
 pub fn shell_command(line: &[u8]) -> Command {
     let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(as_path(line));
@@ -194,7 +208,7 @@ fn with_process<T>(vm: &mut Vm, process: &Resource, action: impl FnOnce(&mut Pro
 fn proc_close(vm: &mut Vm, process: &Resource) -> Result<i64> {
     vm.host.flush();
     let status = with_process(vm, process, |process| {
-        process.pipes.iter().for_each(|pipe| drop(pipe.close()));
+        process.close_pipes();
         status_code(process.child.wait())
     })?;
     process.close();

@@ -169,7 +169,7 @@ macro_rules! questions {
             stat_of(vm, filename, Links::Follow, false).map(|stat| stat.get(Field::$field))
         })*
         $(#[php_function]
-        fn $check(vm: &mut Vm, filename: &[u8]) -> bool {
+        pub fn $check(vm: &mut Vm, filename: &[u8]) -> bool {
             permits(vm, filename, AccessFlags::$access)
         })*
         $(#[php_function]
@@ -188,13 +188,12 @@ questions! {
     kinds { is_file: "file", Follow, is_dir: "dir", Follow, is_link: "link", Keep, }
 }
 
-/// What the caller wants, fresh answers from now on, always holds.
+/// Only real paths are remembered; everything else is always fresh.
 #[php_function]
-fn clearstatcache(
-    vm: &mut Vm,
-    #[default(false)] _clear_realpath_cache: bool,
-    #[default("")] filename: &[u8],
-) -> Result {
+fn clearstatcache(vm: &mut Vm, #[default(false)] clear_realpath_cache: bool, #[default("")] filename: &[u8]) -> Result {
+    if clear_realpath_cache {
+        vm.host.forget_real_paths();
+    }
     refuse_nul(vm, 2, filename)
 }
 

@@ -33,6 +33,6 @@ pub fn or_warn<T>(vm: &mut Vm, subject: &[u8], outcome: io::Result<T>) -> Option
 
 /// PHP's error for a resource that is closed or of another kind.
 pub fn wrong_resource(vm: &mut Vm, kind: &str) -> Throw {
-    let function = vm.activations().next().map(|active| active.frame.func.to_string()).unwrap_or_default();
+    let function = vm.running_function();
     vm.type_error(format_args!("{function}(): supplied resource is not a valid {kind} resource"))
 }

@@ -60,7 +60,7 @@ pub fn pour_file(
     Ok(using(vm, reading(path, false, context), pour)?.is_some())
 }
 
-/// The engine's [`UrlOpener`](phpr_engine::runtime::UrlOpener).
+/// See [`Urls::open`](phpr_engine::runtime::Urls::open).
 pub fn open_script(vm: &mut Vm, path: &Str) -> Option<Option<OpenedScript>> {
     let is_url = phpr_engine::runtime::url_scheme(path).is_some();
     if !is_url && matches!(wrapper::locate(vm, path), Some((Wrapper::File, _))) {
@@ -203,7 +203,7 @@ fn parse_ini_file(
     if filename.is_empty() {
         return Err(vm.argument_error(1, "must not be empty"));
     }
-    let Some(mode) = Mode::from_argument(vm, scanner_mode) else { return Ok(None) };
-    let text = file_get_contents(vm, filename, true, None, 0, None)?;
-    Ok(text.and_then(|text| ini_syntax::parse(vm, &text, filename, mode, process_sections)))
+    let Some(text) = file_get_contents(vm, filename, true, None, 0, None)? else { return Ok(None) };
+    Ok(Mode::from_argument(vm, scanner_mode)
+        .and_then(|mode| ini_syntax::parse(vm, &text, filename, mode, process_sections)))
 }

@@ -2,7 +2,7 @@
 
 use phpr_engine::Unwind;
 use phpr_engine::prelude::*;
-use phpr_engine::runtime::{ErrorLevel, Stage};
+use phpr_engine::runtime::{ErrorLevel, Stage, parse_switch};
 
 pub const ASSERT_ACTIVE: i64 = 1;
 pub const ASSERT_CALLBACK: i64 = 2;
@@ -24,6 +24,28 @@ fn callback(vm: &mut Vm) -> Option<Value> {
     vm.state::<Callback>().0.clone().or(configured).filter(|callback| !callback.is_null())
 }
 
+fn deprecate_setting(vm: &mut Vm, name: &str) {
+    // That function has a deprecation of its own.
+    if !vm.activations().take(1).any(|active| active.frame.func.name == "assert_options") {
+        vm.function_deprecated(format_args!("{name} INI setting is deprecated"));
+    }
+}
+
+pub fn accepts_switch(vm: &mut Vm, name: &str, value: &Str, default: bool) -> bool {
+    if parse_switch(value) != default {
+        deprecate_setting(vm, name);
+    }
+    true
+}
+
+pub fn accepts_callback(vm: &mut Vm, value: &Str) -> bool {
+    vm.state::<Callback>().0 = None;
+    if !value.is_empty() {
+        deprecate_setting(vm, "assert.callback");
+    }
+    true
+}
+
 #[php_function]
 fn assert(
     vm: &mut Vm,
@@ -32,7 +54,7 @@ fn assert(
     #[default(null)]
     description: &Value,
 ) -> Result<bool> {
-    if ops::is_truthy(assertion) || !vm.ini_bool("assert.active") {
+    if ops::is_truthy(assertion) || !vm.runtime.settings.assertions_run || !vm.ini_bool("assert.active") {
         return Ok(true);
     }
     if let Some(exception) = description.as_object() {

@@ -21,6 +21,10 @@ pub enum Mode {
 }
 
 impl Mode {
+    fn computed(self, number: i64) -> Value {
+        if self == Mode::Typed { number.into() } else { ops::int_to_str(number).into() }
+    }
+
     /// `None`, with a warning, for a number that is no mode.
     pub fn from_argument(vm: &mut Vm, mode: i64) -> Option<Mode> {
         match mode {
@@ -70,9 +74,7 @@ fn keyword_token(value: &Value) -> &'static str {
 fn typed_number(word: &[u8]) -> Option<Value> {
     let digits = word.strip_prefix(b"-").unwrap_or(word);
     let is_plain = digits.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.');
-    match ops::parse_number(word)
-        .filter(|_| is_plain && !(word.len() > 1 && word[0] == b'0' && !word.contains(&b'.')))?
-    {
+    match ops::parse_number(word).filter(|_| is_plain)? {
         Number::Float(_) if !word.contains(&b'.') => None,
         number => Some(number.into()),
     }
@@ -211,12 +213,13 @@ impl<'a> Parser<'a> {
         if depth > MAX_NESTING || self.at_end_of_line() {
             return Err(self.unexpected());
         }
-        let as_text = |number: i64| Value::from(ops::int_to_str(number));
+        let mode = self.mode;
+        let result = |number| mode.computed(number);
         if self.eat(b"~") {
-            return self.operand(depth + 1).map(|operand| as_text(!self.vm.to_int(&operand)));
+            return self.operand(depth + 1).map(|operand| result(!self.vm.to_int(&operand)));
         }
         if self.eat(b"!") {
-            return self.operand(depth + 1).map(|operand| as_text((self.vm.to_int(&operand) == 0).into()));
+            return self.operand(depth + 1).map(|operand| result((self.vm.to_int(&operand) == 0).into()));
         }
         if self.eat(b"(") {
             let inner = self.expression(depth + 1)?;
@@ -244,7 +247,7 @@ impl<'a> Parser<'a> {
             };
             self.at += 1;
             let right = self.operand(depth)?;
-            value = ops::int_to_str(combine(self.vm.to_int(&value), self.vm.to_int(&right))).into();
+            value = self.mode.computed(combine(self.vm.to_int(&value), self.vm.to_int(&right)));
         }
     }
 

@@ -58,7 +58,11 @@ pub static EXTENSION: Extension = Extension {
     ],
     classes: &[assertion::AssertionError::CLASS],
     constants: constants![
-        assertion::{ASSERT_ACTIVE, ASSERT_CALLBACK, ASSERT_BAIL, ASSERT_WARNING, ASSERT_EXCEPTION},
+        ASSERT_ACTIVE = deprecated(assertion::ASSERT_ACTIVE, "8.3", "as assert_options() is deprecated"),
+        ASSERT_CALLBACK = deprecated(assertion::ASSERT_CALLBACK, "8.3", "as assert_options() is deprecated"),
+        ASSERT_BAIL = deprecated(assertion::ASSERT_BAIL, "8.3", "as assert_options() is deprecated"),
+        ASSERT_WARNING = deprecated(assertion::ASSERT_WARNING, "8.3", "as assert_options() is deprecated"),
+        ASSERT_EXCEPTION = deprecated(assertion::ASSERT_EXCEPTION, "8.3", "as assert_options() is deprecated"),
         ini_syntax::{INI_SCANNER_NORMAL, INI_SCANNER_RAW, INI_SCANNER_TYPED},
         INI_USER = 1,
         INI_PERDIR = 2,
@@ -74,6 +78,13 @@ pub static EXTENSION: Extension = Extension {
         ("assert.callback", None),
         ("assert.exception", Some("1")),
         ("assert.warning", Some("1")),
+    ],
+    ini_validators: &[
+        ("assert.active", |vm, value| assertion::accepts_switch(vm, "assert.active", value, true)),
+        ("assert.bail", |vm, value| assertion::accepts_switch(vm, "assert.bail", value, false)),
+        ("assert.exception", |vm, value| assertion::accepts_switch(vm, "assert.exception", value, true)),
+        ("assert.warning", |vm, value| assertion::accepts_switch(vm, "assert.warning", value, true)),
+        ("assert.callback", assertion::accepts_callback),
     ],
     ..Extension::EMPTY
 };

@@ -5,6 +5,7 @@ use phpr_bytecode::{Access, ClassKind, FunctionFlags, Initializer, Op, Operand, 
 use phpr_syntax::ast::{
     Expr, ExprKind, FunctionKind, MagicConstant, Name, NameKind, StmtKind, SymbolKind, UnaryOperator,
 };
+use phpr_value::ops::directory_of;
 use phpr_value::{Str, Value};
 
 use crate::body::Dest;
@@ -14,14 +15,6 @@ use crate::{Compiler, Result};
 pub(crate) fn keyword_constant(name: &[u8]) -> Option<Value> {
     let keywords = [("null", Value::NULL), ("true", Value::TRUE), ("false", Value::FALSE)];
     keywords.into_iter().find(|(keyword, _)| is_word(name, keyword)).map(|(_, value)| value)
-}
-
-fn directory_of(file: &[u8]) -> &[u8] {
-    match file.rfind_byte(b'/') {
-        None => b".",
-        Some(0) => b"/",
-        Some(slash) => &file[..slash],
-    }
 }
 
 impl<'a> Compiler<'a> {

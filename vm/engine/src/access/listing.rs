@@ -211,6 +211,13 @@ impl Vm {
                 table.set(name, value.copied_element());
             }
         }
+        if let (Some(overload), Some(list)) = (class.handlers.overload, class.handlers.properties) {
+            for (name, value) in &list(self, &object, Purpose::ObjectVars)?.unwrap_or_default() {
+                if matches!(name, KeyRef::Str(name) if (overload.claims)(&object, name)) {
+                    table.set(name, value.copied_element());
+                }
+            }
+        }
         Ok(with_normalized_keys(table))
     }
 }

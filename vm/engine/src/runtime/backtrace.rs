@@ -142,12 +142,13 @@ impl Backtrace {
                         }
                         frame.set(&static_str!("type"), if on_object { static_str!("->") } else { static_str!("::") });
                     }
-                    match arguments {
-                        Arguments::Omitted => {}
-                        Arguments::Listed(count) => {
-                            frame.set(&static_str!("args"), values.by_ref().take(count as usize).collect::<Array>());
-                        }
-                        Arguments::Collected => frame.set(&static_str!("args"), values.next()),
+                    let arguments = match arguments {
+                        Arguments::Omitted => None,
+                        Arguments::Listed(count) => Some(values.by_ref().take(count as usize).collect()),
+                        Arguments::Collected => values.next().and_then(Value::into_array),
+                    };
+                    if let Some(arguments) = arguments {
+                        frame.set(&static_str!("args"), arguments);
                     }
                 }
             }

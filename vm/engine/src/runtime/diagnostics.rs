@@ -106,6 +106,11 @@ impl Vm {
         self.activations().find_map(|active| Some((&active.frame.func.decl.file, active.line()?)))
     }
 
+    /// The innermost function, as messages name it.
+    pub fn running_function(&self) -> Str {
+        self.activations().next().map(|active| text_of(active.frame.func)).unwrap_or_default()
+    }
+
     fn report_here(&self, level: ErrorLevel, message: Str) -> Report {
         let (file, line) = self.location().map_or((static_str!("Unknown"), 0), |(file, line)| (file.clone(), line));
         Report { level, message, file, line }

@@ -26,6 +26,8 @@ pub trait Host {
     fn append_file(&mut self, path: &[u8], bytes: &[u8]) -> Result<(), String>;
     /// The absolute path, free of links, of something that exists.
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>>;
+    /// Links may have changed since `real_path` last answered.
+    fn forget_real_paths(&mut self) {}
     /// The error is the system's wording of the reason.
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String>;
     fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)>;

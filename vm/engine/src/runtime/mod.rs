@@ -23,7 +23,7 @@ pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceEncoding
 pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
-pub use scripts::{OpenedScript, Scripts, UrlOpener, url_scheme};
+pub use scripts::{OpenedScript, Scripts, Urls, url_scheme};
 pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
 
 use alloc::collections::VecDeque;
@@ -45,6 +45,7 @@ pub struct State {
     pub(crate) statements_since_tick: u32,
     /// `SensitiveParameterValue`, once a function with a sensitive parameter has run.
     sensitive_wrapper: Option<&'static crate::Class>,
+
     pub timed_out: bool,
     pub exit_status: i64,
 }
@@ -64,6 +65,7 @@ impl Default for State {
             tick_functions: Vec::new(),
             statements_since_tick: 0,
             sensitive_wrapper: None,
+
             timed_out: false,
             exit_status: 0,
         }

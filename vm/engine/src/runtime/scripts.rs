@@ -18,15 +18,20 @@ pub struct OpenedScript {
     pub text: Vec<u8>,
 }
 
-/// Reads a script through a stream wrapper, with its own warning if it cannot. The outer `None` leaves the path to the
-/// host's file system.
-pub type UrlOpener = fn(&mut Vm, &Str) -> Option<Option<OpenedScript>>;
+/// How `include` reaches stream wrappers, in a build that has them.
+#[derive(Clone, Copy)]
+pub struct Urls {
+    /// Gives its own warning if it fails. The outer `None` leaves the path to the host's file system.
+    pub open: fn(&mut Vm, &Str) -> Option<Option<OpenedScript>>,
+
+    pub exists: fn(&mut Vm, &[u8]) -> bool,
+}
 
 #[derive(Default)]
 pub struct Scripts {
     /// The real paths of the files that have been loaded, in order.
     pub included: NameTable<()>,
-    pub url_opener: Option<UrlOpener>,
+    pub urls: Option<Urls>,
     /// By file name and text.
     compiled: hashbrown::HashMap<(Vec<u8>, Vec<u8>), &'static Script>,
     cached_bytes: usize,
@@ -36,6 +41,16 @@ pub struct Scripts {
 pub fn url_scheme(path: &[u8]) -> Option<&[u8]> {
     let length = path.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
     (length > 1 && (path[length..].starts_with(b"://") || path.starts_with(b"data:"))).then(|| &path[..length])
+}
+
+/// The parts of `include_path`. The colon of a URL's scheme does not end one.
+fn entries_of(mut search_path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    core::iter::from_fn(move || {
+        let start = url_scheme(search_path).map_or(0, |scheme| scheme.len() + 1);
+        let end = memchr::memchr(b':', &search_path[start..]).map_or(search_path.len(), |colon| start + colon);
+        let entry = search_path.split_off(..end)?;
+        (search_path.split_off_first().is_some() || !entry.is_empty()).then_some(entry)
+    })
 }
 
 fn keyword_of(kind: IncludeKind) -> &'static str {
@@ -78,8 +93,14 @@ impl Vm {
         }
         let search_path = self.ini("include_path").unwrap_or_default();
         let beside = self.location().and_then(|(file, _)| Some(&file[..memchr::memrchr(b'/', file)?]));
-        let mut directories = search_path.split(|&byte| byte == b':').chain(beside).filter(|name| !name.is_empty());
-        directories.find_map(|directory| self.host.real_path(&[directory, b"/", path].concat())).map(Str::from)
+        let mut directories = entries_of(&search_path).chain(beside).filter(|name| !name.is_empty());
+        directories.find_map(|directory| {
+            let candidate = Str::concat(&[directory.strip_prefix(b"file://").unwrap_or(directory), b"/", path]);
+            match url_scheme(&candidate) {
+                Some(_) => (self.runtime.scripts.urls?.exists)(self, &candidate).then_some(candidate),
+                None => self.host.real_path(&candidate).map(Str::from),
+            }
+        })
     }
 
     fn report_compile_diagnostics(&mut self, file: &Str, diagnostics: &[CompileDiagnostic]) {
@@ -163,7 +184,7 @@ impl Vm {
     /// Reads a script whose path `resolve_include_path` has looked for, with a warning if it cannot.
     pub fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
         if let Some(opened) =
-            self.runtime.scripts.url_opener.and_then(|open| open(self, resolved.as_ref().unwrap_or(path)))
+            self.runtime.scripts.urls.and_then(|urls| (urls.open)(self, resolved.as_ref().unwrap_or(path)))
         {
             return opened;
         }

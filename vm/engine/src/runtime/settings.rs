@@ -189,6 +189,9 @@ impl Vm {
             "precision" => ops::set_precision(Precision::from_setting(number)),
             "include_path" | "arg_separator.output" => return !text.is_empty(),
             "default_charset" | "default_mimetype" => return !text.iter().any(|byte| b"\0\r\n".contains(byte)),
+            "allow_url_include" if parse_switch(&text) => {
+                self.deprecated("Directive 'allow_url_include' is deprecated")
+            }
             "ignore_user_abort" => self.host.set_ignore_disconnection(parse_switch(&text)),
             "max_execution_time" => self.restart_time_limit(number),
             "memory_limit" => return self.apply_memory_limit(&text),

@@ -8,6 +8,7 @@ use crate::prelude::*;
 static HANDLERS: ObjectHandlers = ObjectHandlers {
     create: Some(record_origin),
     properties: Some(reveal_trace),
+    compare: Some(compare),
     cloneable: false,
     ..ObjectHandlers::DEFAULT
 };
@@ -15,6 +16,13 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
 fn reveal_trace(vm: &mut Vm, exception: &Object, _purpose: Purpose) -> Result<Option<Array>> {
     vm.exception_trace(exception);
     Ok(None)
+}
+
+fn compare(vm: &mut Vm, left: &Value, right: &Value) -> Result<Option<core::cmp::Ordering>> {
+    for exception in [left, right].into_iter().filter_map(Value::as_object) {
+        vm.exception_trace(exception);
+    }
+    vm.compare_ordinarily(left, right).map(Some)
 }
 
 /// What was left out keeps the default that a subclass may have declared.

@@ -5,7 +5,7 @@ use phpr_ext_strings::transfer::{base64_decode, base64_encode};
 
 use super::{Filter, Flush};
 
-pub const NAMES: [&str; 4] = ["string.rot13", "string.toupper", "string.tolower", "convert.*"];
+pub const NAMES: [&str; 5] = ["string.rot13", "string.toupper", "string.tolower", "convert.*", "dechunk"];
 
 pub fn create(name: &[u8]) -> Option<Box<dyn Filter>> {
     Some(match name {
@@ -18,6 +18,7 @@ pub fn create(name: &[u8]) -> Option<Box<dyn Filter>> {
         b"string.tolower" => Box::new(EachByte(u8::to_ascii_lowercase)),
         b"convert.base64-encode" => Box::new(Base64Encoder::default()),
         b"convert.base64-decode" => Box::new(Base64Decoder::default()),
+        b"dechunk" => Box::new(Dechunker::default()),
         _ => return None,
     })
 }
@@ -56,5 +57,49 @@ impl Filter for Base64Decoder {
             vm.function_warning("Stream filter (convert.base64-decode): invalid byte sequence");
         }
         decoded.map(|bytes| bytes.to_vec())
+    }
+}
+
+/// Undoes HTTP's chunked transfer coding. From the first fault on, bytes pass as they are.
+#[derive(Clone, Copy, Default)]
+enum Dechunker {
+    #[default]
+    BeforeSize,
+    Size(u64),
+    Extension(u64),
+    Body(u64),
+    AfterBody,
+    Trailer,
+    Broken,
+}
+
+impl Dechunker {
+    /// The next state, and whether the byte is content.
+    fn after(self, byte: u8) -> (Dechunker, bool) {
+        use Dechunker::*;
+        let state = match (self, char::from(byte).to_digit(16).map(u64::from)) {
+            (BeforeSize, Some(digit)) => Size(digit),
+            (Size(size), Some(digit)) => Size(size.saturating_mul(16).saturating_add(digit)),
+            (Size(0) | Extension(0), _) if byte == b'\n' => Trailer,
+            (Size(size) | Extension(size), _) if byte == b'\n' => Body(size),
+            (Size(size) | Extension(size), _) => Extension(size),
+            (Body(left), _) => return (if left > 1 { Body(left - 1) } else { AfterBody }, true),
+            (AfterBody, _) if byte == b'\r' => AfterBody,
+            (AfterBody, _) if byte == b'\n' => BeforeSize,
+            (Trailer, _) => Trailer,
+            (BeforeSize | AfterBody | Broken, _) => return (Broken, true),
+        };
+        (state, false)
+    }
+}
+
+impl Filter for Dechunker {
+    fn apply(&mut self, _vm: &mut Vm, mut input: Vec<u8>, _flush: Flush) -> Option<Vec<u8>> {
+        input.retain(|&byte| {
+            let is_content;
+            (*self, is_content) = self.after(byte);
+            is_content
+        });
+        Some(input)
     }
 }

@@ -196,7 +196,10 @@ impl Stream {
         }
         let mut written = 0;
         while written < bytes.len() {
-            match self.backend.write(vm, &bytes[written..]) {
+            // A script's wrapper is promised pieces no longer than the chunk size, if it chose one.
+            let is_chunked = self.chunk_size != DEFAULT_CHUNK_SIZE && self.backend.object().is_some();
+            let end = if is_chunked { bytes.len().min(written + self.chunk_size) } else { bytes.len() };
+            match self.backend.write(vm, &bytes[written..end]) {
                 None if written == 0 => return None,
                 None | Some(0) => break,
                 Some(length) => written += length,
@@ -209,6 +212,10 @@ impl Stream {
     pub fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
         if bytes.is_empty() {
             return Some(0);
+        }
+        if self.backend.name() == "RFC2397" {
+            vm.function_notice("Stream is not writable");
+            return None;
         }
         if self.write_filters.is_empty() {
             return self.write_unfiltered(vm, bytes);
@@ -251,7 +258,7 @@ impl Stream {
         if self.backend.is_seekable() {
             return false;
         }
-        if ahead > 0 {
+        if ahead > 0 && crate::filter::sides_of(self) & crate::filter::STREAM_FILTER_READ != 0 {
             return self.pour(vm, ahead as usize, |_, _| true) == Some(ahead as usize);
         }
         vm.function_warning("Stream does not support seeking");
