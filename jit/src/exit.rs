@@ -3,8 +3,10 @@
 use std::cell::{Cell, OnceCell};
 
 use phpr_bytecode::Pc;
-use phpr_engine::code::Ins;
+use phpr_engine::code::{Field, Ins};
+use phpr_engine::frame::FrameFlags;
 use phpr_engine::interp::record::{self, Observation};
+use phpr_engine::interp::store_call_result;
 use phpr_engine::interp::tier;
 use phpr_engine::{Frame, Func, Vm};
 use phpr_value::Value;
@@ -37,7 +39,6 @@ macro_rules! reasons {
 
 reasons! {
     Unrecorded: true, "code that had not run before";
-    Branch: true, "a branch went the other way";
     Type: true, "a value had another type";
     Class: true, "an object had another class";
     Callee: true, "another function was called";
@@ -77,6 +78,8 @@ pub enum Resumption {
     },
     /// The runtime has noted what comes after the instruction, or that it threw.
     Noted,
+    /// The call has ended, and left its result in its first slot: absent if it threw.
+    Returned,
 }
 
 pub struct Exit {
@@ -96,6 +99,8 @@ pub struct Exit {
 pub struct Tree {
     pub func: &'static Func,
     pub anchor: Pc,
+    /// The anchor is where a call or a generator starts, not a loop.
+    pub is_call: bool,
     pub exits: Box<[Exit]>,
     /// Wrong guesses until it asks to be rebuilt; zero once it has been.
     pub patience: Cell<u64>,
@@ -134,7 +139,7 @@ impl Exit {
     /// How much this exit counts against specialising its instruction.
     pub fn blame(&self) -> u8 {
         match self.first_seen.get() {
-            _ if matches!(self.reason, ExitReason::Unrecorded | ExitReason::Branch) => 0,
+            _ if self.reason == ExitReason::Unrecorded => 0,
             Some(seen) if **seen == self.observation() => tunables::BLAME_WITHOUT_NEWS,
             Some(_) => tunables::BLAME_WITH_NEWS,
             None => 0,
@@ -165,12 +170,14 @@ impl Exit {
     }
 }
 
-/// Called by native code, which then returns an absent value.
+/// Called by native code, which returns the result. A tree that native code or Rust called is finished here, by the
+/// interpreter, so that its caller need not know; any other returns an absent value to the interpreter that ran it.
 ///
 /// # Safety
 /// The code must have made its snapshot's stores.
-pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, index: usize) {
+pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, index: usize) -> Value {
     let exit = &tree.exits[index];
+    let is_awaited = tree.is_call && (*root).flags.contains(FrameFlags::ENTRY);
     exit.restore(root);
     exit.count.set(exit.count.get() + 1);
     let (fp, ip) = (root.byte_add(exit.frame), vm.body_of(exit.func).at(exit.pc));
@@ -189,5 +196,18 @@ pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, i
         }
         Resumption::Noted if vm.interp.resume.is_null() => vm.unwind(ip, None),
         Resumption::Noted => vm.after(ip, vm.interp.resume),
+        Resumption::Returned => match (*ip).slot(fp, Field::A).read() {
+            thrown if thrown.is_undef() => vm.unwind(ip, None),
+            result => {
+                store_call_result(fp, &*ip, result);
+                vm.after(ip, ip.add(1))
+            }
+        },
     };
+    if !is_awaited {
+        return Value::UNDEF;
+    }
+    let result = vm.execute(vm.interp.resume);
+    vm.interp.resume = std::ptr::null();
+    result
 }

@@ -10,9 +10,8 @@ use phpr_bytecode::{Op, Operand, Pc, TypeDecl};
 use phpr_engine::code::{Body, Ins};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Class, Func};
-use phpr_value::heap::Observers;
 
-use crate::runtime::{CallSite, ClassCheck};
+use crate::runtime::ClassCheck;
 use crate::tunables;
 
 /// Variables past this many count as always live.
@@ -84,7 +83,6 @@ pub struct Knowledge {
     flows: HashMap<*const Func, Rc<Flow>>,
     blame: HashMap<(*const Func, Pc), u8>,
     class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
-    call_sites: HashMap<(*const Ins, Observers), &'static CallSite>,
 }
 
 impl Knowledge {
@@ -109,11 +107,5 @@ impl Knowledge {
     ) -> &'static ClassCheck {
         let make = || &*Box::leak(Box::new(ClassCheck { last_passed: Cell::new(0), declared, scope }));
         self.class_checks.entry((ptr::from_ref(ins), ptr::from_ref(declared))).or_insert_with(make)
-    }
-
-    pub fn call_site(&mut self, call: &'static Ins, observers: Observers) -> &'static CallSite {
-        self.call_sites
-            .entry((ptr::from_ref(call), observers))
-            .or_insert_with(|| Box::leak(Box::new(CallSite { call, observers })))
     }
 }

@@ -141,8 +141,13 @@ impl Jit {
             Mode::Tracing => (tunables::EXITS_TO_REBUILD + built.trace.nodes.len() as u64 / 4) << anchor.builds,
         };
         (anchor.builds, anchor.is_waiting) = (anchor.builds + 1, true);
-        let tree =
-            &*Box::leak(Box::new(Tree { func, anchor: pc, exits: built.exits.into(), patience: Cell::new(patience) }));
+        let tree = &*Box::leak(Box::new(Tree {
+            func,
+            anchor: pc,
+            is_call: vm.body_of(func).code.instrs[pc.index()].target().is_none(),
+            exits: built.exits.into(),
+            patience: Cell::new(patience),
+        }));
         if let Some(dump) = self.options.dump_trace {
             dump(&format!("{}\n{}\n", title(tree), built.trace));
         }

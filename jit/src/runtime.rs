@@ -8,15 +8,15 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use phpr_bytecode::{JumpTable, TypeDecl};
-use phpr_engine::code::Ins;
+use phpr_engine::code::{Field, Ins};
 use phpr_engine::frame::FrameFlags;
 use phpr_engine::interp::exec::{Exec, Flow};
 use phpr_engine::interp::{general, store_call_result};
-use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, call};
+use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, call, generator};
 use phpr_value::array::storage::Storage;
 use phpr_value::heap::{self, Observers};
 use phpr_value::ops::{self, IntText};
-use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, Position, Ref, Str, Tag, Value};
+use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, ObjectFlags, Position, Ref, Str, Tag, Value};
 
 type Borrowed<T> = ManuallyDrop<T>;
 
@@ -64,23 +64,52 @@ pub unsafe extern "C" fn step(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, ob
     if vm.unwinding.is_none() && is_undisturbed(vm, observers) { outcome } else { Stepped::Left }
 }
 
-pub struct CallSite {
-    pub call: &'static Ins,
-    pub observers: Observers,
+/// As [`step`], for a `foreach` by value that has been seen to go over a generator.
+pub unsafe extern "C" fn step_generator(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    let iterator = ins.slot(fp, Field::A);
+    let Some(subject) = (*iterator).as_object().filter(|object| vm.is_generator(object)) else {
+        return step(vm, fp, ins, observers);
+    };
+    (vm.fp, vm.ip) = (fp, ins);
+    let is_first = iterator.add(1).cast::<u64>().replace(1) == 0;
+    let outcome = vm.step_generator_for_foreach(subject, is_first).and_then(|has_value| {
+        let mut x = Exec { vm, fp, ins };
+        if !has_value {
+            return Ok((ins.target(), Stepped::Jumped));
+        }
+        x.store_in(Field::Dst, generator::current(subject).into_target())?;
+        if x.is_used(Field::B) {
+            x.store_in(Field::B, generator::key(subject))?;
+        }
+        Ok((ptr::from_ref(ins).wrapping_add(1), Stepped::Next))
+    });
+    let (next, outcome) = outcome.unwrap_or((ptr::null(), Stepped::Left));
+    vm.interp.resume = next;
+    if vm.unwinding.is_none() && is_undisturbed(vm, observers) { outcome } else { Stepped::Left }
 }
 
-/// Deals with a call that did not simply return; the result is owned. An absent value means [`Stepped::Left`].
-pub unsafe extern "C" fn after_call(bits: u64, tag: Tag, vm: &mut Vm, fp: *mut Frame, site: &CallSite) -> Value {
-    let result = if tag == Tag::Undef { call::finish(vm) } else { Value::from_parts(tag, bits) };
-    if result.is_undef() {
-        vm.interp.resume = ptr::null();
-    } else if result.tag() != Tag::Ref && is_undisturbed(vm, site.observers) {
-        return result;
-    } else {
-        store_call_result(fp, site.call, result);
-        vm.interp.resume = ptr::from_ref(site.call).wrapping_add(1);
-    }
-    Value::UNDEF
+/// `yield`, which takes the value and the key at `element`.
+pub unsafe extern "C" fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins, element: *mut Value) {
+    generator::suspend(vm, frame, resume, element.read(), element.add(1).read());
+}
+
+/// Takes the share of `this`. The caller writes the captures.
+pub unsafe extern "C" fn new_closure(vm: &mut Vm, func: &'static Func, this: u64, tag: Tag) -> Object {
+    vm.new_closure(func, Value::from_parts(tag, this))
+}
+
+/// The reference that the global named by the instruction's `b` is bound to, borrowed; zero if there is none.
+pub unsafe extern "C" fn global_reference(vm: &mut Vm, ins: &Ins) -> usize {
+    vm.bound_global(ins).map_or(0, Ref::address)
+}
+
+pub unsafe extern "C" fn is_instance_of_named(vm: &mut Vm, ins: &Ins, class: &'static Class) -> u64 {
+    vm.is_instance_of_named(ins, class).into()
 }
 
 pub unsafe extern "C" fn release_variables(frame: &Frame, mut which: u64) {
@@ -90,10 +119,16 @@ pub unsafe extern "C" fn release_variables(frame: &Frame, mut which: u64) {
     }
 }
 
-/// The rest of a header whose `this` has been released.
-pub unsafe extern "C" fn release_closure_and_extras(frame: *mut Frame) {
+/// Releases those of a header's closure and extras that `parts` has.
+pub unsafe extern "C" fn release_header_parts(frame: *mut Frame, parts: FrameFlags) {
     (&raw mut (*frame).this).write(Value::NULL);
+    (*frame).flags = (*frame).flags.difference(FrameFlags::CLOSURE | FrameFlags::EXTRAS) | parts;
     Frame::release_header(frame);
+}
+
+/// Gives up a share of a value of any type.
+pub unsafe extern "C" fn release(bits: u64, tag: Tag) {
+    drop(Value::from_parts(tag, bits));
 }
 
 fn unless_remarkable(result: Option<Value>, diagnostics: &ops::Diagnostics) -> Value {
@@ -127,11 +162,27 @@ pub extern "C" fn strings_identical(left: Borrowed<Str>, right: Borrowed<Str>) -
 
 #[inline(always)]
 unsafe fn with_text<T>(bits: u64, tag: Tag, action: impl FnOnce(&[u8]) -> T) -> T {
-    let (value, digits) = (borrow(bits, tag), std::cell::OnceCell::new());
-    action(value.as_str().map_or_else(|| &digits.get_or_init(|| IntText::new(bits as i64))[..], |text| &text[..]))
+    let (text, digits);
+    let bytes: &[u8] = match tag {
+        Tag::Str => {
+            text = ManuallyDrop::new(Str::from_address(bits as usize));
+            &text
+        }
+        Tag::Int => {
+            digits = IntText::new(bits as i64);
+            &digits
+        }
+        _ => return with_rare_text(bits, tag, action),
+    };
+    action(bytes)
 }
 
-/// For strings and integers.
+#[cold]
+unsafe fn with_rare_text<T>(bits: u64, tag: Tag, action: impl FnOnce(&[u8]) -> T) -> T {
+    action(&ops::to_str(&borrow(bits, tag), &mut Vec::new()))
+}
+
+/// For null and scalars other than NaN.
 pub unsafe extern "C" fn concat(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> Str {
     with_text(left, left_tag, |left| with_text(right, right_tag, |right| Str::concat(&[left, right])))
 }
@@ -190,7 +241,7 @@ pub extern "C" fn separate(mut array: Array) -> Array {
     array
 }
 
-// The arrays that these three change are unshared, so their handles stay as they are.
+// The arrays that these change are unshared, so their handles stay as they are.
 
 pub unsafe extern "C" fn entry(mut array: Borrowed<Array>, key: u64, tag: Tag) -> *mut Value {
     array.entry(borrow(key, tag).as_str().map_or(KeyRef::Int(key as i64), KeyRef::normalized))
@@ -198,6 +249,19 @@ pub unsafe extern "C" fn entry(mut array: Borrowed<Array>, key: u64, tag: Tag) -
 
 pub extern "C" fn push_hashed(mut array: Borrowed<Array>) -> *mut Value {
     array.try_push(Value::NULL).map_or(ptr::null_mut(), ptr::from_mut)
+}
+
+/// Gives what was there, which may be absent.
+pub unsafe extern "C" fn remove(mut array: Borrowed<Array>, key: u64, tag: Tag) -> Value {
+    array.remove(borrow(key, tag).as_str().map_or(KeyRef::Int(key as i64), KeyRef::normalized)).unwrap_or(Value::UNDEF)
+}
+
+pub extern "C" fn pop(mut array: Borrowed<Array>) -> Value {
+    array.pop().map_or(Value::NULL, Value::into_target)
+}
+
+pub extern "C" fn new_array(room: usize) -> Array {
+    Array::with_capacity(room)
 }
 
 pub unsafe extern "C" fn grow(array: &mut Storage) {
@@ -246,6 +310,21 @@ pub unsafe extern "C" fn find_method(
 
 pub unsafe extern "C" fn find_property(vm: &mut Vm, func: &Func, ins: &Ins, object: Borrowed<Object>) -> *const Value {
     or_absent(vm.plain_slot(func, ins, object.class()).and_then(|slot| NonNull::new(object.slot_pointer(slot.index()))))
+}
+
+pub extern "C" fn find_dynamic_property(object: Borrowed<Object>, name: Borrowed<Str>) -> *const Value {
+    let table = object.dynamic_properties().filter(|_| !object.has_flag(ObjectFlags::LAZY));
+    or_absent(table.and_then(|table| table.storage().find_str(&name)))
+}
+
+/// A dynamic property's slot in an unshared table, added as null if `may_add`; otherwise it may be absent.
+pub extern "C" fn dynamic_property_slot(object: Borrowed<Object>, name: Borrowed<Str>, may_add: bool) -> *const Value {
+    if object.has_flag(ObjectFlags::LAZY) {
+        return or_absent(None);
+    }
+    object.with_dynamic_properties(|table| {
+        or_absent(if may_add { Some(table.entry(&*name)) } else { table.get_mut(&*name) }.map(NonNull::from))
+    })
 }
 
 /// A declared type at one site, with the address of the last class that passed.

@@ -99,11 +99,16 @@ impl Builder<'_> {
         Some(self.ir.binary(machine_op, left, right))
     }
 
-    /// Calls a helper that gives a new value, or an absent one where PHP would have something to say.
-    pub(super) fn compute(&mut self, function: *const (), args: &[ValueId], tags: TagSet, seen: TagSet) -> Val {
+    /// Calls a helper that runs no PHP code and gives an owned value.
+    pub(super) fn call_for_value(&mut self, function: *const (), args: &[ValueId], tags: TagSet) -> Val {
         let call = self.helper(function, args);
         let bits = self.ir.push(Op::CallForValue(call), Type::Int, Range::FULL);
-        let tag = self.ir.push(Op::Second(bits), Type::Int, Range::new(0, 15));
+        Val { tags, tag: self.ir.push(Op::Second(bits), Type::Int, Range::new(0, 15)), bits, owned: true }
+    }
+
+    /// Calls a helper that gives a new value, or an absent one where PHP would have something to say.
+    pub(super) fn compute(&mut self, function: *const (), args: &[ValueId], tags: TagSet, seen: TagSet) -> Val {
+        let Val { tag, bits, .. } = self.call_for_value(function, args, tags);
         // Leaving with a counted result would leak it.
         let expected =
             Some(tags.and(seen)).filter(|seen| !seen.is_empty() && !tags.overlaps(TagSet::COUNTED)).unwrap_or(tags);
@@ -192,7 +197,7 @@ impl Builder<'_> {
         let (value, result) = match update {
             Update::Set => (self.read(Field::C, Need::Presence)?, None),
             Update::Binary(BinaryOp::Concat) => {
-                let more = self.read(Field::C, Need::Presence)?;
+                let more = self.read_text(Field::C)?;
                 let result = self.append(target, more)?;
                 return self.finish(destination, result);
             }

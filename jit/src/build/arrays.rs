@@ -192,20 +192,38 @@ impl Builder<'_> {
     pub(super) fn fetch_element(&mut self, access: Access) -> Option<()> {
         let (destination, result) = match self.settle(access)? {
             access @ (Access::Read | Access::Quiet) => self.read_element(access == Access::Quiet, true)?,
-            access @ (Access::Write | Access::ReadWrite) => {
+            access @ (Access::Write | Access::ReadWrite | Access::Reference) => {
                 let (destination, place) = (self.destination(Field::Dst)?, self.lasting_place(Field::A)?);
-                let (place, key) =
-                    (self.locate(place, self.seen(Field::A), Need::Exact)?, self.read(Field::B, Need::Exact)?);
-                let (key, array) = (self.key(key)?, self.unshare(place)?);
-                let address = match self.existing(array, key) {
+                let key = self.read(Field::B, Need::Exact).and_then(|key| self.key(key))?;
+                let (place, is_empty) = self.container(place, access != Access::ReadWrite)?;
+                let array = self.unshare(place)?;
+                let address = match (!is_empty).then(|| self.existing(array, key)).flatten() {
                     Some(address) => address,
-                    None => (access == Access::Write).then(|| self.insert(array, key))?,
+                    None => (access != Access::ReadWrite).then(|| self.insert(array, key))?,
                 };
-                (destination, self.address_value(address))
+                (
+                    destination,
+                    if access == Access::Reference {
+                        self.reference_to(Place::Heap(address))
+                    } else {
+                        self.address_value(address)
+                    },
+                )
             }
             _ => return None,
         };
         self.finish(destination, result)
+    }
+
+    /// The array that a write goes into, made where there is null or nothing. Tells whether it is known to be empty.
+    fn container(&mut self, outer: Place, may_create: bool) -> Option<(Place, bool)> {
+        let place = self.locate(outer, self.seen(Field::A), Need::Exact)?;
+        if may_create && place == outer && self.contents(place).tags.within(TagSet::UNDEF.or(TagSet::NULL)) {
+            let empty = self.constant(&Array::new().into());
+            self.put(place, empty);
+        }
+        let contents = self.contents(place);
+        Some((place, self.known_value(contents).is_some_and(|known| known.as_array().is_some_and(Array::is_empty))))
     }
 
     /// Makes the array at a place the only handle to its elements, and returns it.
@@ -300,7 +318,8 @@ impl Builder<'_> {
 
     pub(super) fn assign_element(&mut self, update: Update) -> Option<()> {
         let (instr, outer) = (self.site.instr, self.lasting_place(Field::A)?);
-        let place = self.locate(outer, self.seen(Field::A), Need::Exact)?;
+        let (place, is_empty) =
+            self.container(outer, update == Update::Set && instr.a != instr.c && instr.a != instr.b)?;
         if self.contents(place).is(Tag::Str) && update == Update::Set {
             return self.assign_byte(place);
         }
@@ -315,7 +334,7 @@ impl Builder<'_> {
             return None;
         }
         let array = self.unshare(place)?;
-        if let Some(address) = key.and_then(|key| self.existing(array, key)) {
+        if let Some(address) = key.filter(|_| !is_empty).and_then(|key| self.existing(array, key)) {
             return self.update(Place::Heap(address), self.site.seen.element, update, None);
         }
         let address = match key {
@@ -343,6 +362,38 @@ impl Builder<'_> {
         let value = self.owned(value);
         self.initialize(address, value);
         self.finish(destination, value.borrowed())
+    }
+
+    pub(super) fn unset_element(&mut self) -> Option<()> {
+        let (place, key) = (self.lasting_place(Field::A)?, self.read(Field::B, Need::Exact)?);
+        let (place, key) = (self.locate(place, self.seen(Field::A), Need::Exact)?, self.key(key)?);
+        let array = self.unshare(place)?;
+        // A borrowed key may be the very one that goes.
+        self.secure_borrows();
+        let removed =
+            self.call_for_value(runtime::remove as _, &[array, key.bits, key.tag], super::slots::ANY_VARIABLE);
+        self.forget_arrays();
+        self.finish(None, removed)
+    }
+
+    pub(super) fn new_array(&mut self) -> Option<()> {
+        let (destination, room) = (self.destination(Field::Dst)?, self.ir.int(self.site.instr.a.number().into()));
+        let bits = self.call_helper(runtime::new_array as _, &[room]);
+        let array = self.fresh(Tag::Array, bits);
+        self.finish(destination, array)
+    }
+
+    pub(super) fn add_element(&mut self) -> Option<()> {
+        let array = Some(self.peek(self.index_of(self.site.instr.a)?)).filter(|array| array.is(Tag::Array))?;
+        let key = self.read(Field::B, Need::Exact).and_then(|key| self.key(key))?;
+        let is_reference = matches!(self.site.instr.c, Operand::Tmp(_)) && self.seen(Field::C).has(Tag::Ref);
+        let value = self.read(Field::C, Need::Presence).filter(|_| !is_reference)?;
+        // The key may repeat an earlier one, whose value is then released.
+        let address = self.insert(array.bits, key);
+        let value = self.consume_into(Field::C, value);
+        self.put(Place::Heap(address), value);
+        self.consume(Field::B);
+        Some(())
     }
 
     pub(super) fn make_array(&mut self) -> Option<()> {

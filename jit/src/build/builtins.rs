@@ -106,6 +106,7 @@ impl Builder<'_> {
         let result = match (func.name.as_bytes(), header.argc) {
             _ if func == self.vm.no_constructor() => self.constant(&Value::NULL),
             _ if func.scope.is_some() || func.descriptor.is_none() => return None,
+            (b"array_pop", 1) => self.pop(base + VARIABLES)?,
             (name, 1) => self.unary_builtin(name, base)?,
             (name @ (b"min" | b"max"), argc @ 2..=4) => self.extreme(base, argc as usize, name == b"max")?,
             (b"intdiv", 2) => {

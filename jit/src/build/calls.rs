@@ -6,16 +6,16 @@ use phpr_bytecode::{FunctionFlags, Pc};
 use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Func, Vm};
-use phpr_opt::trace::{Address, Binary, Call, Condition, Cursor, End, Op, Range, Region, Type, Width};
+use phpr_opt::trace::{Address, Binary, Call, Condition, Op, Range, Region, Type, Width};
 use phpr_value::heap::Observers;
 use phpr_value::{Tag, TagSet};
 
 use super::general::Reach;
 use super::places::Place;
-use super::slots::{HEADER, Header, Slot, THIS, VARIABLES, Val};
+use super::slots::{HEADER, Header, Slot, Stale, THIS, VARIABLES, Val};
 use super::{Builder, Site};
 use crate::exit::{ExitReason, Resumption};
-use crate::{runtime, tunables};
+use crate::tunables;
 
 impl Builder<'_> {
     pub(super) fn call(&mut self) -> Option<()> {
@@ -157,7 +157,7 @@ impl Builder<'_> {
         let entry = self.ir.load(Width::Word, self.ir.address(header.func, offset_of!(Func, entry), Region::Volatile));
         let args = [self.vm_pointer(), self.frame_pointer(base)];
         let result = self.call_entry(Call::new(entry, &args), func);
-        let result = self.await_result(result, Reach::Anything);
+        let result = self.await_result(base, result, Reach::Anything);
         self.deliver(result);
         Some(())
     }
@@ -174,38 +174,21 @@ impl Builder<'_> {
         Val { tags: declared.filter(|tags| !tags.is_empty()).unwrap_or(unknown), tag, bits, owned: true }
     }
 
-    /// Has the runtime finish a callee that left native code, and leaves the trace if it threw.
-    fn await_result(&mut self, result: Val, reach: Reach) -> Val {
-        let mut is_awkward = self.ir.compare_with(Condition::Equal, result.tag, Tag::Undef as i64);
-        if reach == Reach::Nothing {
-            let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
-            self.ir.guard(is_awkward, false, exit);
-            return self.refined(result);
+    /// Leaves the trace if the callee threw, or if anything else about its return needs the interpreter.
+    fn await_result(&mut self, base: usize, result: Val, reach: Reach) -> Val {
+        self.forget_stale_result();
+        self.replace(base, Slot::Value(Val { tags: TagSet::ALL, ..result }, Stale::Both));
+        let exit = self.snapshot(ExitReason::Unwinding, Resumption::Returned);
+        self.replace(base, Slot::Dead);
+        let tags = result.tags.without(TagSet::REF);
+        let has_returned = self.tag_test(result.tag, result.tags.or(TagSet::UNDEF), tags);
+        self.ir.guard(has_returned, true, exit);
+        if reach == Reach::Anything {
+            let attention = self.attention();
+            let is_quiet = self.ir.compare_with(Condition::Equal, attention, 0);
+            self.ir.guard(is_quiet, true, exit);
         }
-        let attention = self.attention();
-        let needs_attention = self.is_nonzero(attention);
-        is_awkward = self.ir.binary(Binary::Or, is_awkward, needs_attention);
-        if result.tags.has(Tag::Ref) {
-            let is_reference = self.ir.compare_with(Condition::Equal, result.tag, Tag::Ref as i64);
-            is_awkward = self.ir.binary(Binary::Or, is_awkward, is_reference);
-        }
-        let usual = self.ir.at.clone();
-        let mut rare = self.ir.branch(is_awkward, false);
-        let (usual_block, join) = (self.ir.at.block, self.ir.new_block());
-        self.ir.trace.blocks[rare.block.0 as usize].is_cold = true;
-        self.ir.trace.blocks[usual_block.0 as usize].end = End::Jump(join, vec![result.tag, result.bits]);
-        std::mem::swap(&mut self.ir.at, &mut rare);
-        let site = self.knowledge.call_site(self.site.ins, self.observers);
-        let args =
-            [result.bits, result.tag, self.vm_pointer(), self.frame_pointer(self.scope().base), self.pointer(site)];
-        let call = self.helper(runtime::after_call as _, &args);
-        let settled = self.call_entry(call, None);
-        let goes_on = self.is_nonzero(settled.tag);
-        self.guard_call_out(goes_on);
-        self.ir.end(End::Jump(join, vec![settled.tag, settled.bits]));
-        let params = [Range::new(0, 15), Range::FULL].map(|range| self.ir.param(join, Type::Int, range));
-        self.ir.at = Cursor { block: join, ..usual };
-        self.refined(Val { tags: result.tags.without(TagSet::REF), tag: params[0], bits: params[1], owned: true })
+        self.refined(Val { tags, ..result })
     }
 
     /// Whether a built-in, given these arguments, can run no PHP code and change no value.
@@ -235,7 +218,7 @@ impl Builder<'_> {
         let result = self.call_entry(call, Some(func));
         self.drop_call(base);
         self.collect_garbage();
-        let result = self.await_result(result, reach);
+        let result = self.await_result(base, result, reach);
         self.deliver(result);
         Some(())
     }

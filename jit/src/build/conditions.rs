@@ -102,6 +102,18 @@ impl Builder<'_> {
             let (left, right) = (self.as_float(left)?, self.as_float(right)?);
             return Some(self.ir.compare(condition, left, right));
         }
+        // An enum's case equals only itself.
+        let is_case = |this: &mut Self, side: Val| {
+            let class = this.class_of(side);
+            this.known_class(class).is_some_and(|class| class.decl.kind == phpr_bytecode::ClassKind::Enum)
+        };
+        if condition == Condition::Equal
+            && left.is(Tag::Object)
+            && right.is(Tag::Object)
+            && (is_case(self, left) || is_case(self, right))
+        {
+            return Some(self.ir.compare(condition, left.bits, right.bits));
+        }
         let is_word = |this: &Self, side| {
             this.known_value(side)
                 .is_some_and(|known| known.as_str().is_some_and(|text| phpr_value::ops::parse_number(text).is_none()))
@@ -192,9 +204,11 @@ impl Builder<'_> {
         };
         let jumps = if outcome == Outcome::JumpIfTrue { answer } else { self.not(answer) };
         let tested = (test == Test::Type).then(|| self.read(Field::A, Need::Presence)).flatten();
-        let (saw_jump, saw_fall) = (self.site.saw(Seen::JUMPED), self.site.saw(Seen::FELL_THROUGH));
+        // The branch stops recording after a few runs, but what it leads to stays armed until it has run.
+        let [saw_jump, saw_fall] =
+            [target, self.site.pc.next()].map(|pc| Site::new(self.scope().body, pc).saw(Seen::RAN));
         if self.ir.constant(jumps).is_none() && saw_jump != saw_fall {
-            self.guard(jumps, saw_jump, ExitReason::Branch);
+            self.guard(jumps, saw_jump, ExitReason::Unrecorded);
             self.ir.assume(jumps, saw_jump);
         }
         [Field::A, Field::B].into_iter().for_each(|field| self.consume(field));

@@ -102,7 +102,10 @@ impl Builder<'_> {
             variables.push(if is_coerced { Some(Some(value).filter(|_| !by_reference)?) } else { None });
         }
         let closure = match self.slot(base + CLOSURE) {
-            Slot::Dead => self.ir.load(Width::Word, frame_address(base + CLOSURE)),
+            Slot::Dead if func.has(FunctionFlags::CLOSURE) => {
+                self.describe(base + CLOSURE, Slot::Memory(TagSet::OBJECT));
+                self.peek(base + CLOSURE).bits
+            }
             _ => self.peek(base + CLOSURE).bits,
         };
         for capture in 0..func.decl.captures.len() as u32 {
@@ -135,7 +138,7 @@ impl Builder<'_> {
         let (first, count) = (base + VARIABLES, func.variable_count as usize);
         let in_memory = |slot: Slot| matches!(slot, Slot::Memory(tags) if tags.overlaps(TagSet::COUNTED) && tags.single().is_none());
         let in_bulk = count <= 64 && (first..first + count).filter(|&index| in_memory(self.slot(index))).count() > 2;
-        let mut bulk = 0u64;
+        let (mut bulk, holds_closure) = (0u64, self.slot(base + CLOSURE) != Slot::Dead);
         for index in (first..first + count).chain([base + THIS, base + CLOSURE]) {
             if in_bulk && index >= first && in_memory(self.slot(index)) {
                 bulk |= 1 << (index - first);
@@ -161,10 +164,10 @@ impl Builder<'_> {
             return Some(());
         }
         self.own(base);
-        let (value, rest) = (self.peek(base), self.root_flags(FrameFlags::CLOSURE | FrameFlags::EXTRAS));
+        let unreleased = if holds_closure { FrameFlags::EXTRAS } else { FrameFlags::CLOSURE | FrameFlags::EXTRAS };
+        let (value, rest) = (self.peek(base), self.root_flags(unreleased));
         let (has_more, frame) = (self.is_nonzero(rest), self.frame_pointer(0));
-        let has_more = if func.has(FunctionFlags::CLOSURE) { self.ir.bool(true) } else { has_more };
-        self.call_if(has_more, runtime::release_closure_and_extras as _, &[frame], None);
+        self.call_if(has_more, runtime::release_header_parts as _, &[frame, rest], None);
         let bits = self.word(value);
         self.ir.end(End::Return { tag: value.tag, bits });
         Some(())

@@ -55,14 +55,11 @@ impl Builder<'_> {
         self.ir.binary(Binary::Or, changed, flag)
     }
 
-    /// Leaves the trace, in the way that the runtime has noted, unless `goes_on`.
-    pub(super) fn guard_call_out(&mut self, goes_on: ValueId) {
-        // The runtime may have written the result, over a scalar that was left unconsumed.
+    /// Drops a scalar that was left unconsumed where the result goes, which an exit must not write over it.
+    pub(super) fn forget_stale_result(&mut self) {
         if let (Operand::Tmp(_), Some(result)) = (self.site.instr.dst, self.index_of(self.site.instr.dst)) {
             self.replace(result, Slot::Dead);
         }
-        let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
-        self.ir.guard(goes_on, true, exit);
     }
 
     /// Whether the general implementation may change the variable in `field`.
@@ -220,10 +217,15 @@ impl Builder<'_> {
             self.pointer(self.site.ins),
             self.ir.int(self.observers.bits().into()),
         ];
-        let outcome = self.call_helper(runtime::step as _, &args);
+        let generator = self.vm.generator_class();
+        let steps_generator =
+            instr.op == Op::IterNext(Passing::ByValue) && self.site.seen.classes.iter().any(|class| class == generator);
+        let outcome =
+            self.call_helper(if steps_generator { runtime::step_generator as _ } else { runtime::step as _ }, &args);
         let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
-        let goes_on = self.ir.unary(phpr_opt::trace::Unary::Not, has_left);
-        self.guard_call_out(goes_on);
+        self.forget_stale_result();
+        let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
+        self.ir.guard(has_left, false, exit);
         if let Some(target) = instr.target() {
             let has_jumped = self.ir.compare_with(Condition::Equal, outcome, Stepped::Jumped as i64);
             let jumped = self.ir.branch(has_jumped, false);

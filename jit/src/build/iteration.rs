@@ -87,7 +87,7 @@ impl Builder<'_> {
             self.decide(is_packed, self.site.saw(Seen::PACKED), self.site.saw(Seen::HASHED), ExitReason::Layout);
         let end = if is_packed { self.array_field(array, PACKED_LEN, Region::IteratedShape) } else { buckets };
         self.leave_loop_unless_below(position, end)?;
-        if self.ir.at.is_dead || !self.site.saw(Seen::FELL_THROUGH) {
+        if self.ir.at.is_dead || !super::Site::new(self.scope().body, self.site.pc.next()).saw(Seen::RAN) {
             self.leave(ExitReason::Unrecorded);
             return Some(());
         }

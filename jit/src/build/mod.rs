@@ -16,12 +16,14 @@ mod calls;
 mod conditions;
 mod frames;
 mod general;
+mod generators;
 mod iteration;
 mod loops;
 mod merge;
 mod objects;
 mod places;
 mod prepare;
+mod references;
 mod slots;
 mod snapshot;
 mod strings;
@@ -218,13 +220,13 @@ impl Builder<'_> {
     /// Translates one instruction, for the present path and each case that it splits into.
     fn translate(&mut self, pc: Pc) {
         self.site = Site::new(self.scope().body, pc);
+        self.before_instruction();
         if !self.site.saw(Seen::RAN) && self.needs_recording() {
             return self.leave(ExitReason::Unrecorded);
         }
         if self.ir.trace.nodes.len() > tunables::LARGEST_TREE {
             return self.leave(ExitReason::TooLarge);
         }
-        self.before_instruction();
         let (site, outer_forks) = (self.site, mem::take(&mut self.forks));
         for case in 0.. {
             let specialises = case < tunables::MOST_CASES && !self.knowledge.keeps_failing(self.scope().func, pc);
@@ -259,6 +261,15 @@ impl Builder<'_> {
             Op::Intrinsic(which) => self.intrinsic(which),
             Op::Test(test, outcome) => self.test(test, outcome),
             Op::Switch => self.switch(),
+            Op::Assign(phpr_bytecode::Update::Bind) => self.bind_variable(),
+            Op::MakeReference(_) => self.make_reference(),
+            Op::BindGlobal => self.bind_global(),
+            Op::MakeClosure => self.make_closure(),
+            Op::Yield => self.yield_value(),
+            Op::Resume => self.resume_generator(),
+            Op::NewArray => self.new_array(),
+            Op::AddElement => self.add_element(),
+            Op::UnsetDim => self.unset_element(),
             Op::Assign(update) => self.assign(update),
             Op::AssignDim(update) => self.assign_element(update),
             Op::AssignProp(update) => self.assign_property(update),

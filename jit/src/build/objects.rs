@@ -108,7 +108,7 @@ impl Builder<'_> {
     pub(super) fn instance_of(&mut self) -> Option<ValueId> {
         let value = self.read(Field::A, Need::Presence)?;
         let is_named = matches!(self.site.instr.b, Operand::Const(_) | Operand::Class(RelativeClass::SelfClass));
-        let wanted = is_named.then(|| self.fixed_class(Field::B))??;
+        let wanted = is_named.then(|| self.fixed_class(Field::B))?;
         let also_seen = !self.seen(Field::A).and(TagSet::MIXED).within(TagSet::OBJECT);
         if !value.tags.has(Tag::Object)
             || self.narrow(value.tag, value.tags, TagSet::OBJECT, also_seen) != TagSet::OBJECT
@@ -117,17 +117,29 @@ impl Builder<'_> {
         }
         let value = self.refined(value);
         let class = self.class_of(value);
+        let Some(wanted) = wanted else {
+            let args = [self.vm_pointer(), self.name(Field::B).map(|_| self.pointer(self.site.ins))?, class];
+            let answer = self.query(runtime::is_instance_of_named as _, &args, Region::Volatile);
+            return Some(self.is_nonzero(answer));
+        };
         if let Some(known) = self.known_class(class) {
             return Some(self.ir.bool(known.is_a(wanted)));
         }
         if wanted.decl.modifiers.contains(Modifiers::FINAL) && wanted.decl.kind != ClassKind::Interface {
             return Some(self.is_class(class, wanted));
         }
-        if self.site.seen.classes.only().is_some() {
+        if self.site.seen.classes.only().is_some() && self.site.instr.a == Operand::This {
             return self.by_class(class, |class| class.is_a(wanted)).map(|answer| self.ir.bool(answer));
         }
         let args = [self.vm_pointer(), class, self.pointer(wanted)];
-        let answer = self.query(runtime::is_instance as _, &args, Region::Immutable);
+        let answer = match self.site.seen.classes.only() {
+            Some(usual) => {
+                let (is_usual, answer) = (self.is_class(class, usual), self.ir.int(usual.is_a(wanted).into()));
+                let is_other = self.not(is_usual);
+                self.call_if(is_other, runtime::is_instance as _, &args, Some(answer))
+            }
+            None => self.query(runtime::is_instance as _, &args, Region::Immutable),
+        };
         Some(self.is_nonzero(answer))
     }
 
@@ -202,9 +214,56 @@ impl Builder<'_> {
         Some((property, self.ir.address(object.bits, SLOTS_OFFSET + index as usize * SLOT, Region::Property(index))))
     }
 
+    /// If the property is an ordinary dynamic one of the object's class: its name, and whether it may be added freely.
+    fn dynamic_property(&mut self, object: Val) -> Option<(ValueId, bool)> {
+        let name = self.name(Field::B).filter(|name| object.is(Tag::Object) && !name.starts_with(b"\0"))?;
+        let scope = self.scope().func.scope;
+        let is_dynamic = |class: &Class| {
+            let is_plain = class.ancestors.iter().all(|class| class.descriptor.is_none() || class.name() == "stdClass");
+            is_plain
+                && class.magic.get.is_none()
+                && class.magic.set.is_none()
+                && class.magic.isset.is_none()
+                && !class.properties.contains_key(name)
+                && !scope.is_some_and(|scope| class.is_a(scope) && scope.properties.contains_key(name))
+        };
+        let class = self.site.seen.classes.iter().any(is_dynamic).then(|| self.class_of(object))?;
+        let may_add = self.by_class(class, |class| is_dynamic(class).then(|| class.name() == "stdClass"))??;
+        Some((self.ir.int(name.address() as i64), may_add))
+    }
+
+    /// The value at an address that is looked up anew each time, so that no other case could pick up from this one.
+    fn load_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
+        let address = self.ir.address(slot, 0, Region::Volatile);
+        let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
+        let seen = Some(seen.and(TagSet::MIXED)).filter(|seen| seen.single().is_some());
+        let tags = self.narrow(tag, ANY_VARIABLE, seen.unwrap_or(TagSet::MIXED), false);
+        self.refined(Val { tags, tag, bits, owned: false })
+    }
+
+    /// The slot of a dynamic property that is about to change.
+    fn dynamic_slot(&mut self, object: Val, (name, may_add): (ValueId, bool), adds: bool) -> Address {
+        // The table may be shared with an array that the object was cast to.
+        self.count_borrows(Tag::Array);
+        let args = [object.bits, name, self.ir.int((may_add && adds).into())];
+        let slot = self.call_helper(runtime::dynamic_property_slot as _, &args);
+        self.forget_arrays();
+        self.ir.at.facts.forget(phpr_opt::trace::Regions::of(Region::Uniqueness));
+        let address = self.ir.address(slot, 0, Region::Element);
+        let tag = self.load_tag(address);
+        self.narrow(tag, ANY_VARIABLE, TagSet::MIXED, false);
+        address
+    }
+
     /// A property's value, borrowed, if it has one.
     fn read_property(&mut self, need: Need) -> Option<Val> {
         let object = self.read_quietly(Field::A, Need::Exact).filter(|object| object.is(Tag::Object))?;
+        if let Some((name, _)) = self.dynamic_property(object).filter(|_| {
+            self.site.instr.op != Op::FetchProp(Access::Quiet) && !matches!(self.site.instr.op, Op::Test(..))
+        }) {
+            let slot = self.query(runtime::find_dynamic_property as _, &[object.bits, name], Region::Volatile);
+            return Some(self.load_once(slot, self.site.seen.result));
+        }
         let is_megamorphic =
             self.site.seen.classes.overflowed() && self.site.saw(Seen::PRESENT) && self.name(Field::B).is_some();
         let address = match self.property(object, PlainUse::Read) {
@@ -213,12 +272,7 @@ impl Builder<'_> {
                 let args =
                     [self.vm_pointer(), self.pointer(self.scope().func), self.pointer(self.site.ins), object.bits];
                 let slot = self.query(runtime::find_property as _, &args, Region::Volatile);
-                // Each load is a new one, so another case could not pick up from this one.
-                let tag = self.load_tag(self.ir.address(slot, 0, Region::Volatile));
-                let bits = self.ir.load(Width::Word, self.ir.address(slot, 0, Region::Volatile));
-                let seen = Some(self.site.seen.element.and(TagSet::MIXED)).filter(|seen| seen.single().is_some());
-                let tags = self.narrow(tag, ANY_VARIABLE, seen.unwrap_or(TagSet::MIXED), false);
-                return Some(self.refined(Val { tags, tag, bits, owned: false }));
+                return Some(self.load_once(slot, self.site.seen.element));
             }
             None => return None,
         };
@@ -240,13 +294,21 @@ impl Builder<'_> {
         let (access, destination) = (self.settle(access)?, self.destination(Field::Dst)?);
         let result = match access {
             Access::Read | Access::Quiet => self.read_property(Need::Presence)?,
-            Access::Write | Access::ReadWrite => {
+            Access::Write | Access::ReadWrite | Access::Reference => {
                 let object = self.read(Field::A, Need::Exact)?;
                 // The address must not outlive the object.
                 let is_held = !matches!(self.site.instr.a, Operand::Tmp(_))
                     || !self.peek(self.index_of(self.site.instr.a)?).owned;
-                let (_, address) = self.property(object, PlainUse::Modify).filter(|_| is_held)?;
-                self.fetch_to_write(address, self.site.seen.element)?
+                let (property, address) = self.property(object, PlainUse::Modify).filter(|_| is_held)?;
+                if access == Access::Reference {
+                    // A typed property has to tell a new reference of its type.
+                    let target = self.locate(Place::Heap(address), self.site.seen.element, Need::Presence)?;
+                    let is_ready = target != Place::Heap(address)
+                        || (property.type_decl.is_none() && !self.contents(target).is(Tag::Undef));
+                    is_ready.then(|| self.reference_to(Place::Heap(address)))?
+                } else {
+                    self.fetch_to_write(address, self.site.seen.element)?
+                }
             }
             _ => return None,
         };
@@ -255,6 +317,21 @@ impl Builder<'_> {
 
     pub(super) fn assign_property(&mut self, update: Update) -> Option<()> {
         let object = self.read(Field::A, Need::Exact)?;
+        if let Some(dynamic) = self.dynamic_property(object).filter(|_| update != Update::Bind) {
+            // The operands' cases come first, since the slot is looked up anew for each.
+            self.destination(Field::Dst)?;
+            let operand = match update {
+                Update::Step(_) => TagSet::INT,
+                _ => self.read(Field::C, if update == Update::Set { Need::Presence } else { Need::Exact })?.tags,
+            };
+            let address = self.dynamic_slot(object, dynamic, update == Update::Set);
+            let likely = match update {
+                Update::Set => TagSet::MIXED,
+                Update::Binary(phpr_value::BinaryOp::Concat) => TagSet::STR,
+                _ => operand,
+            };
+            return self.update(Place::Heap(address), likely.or(DIRECT), update, None);
+        }
         let is_first = update == Update::Set && self.site.saw(Seen::MISSING) && !self.site.saw(Seen::PRESENT);
         let (property, address) =
             self.property(object, if is_first { PlainUse::Initialize } else { PlainUse::Modify })?;

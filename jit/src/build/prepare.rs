@@ -212,24 +212,11 @@ impl Builder<'_> {
     pub(super) fn send_variable(&mut self) -> Option<()> {
         let destination = self.destination(Field::Dst)?;
         let value = if self.is_by_reference()? {
-            let index = self.index_of(self.site.instr.a).filter(|_| matches!(self.site.instr.a, Operand::Var(_)))?;
-            if self.locate(Place::Frame(index), self.seen(Field::A), Need::Disposal)? == Place::Frame(index) {
-                self.make_reference(index);
-            }
-            self.peek(index).borrowed()
+            let place = self.lasting_place(Field::A)?;
+            self.reference_to(place)
         } else {
             self.read(Field::A, Need::Presence)?
         };
         self.finish(destination, value)
-    }
-
-    /// Moves a variable's value into a new reference.
-    fn make_reference(&mut self, index: usize) {
-        let value = self.take(index);
-        let value = self.owned(value);
-        let args = [self.word(value), value.tag];
-        let bits = self.call_helper(runtime::new_reference as _, &args);
-        let reference = self.fresh(Tag::Ref, bits);
-        self.set(index, reference);
     }
 }

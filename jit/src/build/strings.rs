@@ -14,7 +14,8 @@ use super::slots::{Slot, Val};
 use crate::exit::ExitReason;
 use crate::runtime;
 
-const TEXTUAL: TagSet = TagSet::STR.or(TagSet::INT);
+/// What becomes text with no diagnostic. A float does too, unless it is NaN.
+const TEXTUAL: TagSet = TagSet::STR.or(TagSet::INT).or(TagSet::BOOL).or(TagSet::NULL);
 const BYTE_STRING_SHIFT: i64 = size_of::<StaticStr<1>>().ilog2() as i64;
 
 fn byte_strings() -> i64 {
@@ -130,9 +131,9 @@ impl Builder<'_> {
         text.borrowed()
     }
 
-    /// `place .= more`. Returns the result, borrowed.
+    /// `place .= more`, which comes from [`Self::read_text`]. Returns the result, borrowed.
     pub(super) fn append(&mut self, place: Place, more: Val) -> Option<Val> {
-        if !self.contents(place).is(Tag::Str) || !more.tags.within(TEXTUAL) {
+        if !self.contents(place).is(Tag::Str) {
             return None;
         }
         let text = self.lend_string(place);
@@ -160,9 +161,14 @@ impl Builder<'_> {
     }
 
     /// An operand of `.`, if it needs no diagnostic and no PHP code to become a string.
-    fn read_text(&mut self, field: Field) -> Option<Val> {
+    pub(super) fn read_text(&mut self, field: Field) -> Option<Val> {
         let need = if self.seen(field).and(TagSet::MIXED).within(TEXTUAL) { Need::Presence } else { Need::Exact };
         let value = self.read(field, need)?;
+        if value.is(Tag::Float) {
+            let is_number = self.ir.compare(Condition::Equal, value.bits, value.bits);
+            self.guard(is_number, true, ExitReason::Type);
+            return Some(Val { bits: self.word(value), ..value });
+        }
         if need == Need::Presence && value.tags.overlaps(TEXTUAL) {
             self.narrow(value.tag, value.tags, TEXTUAL, false);
         }

@@ -173,9 +173,13 @@ impl<'a> Lowering<'a> {
         self.start(tail, true);
         let [take_exit, vm, tree] = [crate::exit::take_exit as *const () as usize, links.vm, links.tree]
             .map(|address| self.word(address as i64));
-        self.call_with(take_exit, &[vm, self.frame, tree, number], Returns::Word);
-        let absent = [self.word(0), self.at.ins().iconst(I8, Tag::Undef as i64)];
-        self.at.ins().return_(&absent);
+        let result = self.call_with(take_exit, &[vm, self.frame, tree, number], Returns::PhpValue);
+        self.return_value(result[0].unwrap_or(number), result[1].unwrap_or(number));
+    }
+
+    fn return_value(&mut self, bits: Value, tag: Value) {
+        let tag = self.at.ins().ireduce(I8, tag);
+        self.at.ins().return_(&[bits, tag]);
     }
 
     /// Branches, taking `&&`, `||` and `!` apart so that each comparison feeds a jump.
@@ -239,7 +243,7 @@ impl<'a> Lowering<'a> {
 
     fn block(&mut self, id: BlockId) {
         let (source, block) = (&self.trace.blocks[id.0 as usize], self.blocks[id.0 as usize]);
-        self.is_cold = source.is_cold || (id.0 > 0 && source.body.is_empty() && matches!(source.end, End::Exit(_)));
+        self.is_cold = id.0 > 0 && source.body.is_empty() && matches!(source.end, End::Exit(_));
         self.start(block, false);
         for &param in &source.params {
             self.values[param.0 as usize][0] =
@@ -264,8 +268,7 @@ impl<'a> Lowering<'a> {
             }
             End::Return { tag, bits } => {
                 let (tag, bits) = (self.value(*tag), self.value(*bits));
-                let tag = self.at.ins().ireduce(I8, tag);
-                self.at.ins().return_(&[bits, tag]);
+                self.return_value(bits, tag);
             }
             // Leaving the block unfinished fails the job.
             End::Open => {}
@@ -348,15 +351,12 @@ impl<'a> Lowering<'a> {
         self.at.ins().store(MEMORY, changed, payload, 0);
         self.at.ins().jump(done, &[]);
         if change < 0 {
-            let was_cold = std::mem::replace(&mut self.is_cold, true);
             self.start(last, true);
-            if may_be_permanent {
-                self.continue_if_above(count, 0, done);
-            }
-            let (destroy, tag) = (self.word(phpr_value::Value::destroy as *const () as i64), self.value(tag_id));
-            self.call_with(destroy, &[payload, tag], Returns::Word);
+            let release =
+                if may_be_permanent { crate::runtime::release as *const () } else { phpr_value::Value::destroy as _ };
+            let (release, tag) = (self.word(release as i64), self.value(tag_id));
+            self.call_with(release, &[payload, tag], Returns::Word);
             self.at.ins().jump(done, &[]);
-            self.is_cold = was_cold;
         }
         self.start(done, false);
     }

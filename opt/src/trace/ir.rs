@@ -230,7 +230,6 @@ pub struct Block {
     pub params: Vec<ValueId>,
     pub body: Vec<ValueId>,
     pub end: End,
-    pub is_cold: bool,
 }
 
 /// What an exit's code has to store in the frames. Whatever is constant stays in the exit's table.

@@ -88,9 +88,10 @@ impl Ins {
         self.relative(Field::C)
     }
 
+    #[inline(always)]
     pub fn relative_class(&self, field: Field) -> Option<RelativeClass> {
         let all = [RelativeClass::SelfClass, RelativeClass::Parent, RelativeClass::Static];
-        (self.kind(field) == Kind::Class).then(|| all[self.number(field) as usize])
+        (self.kind(field) == Kind::Class).then(|| all[(self.number(field) as usize).min(2)])
     }
 
     /// The call that the argument operand in `c` belongs to.

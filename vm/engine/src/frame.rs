@@ -213,6 +213,7 @@ impl Stack {
         Layout::from_size_align(size, SLOT).unwrap_or(Layout::new::<Frame>())
     }
 
+    #[inline(always)]
     pub fn contains(&self, frame: *const Frame) -> bool {
         frame.addr().wrapping_sub(self.base.addr()) < self.size
     }

@@ -45,7 +45,7 @@ pub type ClassScope = Option<&'static Class>;
 #[derive(Default)]
 pub struct Variables {
     /// By name, never normalised. A variable that running top-level code keeps in its frame is an indirect value.
-    globals: Array,
+    pub(crate) globals: Array,
     /// For each variable of each frame that runs in the global scope, the slot that held it before, or null.
     shadowed_slots: Vec<*mut Value>,
     running_magic: magic::Running,

@@ -153,6 +153,7 @@ impl Vm {
     pub fn alias_class(&mut self, alias: &Str, class: &'static Class) -> bool {
         let free = self.loaded_class_named(alias).is_none();
         if free {
+            self.interp.lookups.0.iter_mut().for_each(|entry| entry.class = 0);
             self.classes.declared.insert(Str::new(unqualified(alias)).to_lowercase(), class);
         }
         free

@@ -13,7 +13,7 @@ use crate::{Class, Func, ObjectExt, Vm};
 
 pub const TABLE_SIZE: usize = if cfg!(target_os = "none") { 64 } else { 4096 };
 
-/// An answer about a class at a site. Classes and sites last as long as the worker, so none goes stale.
+/// An answer about a class at a site. Classes and sites last as long as the worker, so only a new alias makes one stale.
 #[repr(C)]
 pub struct Entry {
     pub class: usize,
@@ -193,6 +193,40 @@ impl Vm {
     pub fn is_instance(&mut self, class: &'static Class, of: &'static Class) -> bool {
         class == of
             || self.interp.lookups.get(class, address(of)).unwrap_or_else(|| self.resolve_instance(class, of)) != 0
+    }
+
+    /// `instanceof` with the constant name in `b`, which need not be that of any class yet. A class that is declared
+    /// later cannot be an ancestor of one that has instances; only an alias can change the answer.
+    ///
+    /// # Safety
+    /// `b` must be a constant.
+    #[inline]
+    pub unsafe fn is_instance_of_named(&mut self, ins: &Ins, class: &'static Class) -> bool {
+        let answer = self.interp.lookups.get(class, address(ins)).unwrap_or_else(|| {
+            let named = ins.literal(Field::B).as_str().and_then(|name| self.loaded_class(name));
+            ins.cache[0].set(named.map_or(0, address));
+            self.interp.lookups.put(class, address(ins), named.is_some_and(|named| class.is_a(named)).into())
+        });
+        answer != 0
+    }
+
+    /// The reference that the global named by the constant `b` is bound to. The cache is its place in the table.
+    ///
+    /// # Safety
+    /// `b` must be a constant.
+    #[inline]
+    pub unsafe fn bound_global(&self, ins: &Ins) -> Option<&phpr_value::Ref> {
+        let (globals, name) = (&self.variables.globals, ins.literal(Field::B).as_str()?);
+        let entry = match globals.at(phpr_value::Position(ins.cache[0].get() as u32)) {
+            Some((phpr_value::KeyRef::Str(key), entry)) if key == name => entry,
+            _ => {
+                ins.cache[0].set(globals.position_of(name)?.0 as usize);
+                globals.get(name)?
+            }
+        };
+        let value: &phpr_value::Value =
+            if entry.tag() == phpr_value::Tag::Indirect { &*entry.pointer() } else { entry };
+        value.as_reference()
     }
 
     #[cold]

@@ -175,7 +175,7 @@ impl Vm {
 ///
 /// # Safety
 /// `fp` must be in the middle of `call`.
-#[inline]
+#[inline(always)]
 pub unsafe fn store_call_result(fp: *mut Frame, call: &Ins, value: Value) {
     if call.kind(Field::Dst) == Kind::Tmp {
         let keeps_reference = match call.op {

@@ -1,7 +1,7 @@
 //! The request heap: size-class free lists over chunks, the tables of live objects and references, and the
 //! interrupt flag.
 //!
-//! There is one heap per thread (one in all, on a board). Nothing here calls back into code that could touch the heap
+//! There is one heap per thread; or one in all, on a board or with the `one-thread` feature. Nothing here calls back into code that could touch the heap
 //! while a borrow of it is live, which is what makes [`heap`] sound to use.
 
 mod table;
@@ -114,21 +114,21 @@ impl HeapCell {
     }
 }
 
-#[cfg(not(target_os = "none"))]
+#[cfg(not(any(target_os = "none", feature = "one-thread")))]
 std::thread_local!(static HEAP: HeapCell = const { HeapCell::new() });
 
-// SAFETY: a board runs the engine on one thread.
-#[cfg(target_os = "none")]
+// SAFETY: a board runs the engine on one thread, and so does a program that turns on the feature.
+#[cfg(any(target_os = "none", feature = "one-thread"))]
 unsafe impl Sync for HeapCell {}
-#[cfg(target_os = "none")]
+#[cfg(any(target_os = "none", feature = "one-thread"))]
 static HEAP: HeapCell = HeapCell::new();
 
 /// This thread's heap. The address is stable for the life of the thread.
 #[inline(always)]
 pub fn heap() -> *mut Heap {
-    #[cfg(not(target_os = "none"))]
+    #[cfg(not(any(target_os = "none", feature = "one-thread")))]
     return HEAP.with(|cell| cell.0.get().cast());
-    #[cfg(target_os = "none")]
+    #[cfg(any(target_os = "none", feature = "one-thread"))]
     return HEAP.0.get().cast();
 }
 

@@ -120,9 +120,17 @@ handler! {
             (false, Tag::Undef) => return None,
             (false, _) => (*variable).copied(),
             (true, Tag::Ref) => (*variable).clone(),
-            (true, _) => return None,
+            (true, _) => return Some(Next::Handler(send_new_reference)),
         };
         x.slot(Field::Dst).write(value);
+        Some(Next::Step)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn send_new_reference(x) {
+        x.slot(Field::Dst).write((*x.slot(Field::A)).make_reference().into());
         Some(Next::Step)
     }
 }

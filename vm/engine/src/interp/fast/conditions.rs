@@ -9,7 +9,7 @@ use super::arithmetic::as_number;
 use super::{Fast, Next, SLOT, handler, pick};
 use crate::code::{Field, Ins, Kind};
 use crate::interp::Handler;
-use crate::{Class, ObjectExt, Vm};
+use crate::{Class, ObjectExt};
 
 const VALUE: u8 = 0;
 const IF_TRUE: u8 = 1;
@@ -106,6 +106,9 @@ handler! {
         }
         let answer = match (left.as_str(), right.as_str()) {
             (Some(left), Some(right)) => ops::strings_loosely_equal(left, right),
+            _ if let (Some(left), Some(right)) = (left.as_object(), right.as_object()) => {
+                (left.class().decl.kind == phpr_bytecode::ClassKind::Enum).then(|| left.is_same(right))?
+            }
             _ => as_number(left)? == as_number(right)?,
         };
         conclude::<O, A, B>(x, answer)
@@ -173,27 +176,17 @@ handler! {
     }
 }
 
-#[cold]
-unsafe fn resolve_class(vm: &mut Vm, ins: &Ins, scope: Option<&'static Class>) -> Option<&'static Class> {
-    let class = match ins.relative_class(Field::B) {
-        Some(phpr_bytecode::RelativeClass::SelfClass) => scope?,
-        Some(_) => return None,
-        None => vm.loaded_class(ins.literal(Field::B).as_str()?)?,
-    };
-    ins.cache[0].set(ptr::from_ref(class).expose_provenance());
-    Some(class)
-}
-
 handler! {
     fn instance_of<O, A>(x) {
         let answer = match x.defined::<A>(Field::A)?.as_object() {
             None => false,
             Some(object) => {
                 let cached = ptr::with_exposed_provenance::<Class>(x.ins.cache[0].get()).as_ref();
-                match cached.or_else(|| resolve_class(x.vm, x.ins, (*x.fp).func.scope)) {
-                    Some(class) => x.vm.is_instance(object.class(), class),
-                    None if x.ins.kind(Field::B) == Kind::Const => false,
-                    None => return None,
+                match (cached, x.ins.relative_class(Field::B)) {
+                    (Some(class), _) => x.vm.is_instance(object.class(), class),
+                    (None, None) => x.vm.is_instance_of_named(x.ins, object.class()),
+                    (None, Some(phpr_bytecode::RelativeClass::SelfClass)) => x.vm.is_instance(object.class(), x.func().scope?),
+                    _ => return None,
                 }
             }
         };

@@ -36,8 +36,8 @@ unsafe fn deliver<const A: u8, const D: u8>(x: &mut Fast, slot: &Value) -> Optio
 handler! {
     fn fetch<A, D>(x) {
         let object = x.get::<A>(Field::A).as_object();
-        match object.zip(object.and_then(|object| cached(x, object))) {
-            Some((object, plain)) if plain.0 != 0 => deliver::<A, D>(x, &*object.slot_pointer(plain.index())),
+        match object {
+            Some(object) if let Some(plain) = cached(x, object) && plain.0 != 0 => deliver::<A, D>(x, &*object.slot_pointer(plain.index())),
             _ => Some(Next::Handler(fetch_polymorphic::<A, D>)),
         }
     }
