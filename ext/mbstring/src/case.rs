@@ -20,7 +20,7 @@ pub const MB_CASE_FOLD_SIMPLE: i64 = 7;
 fn is_cased(character: char) -> bool {
     character.is_lowercase()
         || character.is_uppercase()
-        || character.general_category() == GeneralCategory::TitlecaseLetter
+        || (!character.is_ascii() && character.general_category() == GeneralCategory::TitlecaseLetter)
 }
 
 fn is_case_ignorable(character: char) -> bool {

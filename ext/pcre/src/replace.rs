@@ -113,6 +113,9 @@ impl Replacer {
             let message = "must be of type array when argument #2 ($replacement) is an array, string given";
             return Err(vm.argument_type_error(1, message));
         }
+        if let (Some(pattern), Some(subject), false) = (patterns.as_str(), subject.as_str(), self.is_filter) {
+            return self.one(vm, pattern, with, subject).map(Value::from);
+        }
         let Some(subjects) = subject.as_array() else {
             return self.each_pattern(vm, patterns, with, subject).map(Value::from);
         };

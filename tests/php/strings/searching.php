@@ -5,6 +5,7 @@ $word = fn(int $most = 8) => text($most, 'a', 'b', 'A', 'ab', ' ', "\0");
 $offset = fn() => pick(mt_rand(-9, 9), mt_rand(-3, 3), 0, PHP_INT_MAX, PHP_INT_MIN);
 
 sample('strpos stripos strrpos strripos', fn() => [$word(), $word(2), $offset()]);
+sample('strpos substr_count', fn() => [text(90, 'a', 'a', 'a', 'b'), 'a' . text(6, 'a', 'b')]);
 sample('strstr stristr strrchr', fn() => [$word(), $word(2), pick(true, false)]);
 sample('str_contains str_starts_with str_ends_with strpbrk strcmp strcasecmp', fn() => [$word(), $word(3)]);
 sample('strncmp strncasecmp explode', fn() => [$word(2), $word(), $offset()]);

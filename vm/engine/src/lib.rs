@@ -20,6 +20,7 @@ pub mod generator;
 pub mod interp;
 pub mod prelude;
 pub mod runtime;
+mod states;
 mod vm;
 
 pub use callable::Callable;

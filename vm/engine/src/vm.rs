@@ -1,7 +1,7 @@
 //! The virtual machine's state, and how failure travels through it.
 
 use alloc::boxed::Box;
-use core::any::{Any, TypeId};
+use core::any::Any;
 
 use phpr_value::heap::{self, Heap};
 use phpr_value::{Object, Str};
@@ -55,7 +55,7 @@ pub struct Vm {
     pub generators: generator::State,
     pub collector: gc::State,
     pub runtime: runtime::State,
-    states: hashbrown::HashMap<TypeId, Box<dyn Any>>,
+    states: crate::states::States,
 }
 
 impl Vm {
@@ -92,9 +92,7 @@ impl Vm {
     /// An extension's state for this request, made on first use.
     #[inline]
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
-        let state = self.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        // SAFETY: the entry is keyed by its type.
-        unsafe { &mut *(&raw mut **state).cast::<T>() }
+        self.states.get()
     }
 
     /// Fails if something, such as a warning's handler, has thrown.

@@ -2,20 +2,23 @@
 
 use memchr::{memchr, memmem, memrchr};
 use phpr_engine::prelude::*;
+use phpr_engine::value::string::bytes_equal;
 
-/// Below this length, setting up a vectorised search costs more than it saves.
-const SHORT_HAYSTACK: usize = 64;
+/// Setting up a search for a whole needle costs as much as several false starts at its first byte.
+const FALSE_STARTS: usize = 6;
 
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    match *needle {
-        [] => Some(0),
-        [byte] => memchr(byte, haystack),
-        [first, .., last] if haystack.len() < SHORT_HAYSTACK => haystack
-            .windows(needle.len())
-            .position(|window| window[0] == first && window[needle.len() - 1] == last && window == needle),
-        _ => memmem::find(haystack, needle),
+    let Some((&first, others)) = needle.split_first() else { return Some(0) };
+    let (starts, mut from) = (haystack.get(..haystack.len().checked_sub(others.len())?)?, 0);
+    for _ in 0..FALSE_STARTS {
+        let start = from + memchr(first, &starts[from..])?;
+        if bytes_equal(&haystack[start + 1..][..others.len()], others) {
+            return Some(start);
+        }
+        from = start + 1;
     }
+    memmem::find(&haystack[from..], needle).map(|start| from + start)
 }
 
 pub fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
@@ -59,6 +62,10 @@ impl ByteSet {
     /// A list in which `a..z` stands for a range, as `trim` takes it.
     #[inline]
     pub fn with_ranges(vm: &mut Vm, list: &[u8]) -> Self {
+        if list.contains(&b'.') { Self::expanded(vm, list) } else { Self::of(list) }
+    }
+
+    fn expanded(vm: &mut Vm, list: &[u8]) -> Self {
         let (mut set, mut index) = (Self::default(), 0);
         while index < list.len() {
             match list[index..] {

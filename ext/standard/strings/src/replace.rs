@@ -59,6 +59,11 @@ impl Replacer {
             return Err(vm.argument_type_error(2, "must be of type string when argument #1 ($search) is a string"));
         }
         let mut replacer = Self { find, count: 0 };
+        if let ([Some(search), Some(replace), Some(subject)], None) =
+            ([search, replace, subject].map(Value::as_str), count)
+        {
+            return replacer.one(vm, subject.clone(), search, replace).map(Value::from);
+        }
         let mut replace_in = |subject: &Value| {
             let subject = text_of(vm, subject)?;
             replacer.each(vm, subject, search, replace).map(Value::from)

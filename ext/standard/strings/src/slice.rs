@@ -68,35 +68,39 @@ fn substr_replace(
 const BLANKS: ByteSet = ByteSet::of(b" \n\r\t\x0B\0");
 
 #[inline(always)]
-fn trim_set(vm: &mut Vm, characters: &[u8]) -> ByteSet {
-    if characters == b" \n\r\t\x0B\0" { BLANKS } else { ByteSet::with_ranges(vm, characters) }
+fn start_without(text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|&byte| !is_trimmed(byte)).unwrap_or(text.len())
 }
 
 #[inline(always)]
-fn start_without(text: &[u8], set: &ByteSet) -> usize {
-    text.iter().position(|&byte| !set.has(byte)).unwrap_or(text.len())
-}
-
-#[inline(always)]
-fn end_without(text: &[u8], set: &ByteSet) -> usize {
-    text.iter().rposition(|&byte| !set.has(byte)).map_or(0, |last| last + 1)
+fn trim_ends<const LEFT: bool, const RIGHT: bool>(vm: &mut Vm, string: &Str, characters: &[u8]) -> Str {
+    #[inline(always)]
+    fn kept<const LEFT: bool, const RIGHT: bool>(text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> Range<usize> {
+        let end = text.iter().rposition(|&byte| !(RIGHT && is_trimmed(byte))).map_or(0, |last| last + 1);
+        start_without(&text[..end], |byte| LEFT && is_trimmed(byte))..end
+    }
+    string.slice(match *characters {
+        [only] => kept::<LEFT, RIGHT>(string, |byte| byte == only),
+        _ => {
+            let set = if characters == b" \n\r\t\x0B\0" { BLANKS } else { ByteSet::with_ranges(vm, characters) };
+            kept::<LEFT, RIGHT>(string, |byte| set.has(byte))
+        }
+    })
 }
 
 #[php_function(pure)]
 fn trim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
-    let set = trim_set(vm, characters);
-    let end = end_without(string, &set);
-    string.slice(start_without(&string[..end], &set)..end)
+    trim_ends::<true, true>(vm, string, characters)
 }
 
 #[php_function(pure)]
 fn ltrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
-    string.slice(start_without(string, &trim_set(vm, characters))..string.len())
+    trim_ends::<true, false>(vm, string, characters)
 }
 
 #[php_function(pure)]
 fn rtrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
-    string.slice(0..end_without(string, &trim_set(vm, characters)))
+    trim_ends::<false, true>(vm, string, characters)
 }
 
 fn piece_length(vm: &mut Vm, length: i64) -> Result<usize> {
@@ -209,7 +213,8 @@ fn strtok(vm: &mut Vm, string: &Str, token: Option<&Str>) -> OrFalse<Str> {
         return None;
     };
     let set = ByteSet::of(token.unwrap_or(string));
-    let start = state.position + start_without(text.get(state.position..).filter(|rest| !rest.is_empty())?, &set);
+    let start = state.position
+        + start_without(text.get(state.position..).filter(|rest| !rest.is_empty())?, |byte| set.has(byte));
     if start == text.len() {
         state.text = None;
         return None;

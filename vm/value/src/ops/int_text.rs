@@ -1,52 +1,88 @@
 //! Integers in decimal.
+//!
+//! Digits are made eight at a time in a register and stored once, where they belong: reading back a buffer that was
+//! filled in smaller pieces stalls the processor.
 
 use core::ops::Deref;
 
 use crate::{Str, StrBuf};
 
-static PAIRS: [[u8; 2]; 100] = {
-    let mut pairs = [[0; 2]; 100];
-    let mut pair = 0;
-    while pair < 100 {
-        pairs[pair] = [b'0' + pair as u8 / 10, b'0' + pair as u8 % 10];
-        pair += 1;
+const GROUP: u64 = 100_000_000;
+const ZEROS: u64 = 0x3030_3030_3030_3030;
+
+/// The eight digits of a number under [`GROUP`], from zero to nine, the first in the lowest byte.
+#[inline(always)]
+fn spread(group: u64) -> u64 {
+    let halves = (group / 10_000) | (group % 10_000) << 32;
+    let hundreds = ((halves * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let pairs = hundreds | (halves - hundreds * 100) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000F_000F_000F_000F;
+    tens | (pairs - tens * 10) << 8
+}
+
+/// A magnitude as a head of one to eight digits and up to two full groups.
+struct Digits {
+    head: u64,
+    head_len: usize,
+    groups: [u64; 2],
+    group_count: usize,
+}
+
+impl Digits {
+    #[inline(always)]
+    fn new(value: u64) -> Self {
+        let (head, groups, group_count) = match value {
+            ..GROUP => (value, [0; 2], 0),
+            _ if value < GROUP * GROUP => (value / GROUP, [value % GROUP, 0], 1),
+            _ => (value / (GROUP * GROUP), [value / GROUP % GROUP, value % GROUP], 2),
+        };
+        let head = spread(head);
+        let unused = (head | 1 << 56).trailing_zeros() / 8;
+        Self { head: head >> (8 * unused), head_len: 8 - unused as usize, groups, group_count }
     }
-    pairs
-};
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.head_len + 8 * self.group_count
+    }
+
+    /// # Safety
+    /// There must be room for the digits, and for at least eight bytes.
+    #[inline(always)]
+    unsafe fn write(&self, to: *mut u8) {
+        to.cast::<[u8; 8]>().write((self.head | ZEROS).to_le_bytes());
+        for index in 0..self.group_count {
+            to.add(self.head_len + 8 * index)
+                .cast::<[u8; 8]>()
+                .write((spread(self.groups[index]) | ZEROS).to_le_bytes());
+        }
+    }
+}
 
 /// An integer's digits, on the stack.
 pub struct IntText {
-    bytes: [u8; Self::ROOM],
-    start: usize,
+    bytes: [u8; 24],
+    len: usize,
 }
 
 impl IntText {
-    const ROOM: usize = 24;
-
     #[inline]
     pub fn new(value: i64) -> Self {
-        let mut text = Self::unsigned(value.unsigned_abs());
-        if value < 0 {
-            text.start -= 1;
-            text.bytes[text.start] = b'-';
-        }
-        text
+        Self::after_sign(value.unsigned_abs(), usize::from(value < 0))
     }
 
     #[inline]
-    pub fn unsigned(mut value: u64) -> Self {
-        let mut bytes = [0; Self::ROOM];
-        let len = value.checked_ilog10().unwrap_or(0) as usize + 1;
-        for group in bytes.as_chunks_mut::<4>().0.iter_mut().rev() {
-            let low = (value % 10_000) as usize;
-            let ([a, b], [c, d]) = (PAIRS[low / 100], PAIRS[low % 100]);
-            *group = [a, b, c, d];
-            value /= 10_000;
-            if value == 0 {
-                break;
-            }
-        }
-        Self { bytes, start: Self::ROOM - len }
+    pub fn unsigned(value: u64) -> Self {
+        Self::after_sign(value, 0)
+    }
+
+    #[inline(always)]
+    fn after_sign(magnitude: u64, sign_len: usize) -> Self {
+        let digits = Digits::new(magnitude);
+        let mut text = Self { bytes: [b'-'; 24], len: sign_len + digits.len() };
+        // SAFETY: there are at most twenty digits.
+        unsafe { digits.write(text.bytes.as_mut_ptr().add(sign_len)) };
+        text
     }
 }
 
@@ -55,14 +91,25 @@ impl Deref for IntText {
 
     #[inline(always)]
     fn deref(&self) -> &[u8] {
-        &self.bytes[self.start..]
+        &self.bytes[..self.len]
     }
 }
 
 #[inline]
 pub fn int_to_str(value: i64) -> Str {
+    // Only with a header that fills whole steps of the heap does every string's block have room for eight bytes.
+    const HAS_ROOM: bool = crate::string::HEADER.is_multiple_of(crate::heap::ALIGN);
     match value {
         0..=9 => Str::byte(b'0' + value as u8),
+        10.. if HAS_ROOM => {
+            let digits = Digits::new(value as u64);
+            // SAFETY: the block has the room, and all of the string is written.
+            unsafe {
+                let text = Str::uninitialized(digits.len());
+                digits.write(text.data());
+                text
+            }
+        }
         _ => Str::new(&IntText::new(value)),
     }
 }

@@ -56,6 +56,12 @@ fn eight_digits(chunk: [u8; 8]) -> Option<u64> {
     Some((quads & 0xFFFF) * 10_000 + (quads >> 32))
 }
 
+#[inline(always)]
+fn count_digits(text: &[u8]) -> usize {
+    let whole = 8 * text.as_chunks().0.iter().take_while(|&&chunk| eight_digits(chunk).is_some()).count();
+    whole + text[whole..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
 /// The common case: one to eighteen digits and nothing else.
 #[inline(always)]
 fn plain_digits(mut text: &[u8]) -> Option<i64> {
@@ -102,9 +108,10 @@ struct Literal<'a> {
 }
 
 impl<'a> Literal<'a> {
+    #[inline(always)]
     fn scan(text: &'a [u8]) -> Option<Self> {
         let text = &text[text.iter().position(|&byte| !is_space(byte))?..];
-        let after_digits = |start: usize| start + text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let after_digits = |start: usize| start + count_digits(&text[start..]);
         let after_sign = |start: usize| start + usize::from(matches!(text.get(start), Some(b'+' | b'-')));
         let start = after_sign(0);
         let integer_end = after_digits(start);
@@ -122,15 +129,25 @@ impl<'a> Literal<'a> {
         Some(Self { text: &text[..end], is_integer: end == integer_end, rest: &text[end..] })
     }
 
-    fn parsed<T: core::str::FromStr>(&self) -> Option<T> {
-        core::str::from_utf8(self.text).ok()?.parse().ok()
+    /// The value, if it is written as an integer and fits one.
+    #[inline(always)]
+    fn integer(&self) -> Option<i64> {
+        let digits = &self.text[self.text.iter().take_while(|byte| matches!(byte, b'+' | b'-' | b'0')).count()..];
+        if !self.is_integer || digits.len() > 19 {
+            return None;
+        }
+        let magnitude = digits.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
+        if self.text[0] == b'-' { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+    }
+
+    fn float(&self) -> f64 {
+        fast_float2::parse(self.text).unwrap_or(0.0)
     }
 }
 
 fn parse_any(text: &[u8]) -> Numeric {
     let Some(literal) = Literal::scan(text) else { return Numeric::No };
-    let integer = if literal.is_integer { literal.parsed() } else { None };
-    let number = integer.map_or_else(|| Number::Float(literal.parsed().unwrap_or(0.0)), Number::Int);
+    let number = literal.integer().map_or_else(|| Number::Float(literal.float()), Number::Int);
     if literal.rest.iter().all(|&byte| is_space(byte)) { Numeric::Whole(number) } else { Numeric::Leading(number) }
 }
 
@@ -159,6 +176,6 @@ pub(super) fn saturate(value: f64) -> i64 {
 pub fn str_to_float(text: &[u8]) -> f64 {
     match plain_digits(text) {
         Some(value) => value as f64,
-        None => Literal::scan(text).and_then(|literal| literal.parsed()).unwrap_or(0.0),
+        None => Literal::scan(text).map_or(0.0, |literal| literal.float()),
     }
 }

@@ -80,14 +80,14 @@ unsafe fn copy(from: &[u8], to: *mut u8) {
 impl Str {
     /// A fresh string whose bytes the caller must write.
     #[inline(always)]
-    unsafe fn uninitialized(len: usize) -> Str {
+    pub(crate) unsafe fn uninitialized(len: usize) -> Str {
         let header = heap::allocate(HEADER + len).cast::<StrHeader>();
         header.write(StrHeader { count: 1, hash: 0, len });
         Str(header)
     }
 
     #[inline(always)]
-    fn data(&self) -> *mut u8 {
+    pub(crate) fn data(&self) -> *mut u8 {
         self.0.as_ptr().cast::<u8>().wrapping_add(HEADER)
     }
 

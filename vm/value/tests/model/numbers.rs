@@ -5,9 +5,14 @@ use crate::Dice;
 #[test]
 fn integers_go_to_text_and_back() {
     let mut dice = Dice(2);
-    for value in (0..20_000).map(|_| dice.bits() as i64 >> dice.below(64)).chain([i64::MIN, i64::MAX]) {
+    for value in (0..20_000)
+        .map(|_| dice.bits() as i64 >> dice.below(64))
+        .chain([i64::MIN, i64::MAX])
+        .chain((0..19).flat_map(|power| [10i64.pow(power) - 1, 10i64.pow(power)]))
+    {
         let text = IntText::new(value);
         assert_eq!(&*text, value.to_string().as_bytes());
+        assert_eq!(ops::int_to_str(value).as_bytes(), &*text);
         assert_eq!(ops::parse_number(&text), Some(Number::Int(value)));
     }
 }
@@ -32,6 +37,9 @@ fn numeric_strings_follow_phps_grammar() {
         ("5.", Whole(Float(5.0))),
         ("1e3", Whole(Float(1000.0))),
         ("9223372036854775808", Whole(Float(9223372036854775808.0))),
+        ("-00000000000000000000012", Whole(Int(-12))),
+        ("-9223372036854775809", Whole(Float(-9223372036854775809.0))),
+        ("123456789012345678901234567890x", Leading(Float(123456789012345678901234567890.0))),
         ("1e", Leading(Int(1))),
         ("0x1A", Leading(Int(0))),
         ("1 2", Leading(Int(1))),

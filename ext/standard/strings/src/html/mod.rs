@@ -10,7 +10,7 @@ use charset::{Charset, Unit};
 use entities::Entities;
 use phpr_engine::prelude::*;
 
-use crate::bytes::{ByteSet, unescape};
+use crate::bytes::unescape;
 
 pub const HTML_SPECIALCHARS: i64 = 0;
 pub const HTML_ENTITIES: i64 = 1;
@@ -153,9 +153,16 @@ impl Rules {
     }
 
     fn escape(&self, vm: &mut Vm, string: &Str, double_encode: bool) -> Str {
-        const SPECIAL: ByteSet = ByteSet::of(b"&<>\"'");
+        static SPECIAL: [bool; 256] = {
+            let (mut special, mut byte) = ([true; 256], 0);
+            while byte < 128 {
+                special[byte] = matches!(byte as u8, b'&' | b'<' | b'>' | b'"' | b'\'');
+                byte += 1;
+            }
+            special
+        };
         let sees_all = self.has(ENT_DISALLOWED) || (self.doctype == Doctype::Html5 && self.entities.is_some());
-        let next_special = |text: &[u8]| text.iter().position(|&byte| sees_all || byte > 127 || SPECIAL.has(byte));
+        let next_special = |text: &[u8]| text.iter().position(|&byte| sees_all || SPECIAL[usize::from(byte)]);
         if next_special(string).is_none() {
             return string.clone();
         }
