@@ -45,7 +45,8 @@ fn get_object_vars(vm: &mut Vm, object: &Object) -> Result<Array> {
 #[php_function]
 fn get_mangled_object_vars(object: &Object) -> Array {
     let mut properties = Array::new();
-    for (key, value) in &Vm::stored_properties(object) {
+    let holder = core::iter::successors(Some(object.clone()), phpr_engine::access::LazyState::instance_behind).last();
+    for (key, value) in &Vm::stored_properties(holder.as_ref().unwrap_or(object)) {
         let key = if let KeyRef::Str(name) = key { KeyRef::normalized(name) } else { key };
         properties.set(key, value.copied_element());
     }

@@ -26,3 +26,7 @@ try {
 } catch (Exception $thrown) {
     echo $thrown->getMessage(), ' ', json_encode([(array) $ghost, $class->isUninitializedLazyObject($ghost)]), "\n";
 }
+
+$proxy = $class->newLazyProxy(fn() => new Point);
+$proxy->y = 3;
+echo json_encode(get_mangled_object_vars($proxy)), "\n";
