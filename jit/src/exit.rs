@@ -52,6 +52,7 @@ reasons! {
     Interrupt: false, "a destructor, the collector or another interrupt was due";
     Unwinding: false, "a call threw, or left something due";
     Throw: false, "a throw";
+    EndOfLoop: false, "the loop ended";
     EndOfFrame: false, "a yield or an unusual return";
     Switch: false, "a switch on values of many types";
     Goto: false, "a goto into or across a loop";

@@ -15,7 +15,9 @@ use std::ptr;
 use std::rc::Rc;
 use std::time::Instant;
 
-use phpr_bytecode::Pc;
+use phpr_bytecode::{FunctionFlags, Op, Pc};
+use phpr_engine::code::Body;
+use phpr_engine::func::NativeEntry;
 use phpr_engine::interp::tier;
 use phpr_engine::{Func, Vm};
 use phpr_value::heap::{self, Observers};
@@ -102,6 +104,21 @@ struct Jit {
 /// As a wait: never ask again.
 const NEVER: usize = usize::MAX / 2;
 
+/// The anchors that can share code with the one at `pc`: for a loop, every jump back to its top.
+fn aliases(body: &Body, pc: Pc) -> impl Iterator<Item = Pc> {
+    let header = body.code.instrs[pc.index()].target();
+    let is_alias = move |other: &Pc| {
+        let instr = &body.code.instrs[other.index()];
+        *other == pc || (instr.op == Op::Loop && instr.target() == header)
+    };
+    header.map_or(pc.0..pc.0 + 1, |header| header.0..body.code.instrs.len() as u32).map(Pc).filter(is_alias)
+}
+
+fn set_code(vm: &mut Vm, tree: &Tree, code: Option<NativeEntry>, runs: usize) {
+    let body = vm.body_of(tree.func);
+    aliases(body, tree.anchor).for_each(|pc| tier::install(tree.func, &body.instructions()[pc.index()], code, runs));
+}
+
 fn title(tree: &Tree) -> String {
     let line = tree.func.body.get().map_or(0, |body| body.code.instrs[tree.anchor.index()].line);
     format!("trace {}() at {}:{line}", tree.func, tree.func.decl.file)
@@ -182,7 +199,7 @@ impl Jit {
         stats.rebuilt += usize::from(anchor.tree.replace(tree).is_some());
         stats.code_size += code.bytes.len();
         anchor.is_waiting = false;
-        tier::install(tree.func, &vm.body_of(tree.func).instructions()[tree.anchor.index()], Some(entry), NEVER);
+        set_code(vm, tree, Some(entry), NEVER);
     }
 
     /// Drops every tree if something has appeared that they were not built to expect. Those that are running leave at
@@ -195,7 +212,7 @@ impl Jit {
         let retry = if self.options.mode == Mode::Eager { 1 } else { tunables::RETRY_AFTER };
         for tree in installed.chain(self.waiting.drain().map(|(_, tree)| tree)) {
             tree.patience.set(0);
-            tier::install(tree.func, &vm.body_of(tree.func).instructions()[tree.anchor.index()], None, retry);
+            set_code(vm, tree, None, retry);
         }
     }
 }
@@ -210,12 +227,24 @@ impl tier::Jit for Jit {
             self.abort("this host cannot run native code");
             return NEVER;
         }
-        if self.anchors.get(&(ptr::from_ref(func), pc)).is_some_and(|anchor| anchor.is_waiting) {
+        let body = vm.body_of(func);
+        let pc = aliases(body, pc).last().unwrap_or(pc);
+        let known = |pc| self.anchors.get(&(ptr::from_ref(func), pc));
+        // A generator's entry only makes the generator.
+        let is_generator = func.has(FunctionFlags::GENERATOR);
+        if known(pc).is_some_and(|anchor| anchor.is_waiting) || (pc == Pc(0) && is_generator) {
             return NEVER;
         }
-        if self.waiting.len() >= tunables::LONGEST_QUEUE {
+        if self.waiting.len() >= tunables::LONGEST_QUEUE || self.waiting.values().any(|tree| tree.func == func) {
             return tunables::RETRY_AFTER;
         }
+        // The loops of a function that is called often are best compiled with it.
+        let is_called_often = body.recording.get().is_some_and(|recording| recording.is_frequent(Pc(0)));
+        let is_new = pc != Pc(0) && known(pc).is_none() && known(Pc(0)).is_none();
+        let (pc, wait) = match self.options.mode == Mode::Tracing && is_new && is_called_often && !is_generator {
+            true if !func.has(FunctionFlags::TOP_LEVEL) => (Pc(0), tunables::RETRY_LOOP_AFTER),
+            _ => (pc, NEVER),
+        };
         let job = self.build(vm, func, pc);
         match self.machine.as_mut().map(|machine| &mut machine.compiler) {
             Some(Compiler::Foreground(backend)) => {
@@ -225,7 +254,7 @@ impl tier::Jit for Jit {
             Some(Compiler::Background(worker)) if worker.jobs.send(job).is_ok() => {}
             _ => self.abort("the compiling thread has ended"),
         }
-        NEVER
+        wait
     }
 
     fn poll(&mut self, vm: &mut Vm) {

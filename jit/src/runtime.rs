@@ -95,7 +95,8 @@ pub unsafe extern "C" fn step_generator(
 
 /// `yield`, which takes the value and the key at `element`.
 pub unsafe extern "C" fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const Ins, element: *mut Value) {
-    generator::suspend(vm, frame, resume, element.read(), element.add(1).read());
+    generator::set_element(vm, element.read(), element.add(1).read());
+    generator::suspend(vm, frame, resume);
 }
 
 /// Takes the share of `this`. The caller writes the captures.

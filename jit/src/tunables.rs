@@ -2,13 +2,13 @@
 
 use phpr_engine::interp::tier::Thresholds;
 
-/// Building a tree costs the VM's thread about a thousand interpreted runs of the same code.
+/// Building a tree costs the VM's thread about two thousand interpreted runs of the same code.
 pub const TRACING: Thresholds = Thresholds {
-    calls_to_record: 400,
+    calls_to_record: 1200,
     calls_to_compile: 400,
-    iterations_to_record: 200,
-    iterations_to_compile: 400,
-    observations: 24,
+    iterations_to_record: 1200,
+    iterations_to_compile: 600,
+    observations: 20,
 };
 
 pub const EAGER: Thresholds = Thresholds {
@@ -16,12 +16,14 @@ pub const EAGER: Thresholds = Thresholds {
     calls_to_compile: 1,
     iterations_to_record: 1,
     iterations_to_compile: 1,
-    observations: 8,
+    observations: 1,
 };
 
 /// With this many jobs waiting, anchors are told to ask again later; the hottest ask soonest.
 pub const LONGEST_QUEUE: usize = 2;
-pub const RETRY_AFTER: usize = 300;
+pub const RETRY_AFTER: usize = 500;
+/// How long a loop waits after its whole function was compiled in its place.
+pub const RETRY_LOOP_AFTER: usize = 5000;
 
 /// Side exits that a tree takes before it is rebuilt, doubled for each time that it already was.
 pub const EXITS_TO_REBUILD: u64 = 150;
@@ -34,6 +36,8 @@ pub const BLAME_WITH_NEWS: u8 = 1;
 pub const BLAME_WITHOUT_NEWS: u8 = 3;
 
 pub const LARGEST_TREE: usize = 12_000;
+/// Past this size, a tree inlines only the smallest functions.
+pub const LARGEST_INLINING_TREE: usize = 2000;
 /// Cases of one polymorphic instruction.
 pub const MOST_CASES: usize = 8;
 pub const LARGEST_PEELED_LOOP: usize = 100;

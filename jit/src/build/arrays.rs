@@ -68,8 +68,41 @@ impl Builder<'_> {
             false if self.known_value(key).is_some() => runtime::find_name as _,
             false => runtime::find_str as _,
         };
-        let found = self.query(function, &[array, key.bits], Region::ArrayShape);
+        let name = self.known_value(key).and_then(|known| known.as_str().map(phpr_value::Str::hash));
+        let found = match name.zip(self.site.seen.positions.only().flatten()) {
+            Some((hash, position)) => self.search_record(array, key.bits, hash, position.into()),
+            None => self.query(function, &[array, key.bits], Region::ArrayShape),
+        };
         self.ir.address(found, 0, Region::Element)
+    }
+
+    /// Looks for a constant key where it has always been, as in an array that is used as a record.
+    fn search_record(&mut self, array: ValueId, key: ValueId, hash: u32, position: usize) -> ValueId {
+        let search = Op::Query(self.helper(runtime::find_name as _, &[array, key]), Region::ArrayShape);
+        if let Some(found) = self.ir.at.facts.find(&search) {
+            return found;
+        }
+        let [buckets, data] = [HASH_LEN, DATA].map(|field| self.array_field(array, field, Region::ArrayShape));
+        let (index, bucket) = (
+            self.ir.int(position as i64),
+            self.ir.binary_with(Binary::Add, data, (position * size_of::<Bucket>()) as i64),
+        );
+        // An array's header is as large as a bucket, and has no hash's mark where a bucket has it.
+        const { assert!(offset_of!(Bucket, hash) == offset_of!(Storage, hash_len)) };
+        let is_inside = self.ir.compare(Condition::Less, index, buckets);
+        let readable = self.ir.select(is_inside, bucket, array);
+        let found_key = self.ir.load(Width::Word, self.ir.address(readable, offset_of!(Bucket, key), Region::Volatile));
+        let found_hash =
+            self.ir.load(Width::Half, self.ir.address(readable, offset_of!(Bucket, hash), Region::Volatile));
+        let matches = (
+            self.ir.compare(Condition::Equal, found_key, key),
+            self.ir.compare_with(Condition::Equal, found_hash, hash.into()),
+        );
+        let is_there = self.ir.binary(Binary::And, matches.0, matches.1);
+        let is_elsewhere = self.not(is_there);
+        let found = self.call_if(is_elsewhere, runtime::find_name as _, &[array, key], Some(bucket));
+        self.ir.at.facts.remember(search, found);
+        found
     }
 
     /// Settles whether an integer key is within a packed array's run.

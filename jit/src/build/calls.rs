@@ -67,6 +67,10 @@ impl Builder<'_> {
         None
     }
 
+    fn is_frequent(&self) -> bool {
+        self.scope().body.recording.get().is_some_and(|recording| recording.is_frequent(self.site.pc))
+    }
+
     fn is_worth_inlining(&mut self, base: usize, func: &'static Func, argc: u32) -> bool {
         let Some(body) = func.body.get().filter(|body| Site::new(body, Pc(0)).saw(Seen::RAN)) else { return false };
         let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func) || func.is_variadic();
@@ -74,7 +78,9 @@ impl Builder<'_> {
         let size = flow.recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32));
         let recursion = self.scopes.iter().filter(|scope| scope.func == func).count();
         let largest = match self.loops.is_inside() {
-            _ if self.ir.trace.nodes.len() > tunables::LARGEST_TREE / 3 => tunables::ALWAYS_INLINED,
+            _ if self.ir.trace.nodes.len() > tunables::LARGEST_INLINING_TREE || !self.is_frequent() => {
+                tunables::ALWAYS_INLINED
+            }
             _ if recursion > 0 => tunables::LARGEST_INLINED_RECURSIVELY,
             true => tunables::LARGEST_INLINED_IN_LOOP,
             false => tunables::LARGEST_INLINED,

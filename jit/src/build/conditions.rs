@@ -205,8 +205,8 @@ impl Builder<'_> {
         let jumps = if outcome == Outcome::JumpIfTrue { answer } else { self.not(answer) };
         let tested = (test == Test::Type).then(|| self.read(Field::A, Need::Presence)).flatten();
         // The branch stops recording after a few runs, but what it leads to stays armed until it has run.
-        let [saw_jump, saw_fall] =
-            [target, self.site.pc.next()].map(|pc| Site::new(self.scope().body, pc).saw(Seen::RAN));
+        let [saw_jump, saw_fall] = [target, self.site.pc.next()]
+            .map(|pc| Site::new(self.scope().body, pc).saw(Seen::RAN) || self.is_past_tree(pc));
         if self.ir.constant(jumps).is_none() && saw_jump != saw_fall {
             self.guard(jumps, saw_jump, ExitReason::Unrecorded);
             self.ir.assume(jumps, saw_jump);

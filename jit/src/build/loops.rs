@@ -25,6 +25,8 @@ struct Hint {
 
 #[derive(Default)]
 pub(super) struct Loops {
+    /// A loop's tree ends with the outermost loop around it; what follows is for the function's own tree.
+    pub last: Option<Pc>,
     /// The sizes of the loops being built, outermost first.
     active: Vec<usize>,
     hints: HashMap<(usize, usize, Pc), Hint>,
@@ -51,17 +53,26 @@ impl Builder<'_> {
             self.run(Pc(0), end);
             self.take_back_edges(header).into_iter().for_each(|state| self.wait_at(header, state));
         }
-        self.run(Pc(0), Pc(u32::MAX));
+        let last = self.loops.last.filter(|_| self.scopes.len() == 1);
+        self.run(Pc(0), last.unwrap_or(Pc(u32::MAX)));
+        for (pc, states) in mem::take(&mut self.scope_mut().pending) {
+            states.into_iter().for_each(|state| self.abandon(pc, state, ExitReason::EndOfLoop));
+        }
         // Only `goto` leaves any.
         for (header, state) in mem::take(&mut self.scope_mut().back_edges) {
-            self.abandon(header, state);
+            self.abandon(header, state, ExitReason::Goto);
         }
     }
 
-    fn abandon(&mut self, pc: Pc, state: State) {
+    pub(super) fn is_past_tree(&self, pc: Pc) -> bool {
+        self.scopes.len() == 1 && self.loops.last.is_some_and(|last| pc > last)
+    }
+
+    fn abandon(&mut self, pc: Pc, state: State, reason: ExitReason) {
         self.resume(state);
         self.site = Site::new(self.scope().body, pc);
-        self.leave(ExitReason::Goto);
+        self.before_instruction();
+        self.leave(reason);
     }
 
     /// The `Loop` instruction.
@@ -96,7 +107,7 @@ impl Builder<'_> {
         let intruders: Vec<_> =
             self.scope_mut().pending.extract_if(header.next()..=end.max(header.next()), |pc, _| *pc <= end).collect();
         for (pc, states) in intruders {
-            states.into_iter().for_each(|state| self.abandon(pc, state));
+            states.into_iter().for_each(|state| self.abandon(pc, state, ExitReason::Goto));
         }
         self.resume(entry);
         self.site = Site::new(self.scope().body, header);

@@ -124,6 +124,10 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
     };
     let start = site.instr.target().unwrap_or(anchor);
     builder.open_scope(func, 0);
+    if site.instr.op == Op::Loop {
+        let flow = &builder.scope().flow;
+        builder.loops.last = flow.loops_around(start).into_iter().map(|(_, end)| end).chain(flow.loop_end(start)).max();
+    }
     builder.assume_root_frame(start);
     builder.go_to(start);
     builder.run_scope(start);

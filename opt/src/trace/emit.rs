@@ -1,6 +1,5 @@
 //! Building a trace, optimizing each operation as it is emitted.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::*;
@@ -32,18 +31,18 @@ pub struct Checkpoint {
 pub struct Emitter {
     pub trace: Trace,
     pub at: Cursor,
-    constants: BTreeMap<(u8, i64), ValueId>,
+    constants: hashbrown::HashMap<(u8, i64), ValueId>,
 }
 
 impl Default for Emitter {
     fn default() -> Self {
-        let frame = Node { op: Op::Frame, ty: Type::Int, range: Range::FULL };
+        let frame = Node { op: Op::Frame, ty: Type::Int, range: Range::FULL, was_bounded: false };
         let trace =
             Trace { nodes: alloc::vec![frame], blocks: alloc::vec![Block::default(); 2], snapshots: Vec::new() };
         Self {
             trace,
             at: Cursor { block: BlockId(0), is_dead: false, ..Cursor::default() },
-            constants: BTreeMap::new(),
+            constants: hashbrown::HashMap::new(),
         }
     }
 }
@@ -52,7 +51,7 @@ impl Emitter {
     pub const FRAME: ValueId = ValueId(0);
 
     fn add(&mut self, op: Op, ty: Type, range: Range) -> ValueId {
-        self.trace.nodes.push(Node { op, ty, range });
+        self.trace.nodes.push(Node { op, ty, range, was_bounded: false });
         ValueId(self.trace.nodes.len() as u32 - 1)
     }
 
@@ -93,14 +92,23 @@ impl Emitter {
     }
 
     /// The value, if it is a constant or is known here to equal one.
+    #[inline]
     pub fn constant(&self, id: ValueId) -> Option<i64> {
         let range = self.range(id);
         self.trace.constant(id).or((self.trace[id].ty != Type::Float && range.low == range.high).then_some(range.low))
     }
 
+    #[inline]
     pub fn range(&self, id: ValueId) -> Range {
         let node = &self.trace[id];
-        if matches!(node.op, Op::Const(_)) { node.range } else { self.at.facts.range(id).unwrap_or(node.range) }
+        if node.was_bounded { self.at.facts.range(id).unwrap_or(node.range) } else { node.range }
+    }
+
+    pub(super) fn bound(&mut self, id: ValueId, range: Range) {
+        if self.trace.constant(id).is_none() {
+            self.trace.nodes[id.0 as usize].was_bounded = true;
+            self.at.facts.bound(id, range);
+        }
     }
 
     /// An address, with a constant addend of its base moved into the offset.
@@ -174,7 +182,7 @@ impl Emitter {
     pub fn assume(&mut self, condition: ValueId, holds: bool) {
         let known = self.bool(holds);
         self.at.facts.substitute(condition, known);
-        self.at.facts.bound(condition, Range::new(holds.into(), holds.into()));
+        self.bound(condition, Range::new(holds.into(), holds.into()));
         match self.trace[condition].op {
             Op::Unary(Unary::Not, inner) => self.assume(inner, !holds),
             Op::Binary(op @ (Binary::And | Binary::Or), left, right) if holds == (op == Binary::And) => {
@@ -183,13 +191,13 @@ impl Emitter {
             }
             Op::Second(checked) if !holds && let Op::Checked(op, left, right) = self.trace[checked].op => {
                 let (range, _) = Range::checked(op, self.range(left), self.range(right));
-                self.at.facts.bound(checked, range);
+                self.bound(checked, range);
             }
             Op::Compare(test, left, right) if self.trace[left].ty == Type::Int => {
                 let (left_range, right_range) = Range::assume(test, holds, self.range(left), self.range(right));
                 for (value, range) in [(left, left_range), (right, right_range)] {
                     if range != self.range(value) {
-                        self.at.facts.bound(value, range);
+                        self.bound(value, range);
                     }
                 }
                 if holds && test == Condition::Equal && self.trace.constant(right).is_some() {

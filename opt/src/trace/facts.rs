@@ -102,7 +102,7 @@ pub struct Facts {
 }
 
 /// Old facts are dropped past this many: they would cost more in registers and in copying than they save.
-const CAPACITY: usize = 128;
+const CAPACITY: usize = 64;
 
 fn digest(op: &Op) -> u32 {
     let mut digest = if let Op::Load(_, address) = op { address.offset as u32 } else { 0 };
@@ -183,7 +183,12 @@ impl Facts {
     /// Keeps what also holds on another path.
     pub fn join(&mut self, other: &Facts) {
         self.changed = self.changed.or(other.changed);
-        self.available.retain(|fact| other.available.iter().any(|known| known.digest == fact.digest && known == fact));
+        // Both lists are in the order of learning, so the next match is usually at or just after the last.
+        let mut rest = &other.available[..];
+        self.available.retain(|fact| {
+            let found = rest.iter().position(|known| known.digest == fact.digest && known == fact);
+            found.map(|index| rest = &rest[index + 1..]).is_some()
+        });
         self.ranges
             .retain_mut(|(value, range)| other.range(*value).map(|theirs| *range = range.union(theirs)).is_some());
         self.tags

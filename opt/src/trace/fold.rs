@@ -101,7 +101,7 @@ impl Emitter {
     pub fn bounded(&mut self, value: ValueId, range: Range) -> ValueId {
         let known = self.range(value);
         if !known.within(range) && self.trace.constant(value).is_none() {
-            self.at.facts.bound(value, known.intersect(range));
+            self.bound(value, known.intersect(range));
         }
         value
     }

@@ -196,6 +196,8 @@ pub struct Node {
     pub op: Op,
     pub ty: Type,
     pub range: Range,
+    /// Some path has known narrower bounds, so that it is worth looking for them.
+    pub(super) was_bounded: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -251,12 +253,14 @@ pub struct Trace {
 impl core::ops::Index<ValueId> for Trace {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: ValueId) -> &Node {
         &self.nodes[id.0 as usize]
     }
 }
 
 impl Trace {
+    #[inline]
     pub fn constant(&self, id: ValueId) -> Option<i64> {
         if let Op::Const(bits) = self[id].op { Some(bits) } else { None }
     }

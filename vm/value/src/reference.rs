@@ -34,6 +34,7 @@ counted_handle!(Ref);
 
 impl Ref {
     /// `value` must be neither absent nor a reference.
+    #[inline]
     pub fn new(value: Value) -> Ref {
         let block = heap::allocate(size_of::<RefBox>()).cast::<RefBox>();
         // SAFETY: the block is fresh and large enough.

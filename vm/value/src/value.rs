@@ -76,31 +76,38 @@ impl TagSet {
         (self.0 as u32 >> tag as u8) & 1 != 0
     }
 
+    #[inline]
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 
+    #[inline]
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
+    #[inline]
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    #[inline]
     pub const fn within(self, other: Self) -> bool {
         self.0 & !other.0 == 0
     }
 
+    #[inline]
     pub const fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
     /// The only member, if there is exactly one.
+    #[inline]
     pub fn single(self) -> Option<Tag> {
         self.0.is_power_of_two().then(|| Tag::ALL[self.0.trailing_zeros() as usize])
     }
@@ -196,6 +203,7 @@ impl Value {
         Self::new(Tag::Undef, why as u64)
     }
 
+    #[inline]
     pub fn absence(&self) -> Option<Absence> {
         self.is_undef().then_some(match self.bits {
             1 => Absence::Unset,
@@ -291,6 +299,7 @@ impl Value {
     }
 
     /// Turns this slot into a reference, if it is not one, and returns it. An absent value becomes null.
+    #[inline]
     pub fn make_reference(&mut self) -> &Ref {
         if self.tag != Tag::Ref {
             let value = self.take();

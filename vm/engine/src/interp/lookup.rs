@@ -11,7 +11,7 @@ use crate::class::{Method, PropertyStorage};
 use crate::code::{Field, Ins};
 use crate::{Class, Func, ObjectExt, Vm};
 
-pub const TABLE_SIZE: usize = if cfg!(target_os = "none") { 64 } else { 4096 };
+pub const TABLE_SIZE: usize = if cfg!(target_os = "none") { 64 } else { 8192 };
 
 /// An answer about a class at a site. Classes and sites last as long as the worker, so only a new alias makes one stale.
 #[repr(C)]
@@ -19,7 +19,6 @@ pub struct Entry {
     pub class: usize,
     pub site: usize,
     pub answer: usize,
-    padding: usize,
 }
 
 pub struct Lookups(pub Box<[Entry; TABLE_SIZE]>);
@@ -37,19 +36,24 @@ fn address<T>(pointer: &T) -> usize {
 }
 
 impl Lookups {
+    /// The first of the two neighbouring entries where an answer can be.
     #[inline(always)]
-    pub const fn index(class: usize, site: usize) -> usize {
-        ((class >> 4) ^ (class >> 14) ^ (site >> 4)) % TABLE_SIZE
+    fn index(class: usize, site: usize) -> usize {
+        let mixed = ((class as u64) << 20 ^ site as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        ((mixed >> 44) as usize % TABLE_SIZE) & !1
     }
 
     #[inline(always)]
     fn get(&self, class: &Class, site: usize) -> Option<usize> {
-        let entry = &self.0[Self::index(address(class), site)];
-        (entry.class == address(class) && entry.site == site).then_some(entry.answer)
+        let index = Self::index(address(class), site);
+        let is_it = |entry: &&Entry| entry.class == address(class) && entry.site == site;
+        [&self.0[index], &self.0[index | 1]].into_iter().find(is_it).map(|entry| entry.answer)
     }
 
     fn put(&mut self, class: &Class, site: usize, answer: usize) -> usize {
-        self.0[Self::index(address(class), site)] = Entry { class: address(class), site, answer, padding: 0 };
+        let index = Self::index(address(class), site);
+        self.0.swap(index, index | 1);
+        self.0[index] = Entry { class: address(class), site, answer };
         answer
     }
 }

@@ -87,6 +87,8 @@ pub struct Observation {
     /// The element or property before the instruction, in the same way.
     pub element: TagSet,
     pub result: TagSet,
+    /// Where in a hashed array the very string that was the key was found; `None` for any other outcome.
+    pub positions: Few<Option<u16>>,
     /// The classes of the first object operand.
     pub classes: Few<&'static Class>,
     /// What a call instruction prepared, or the closure that was made.
@@ -97,6 +99,7 @@ pub struct Observation {
 struct Site {
     observation: Cell<Observation>,
     runs_left: Cell<u8>,
+    has_filled_quota: Cell<bool>,
     is_warm: Cell<bool>,
 }
 
@@ -110,6 +113,11 @@ pub struct Recording {
 impl Recording {
     pub fn at(&self, pc: Pc) -> Observation {
         self.sites[pc.index()].observation.get()
+    }
+
+    /// Whether the instruction has used up the runs that it was asked to record, and so is not a rare one.
+    pub fn is_frequent(&self, pc: Pc) -> bool {
+        self.sites[pc.index()].has_filled_quota.get()
     }
 
     /// The tags that `Enter` has seen a parameter be given.
@@ -194,6 +202,8 @@ impl Observation {
         }
         if let Some(key) = key {
             self.note_element(array.get(key));
+            let is_same = |&position: &phpr_value::Position| matches!((key, array.at(position)), (KeyRef::Str(ours), Some((KeyRef::Str(theirs), _))) if ours.is_same(theirs));
+            self.positions.add(array.position_of(key).filter(is_same).and_then(|position| position.0.try_into().ok()));
         }
     }
 
@@ -242,8 +252,9 @@ unsafe extern "C" fn recording_handler(ip: *const Ins, fp: *mut Frame, vm: *mut 
         return tier::anchor_ran_out(ip, fp, vm);
     }
     let body = (*vm).body_of(func);
-    let runs_left = &start(&mut *vm, func).sites[body.pc_of(ip).index()].runs_left;
+    let Site { runs_left, has_filled_quota, .. } = &start(&mut *vm, func).sites[body.pc_of(ip).index()];
     if runs_left.replace(runs_left.get().saturating_sub(1)) <= 1 {
+        has_filled_quota.set(true);
         ins.handler.set(fast::select(func, ins));
     }
     run_recording(ip, fp, vm)

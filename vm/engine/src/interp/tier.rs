@@ -33,6 +33,7 @@ pub trait Jit {
 const COUNTDOWN: usize = 0;
 const NATIVE_CODE: usize = 1;
 
+#[inline(always)]
 pub fn is_anchor(op: Op) -> bool {
     matches!(op, Op::Enter | Op::Loop | Op::Resume)
 }

@@ -83,6 +83,9 @@ impl Vm {
             }
         };
         let ownership = body.ownership();
+        if body.code.handlers.is_empty() && ownership.before(next.unwrap_or(pc)).is_empty() {
+            return None;
+        }
         let mut owned = next.map_or_else(|| ownership.during(&body.code, pc), |next| ownership.before(next).to_vec());
         for handler in body.code.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&pc)) {
             if !self.handles(handler) {

@@ -45,7 +45,7 @@ pub(super) fn match_error(x: &mut Exec<'_>) -> Result<Flow> {
 pub(super) fn throw(x: &mut Exec<'_>) -> Result<Flow> {
     let thrown = x.value(Field::A).into_object();
     x.vm.check()?;
-    let throwable = x.vm.loaded_class(b"throwable");
+    let throwable = x.vm.loaded_class_named(&phpr_value::static_str!("throwable"));
     Err(match thrown {
         Some(object) if throwable.is_some_and(|throwable| object.class().is_a(throwable)) => x.vm.throw(object),
         Some(_) => x.vm.error("Cannot throw objects that do not implement Throwable"),
