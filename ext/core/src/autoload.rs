@@ -82,7 +82,7 @@ fn spl_autoload_register(
     }
     let added = match callback {
         Some(callback) if is_dispatcher(callback) => {
-            return Err(vm.argument_error(1, "must not be the spl_autoload_call function"));
+            return Err(vm.argument_error(1, "must not be the spl_autoload_call() function"));
         }
         Some(callback) => autoloader(callback, frame),
         None => Autoloader { callable: vm.resolve_dynamic_call(&static_str!("spl_autoload").into())?, object: None },

@@ -186,6 +186,7 @@ fn timezone_transitions_get(
     #[ty("DateTimeZone")] object: &Object,
     #[name("timestampBegin")]
     #[default(i64::MIN)]
+    #[constant("PHP_INT_MIN")]
     begin: i64,
     #[name("timestampEnd")]
     #[default(LAST_LISTED_TRANSITION)]

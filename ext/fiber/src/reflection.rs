@@ -78,7 +78,13 @@ impl ReflectionFiber {
         Ok(vm.closure_from(callable))
     }
 
-    fn get_trace(vm: &mut Vm, this: &Object, #[default(PROVIDE_OBJECT)] options: i64) -> Result<Array> {
+    fn get_trace(
+        vm: &mut Vm,
+        this: &Object,
+        #[default(PROVIDE_OBJECT)]
+        #[constant("DEBUG_BACKTRACE_PROVIDE_OBJECT")]
+        options: i64,
+    ) -> Result<Array> {
         let (objects, arguments) = (options & PROVIDE_OBJECT != 0, options & IGNORE_ARGS == 0);
         inspect(vm, this, |vm, frames| {
             vm.backtrace(TraceOptions { arguments, objects, skip: frames.start, limit: frames.len() }).to_array()

@@ -177,7 +177,9 @@ fn is_known(vm: &mut Vm, id: i64) -> bool {
 fn filter_var(
     vm: &mut Vm,
     value: &Value,
-    #[default(FILTER_DEFAULT)] filter: i64,
+    #[default(FILTER_DEFAULT)]
+    #[constant("FILTER_DEFAULT")]
+    filter: i64,
     #[ty("array|int")]
     #[default(0)]
     options: &Value,
@@ -191,6 +193,7 @@ fn filter_var_array(
     array: &Array,
     #[ty("array|int")]
     #[default(FILTER_DEFAULT)]
+    #[constant("FILTER_DEFAULT")]
     options: &Value,
     #[default(true)] add_empty: bool,
 ) -> Result<Value> {

@@ -139,7 +139,14 @@ fn read_twister(states: &[&Value]) -> Option<Generator> {
 }
 
 seeded_engine!(Mt19937, "Random\\Engine\\Mt19937", read_twister, {
-    fn __construct(vm: &mut Vm, this: &Object, seed: Option<i64>, #[default(MT_RAND_MT19937)] mode: i64) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        seed: Option<i64>,
+        #[default(MT_RAND_MT19937)]
+        #[constant("MT_RAND_MT19937")]
+        mode: i64,
+    ) -> Result {
         let twist = match mode {
             MT_RAND_MT19937 => Twist::Correct,
             MT_RAND_PHP => Twist::Legacy,

@@ -43,7 +43,13 @@ impl Source for Shared {
 }
 
 #[php_function]
-fn mt_srand(vm: &mut Vm, seed: Option<i64>, #[default(MT_RAND_MT19937)] mode: i64) {
+fn mt_srand(
+    vm: &mut Vm,
+    seed: Option<i64>,
+    #[default(MT_RAND_MT19937)]
+    #[constant("MT_RAND_MT19937")]
+    mode: i64,
+) {
     if mode == MT_RAND_PHP {
         vm.deprecated(LEGACY_DEPRECATION);
     }

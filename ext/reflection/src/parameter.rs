@@ -53,13 +53,16 @@ fn required_default(vm: &mut Vm, this: &Object) -> Result<&'static Initializer> 
     Parameter::of(vm, this)?.default().ok_or_else(|| fail(vm, "Internal error: Failed to retrieve the default value"))
 }
 
-/// The constant's name, if the expression is nothing else.
-fn constant_name(default: &'static Initializer) -> Option<&'static Str> {
-    let Initializer::Code(code) = default else { return None };
+/// The constant's name, if the default is nothing else.
+fn constant_name(vm: &mut Vm, this: &Object) -> Result<Option<Str>> {
+    let Initializer::Code(code) = required_default(vm, this)? else {
+        return Parameter::of(vm, this)
+            .map(|parameter| parameter.function.func.default_name(parameter.position).map(Str::from));
+    };
     let mut steps =
         code.function.code.instrs.iter().filter(|instr| !matches!(instr.op, Op::Enter | Op::Return(_) | Op::Nop));
     let is_fetch = steps.next().is_some_and(|instr| matches!(instr.op, Op::FetchConstant | Op::FetchClassConstant));
-    (is_fetch && steps.next().is_none()).then_some(&code.source)
+    Ok((is_fetch && steps.next().is_none()).then(|| code.source.clone()))
 }
 
 fn named_function(vm: &mut Vm, function: &Value) -> Result<Function> {
@@ -219,11 +222,11 @@ impl ReflectionParameter {
     }
 
     fn is_default_value_constant(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(constant_name(required_default(vm, this)?).is_some())
+        Ok(constant_name(vm, this)?.is_some())
     }
 
     fn get_default_value_constant_name(vm: &mut Vm, this: &Object) -> Result<Option<Str>> {
-        Ok(constant_name(required_default(vm, this)?).cloned())
+        constant_name(vm, this)
     }
 
     fn is_variadic(vm: &mut Vm, this: &Object) -> Result<bool> {

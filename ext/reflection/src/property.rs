@@ -75,7 +75,8 @@ impl Member {
 
     /// What the name means for this object, whose class may have redeclared it.
     fn in_object(&self, object: &Object) -> Option<&'static Property> {
-        let private = self.declared.filter(|_| self.modifiers() & modifiers::PRIVATE != 0);
+        let private =
+            self.declared.filter(|_| self.modifiers() & modifiers::PRIVATE != 0 && object.class().is_a(self.owner()));
         private.or_else(|| object.class().properties.get(&self.name).copied())
     }
 

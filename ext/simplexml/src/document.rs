@@ -100,7 +100,7 @@ impl Document {
         match self[parent].children.last().copied().filter(|&last| self[last].kind == Kind::Text) {
             Some(last) => self[last].text.extend_from_slice(text),
             None if text.is_empty() => {}
-            None => drop(self.append(parent, Node::holding(Kind::Text, text))),
+            None => _ = self.append(parent, Node::holding(Kind::Text, text)),
         }
     }
 

@@ -135,12 +135,12 @@ impl<'a> Parser<'a, '_> {
                 self.add(Node { name: target.as_str().into(), ..Node::holding(Kind::Instruction, text.as_bytes()) });
             }
             Token::Comment { text, .. } => {
-                drop(self.add(Node { name: static_str!("comment"), ..Node::holding(Kind::Comment, text.as_bytes()) }))
+                _ = self.add(Node { name: static_str!("comment"), ..Node::holding(Kind::Comment, text.as_bytes()) })
             }
             Token::DtdStart { span, .. } => self.doctype_start = span.start(),
-            Token::EmptyDtd { span, .. } => drop(self.add(Node::holding(Kind::Doctype, span.as_bytes()))),
+            Token::EmptyDtd { span, .. } => _ = self.add(Node::holding(Kind::Doctype, span.as_bytes())),
             Token::DtdEnd { span } => {
-                drop(self.add(Node::holding(Kind::Doctype, &self.source.as_bytes()[self.doctype_start..span.end()])))
+                _ = self.add(Node::holding(Kind::Doctype, &self.source.as_bytes()[self.doctype_start..span.end()]))
             }
             Token::EntityDeclaration { name, definition, .. } => {
                 let value = if let EntityDefinition::EntityValue(value) = definition { value.as_str() } else { "" };
@@ -165,7 +165,7 @@ impl<'a> Parser<'a, '_> {
                 self.document.append_text(self.parent(), expanded.as_bytes());
             }
             Token::Cdata { text, .. } if self.options.keeps_character_data => {
-                drop(self.add(Node::holding(Kind::CharacterData, text.as_bytes())))
+                _ = self.add(Node::holding(Kind::CharacterData, text.as_bytes()))
             }
             Token::Cdata { text, .. } => self.document.append_text(self.parent(), text.as_bytes()),
         }

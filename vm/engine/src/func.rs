@@ -93,6 +93,11 @@ impl Func {
         }
     }
 
+    /// The constant that a built-in's parameter defaults to.
+    pub fn default_name(&self, position: usize) -> Option<&'static str> {
+        self.descriptor?.params.get(position)?.default_name
+    }
+
     pub fn leak(self) -> &'static Func {
         Box::leak(Box::new(self))
     }

@@ -22,6 +22,7 @@ pub struct Param {
     none_means: Option<NoneMeans>,
     php_type: String,
     default: Option<TokenStream>,
+    default_name: Option<LitStr>,
     is_required: bool,
     by_reference: bool,
     prefers_reference: bool,
@@ -45,6 +46,7 @@ impl Param {
         let mut take = |attribute| take_attributes(&mut input.attrs, attribute).pop();
         let text = |tokens: Option<TokenStream>| tokens.map(syn::parse2::<LitStr>).transpose();
         let name = text(take("name"))?.map_or(name, |name| name.value());
+        let default_name = text(take("constant"))?;
         let (declared, default) = (text(take("ty"))?, take("default"));
         let [is_optional, is_required, by_reference, prefers_reference, is_sensitive] =
             ["optional", "required", "by_reference", "prefers_reference", "sensitive"].map(|flag| take(flag).is_some());
@@ -64,6 +66,7 @@ impl Param {
             none_means,
             php_type: if is_nullable { with_member(&php_type, "null") } else { php_type },
             is_required: is_required || (default.is_none() && none_means.is_none() && rust_name != "[Value]"),
+            default_name,
             default: default.or(is_nullable.then(|| quote!(null))),
             by_reference: by_reference || prefers_reference || rust_name == "Ref",
             prefers_reference,
@@ -91,11 +94,12 @@ impl Param {
     pub fn descriptor(&self) -> TokenStream {
         let Self { name, php_type, by_reference, prefers_reference, is_sensitive, .. } = self;
         let (tags, default) = (tags(php_type).0, optional(self.default().map(constant)));
+        let default_name = optional(self.default_name.as_ref().map(|name| quote!(#name)));
         let (is_optional, variadic) = (!self.is_required, self.is_variadic());
         quote!(::phpr_engine::builtin::BuiltinParam {
             name: #name, type_name: #php_type, tags: #tags, default: #default, optional: #is_optional,
             by_reference: #by_reference, prefers_reference: #prefers_reference, variadic: #variadic,
-            sensitive: #is_sensitive,
+            sensitive: #is_sensitive, default_name: #default_name,
         })
     }
 

@@ -125,7 +125,9 @@ impl DateTimeZone {
     fn get_transitions(
         vm: &mut Vm,
         this: &Object,
-        #[default(i64::MIN)] timestamp_begin: i64,
+        #[default(i64::MIN)]
+        #[constant("PHP_INT_MIN")]
+        timestamp_begin: i64,
         #[default(LAST_LISTED_TRANSITION)] timestamp_end: i64,
     ) -> Result<OrFalse<Array>> {
         transitions(vm, this, timestamp_begin, timestamp_end)
@@ -133,7 +135,9 @@ impl DateTimeZone {
 
     fn list_identifiers(
         vm: &mut Vm,
-        #[default(catalog::GROUP_ALL)] timezone_group: i64,
+        #[default(catalog::GROUP_ALL)]
+        #[constant("DateTimeZone::ALL")]
+        timezone_group: i64,
         country_code: Option<&[u8]>,
     ) -> Result<Array> {
         catalog::timezone_identifiers_list(vm, timezone_group, country_code)

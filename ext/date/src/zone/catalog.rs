@@ -249,6 +249,7 @@ pub fn timezone_identifiers_list(
     vm: &mut Vm,
     #[name("timezoneGroup")]
     #[default(GROUP_ALL)]
+    #[constant("DateTimeZone::ALL")]
     groups: i64,
     #[name("countryCode")] country: Option<&[u8]>,
 ) -> Result<Array> {

@@ -97,6 +97,7 @@ impl Page<'_> {
         if parameter.is_optional() && !decl.variadic {
             self.out.append(" = ");
             match (parameter.default(), parameter.function.is_internal()) {
+                _ if let Some(name) = parameter.function.func.default_name(parameter.position) => self.out.append(name),
                 (None, _) => self.out.append("<default>"),
                 (Some(Initializer::Value(value)), true) if value.is_null() => self.out.append("null"),
                 (Some(Initializer::Value(value)), true) if let Some(text) = value.as_str() => {

@@ -120,12 +120,12 @@ macro_rules! wrapper_class {
             }
 
             #[php(returns = "true")]
-            fn asort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] flags: i64) -> Result<bool> {
+            fn asort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] #[constant("SORT_REGULAR")] flags: i64) -> Result<bool> {
                 elements::sort(vm, this, Subject::Elements, ascending(Collation::from_flags(flags)))
             }
 
             #[php(returns = "true")]
-            fn ksort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] flags: i64) -> Result<bool> {
+            fn ksort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] #[constant("SORT_REGULAR")] flags: i64) -> Result<bool> {
                 elements::sort(vm, this, Subject::Keys, ascending(Collation::from_flags(flags)))
             }
 

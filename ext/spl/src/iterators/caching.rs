@@ -115,7 +115,9 @@ impl CachingIterator {
         vm: &mut Vm,
         this: &Object,
         #[ty("Iterator")] iterator: &Object,
-        #[default(CALL_TOSTRING)] flags: i64,
+        #[default(CALL_TOSTRING)]
+        #[constant("CachingIterator::CALL_TOSTRING")]
+        flags: i64,
     ) -> Result {
         construct(vm, this, iterator, flags, false)
     }
@@ -216,7 +218,9 @@ impl RecursiveCachingIterator {
         vm: &mut Vm,
         this: &Object,
         #[ty("RecursiveIterator")] iterator: &Object,
-        #[default(CALL_TOSTRING)] flags: i64,
+        #[default(CALL_TOSTRING)]
+        #[constant("RecursiveCachingIterator::CALL_TOSTRING")]
+        flags: i64,
     ) -> Result {
         construct(vm, this, iterator, flags, true)
     }

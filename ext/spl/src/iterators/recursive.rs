@@ -157,7 +157,9 @@ impl RecursiveIteratorIterator {
         vm: &mut Vm,
         this: &Object,
         #[ty("Traversable")] iterator: &Object,
-        #[default(LEAVES_ONLY)] mode: i64,
+        #[default(LEAVES_ONLY)]
+        #[constant("RecursiveIteratorIterator::LEAVES_ONLY")]
+        mode: i64,
         #[default(0)] flags: i64,
     ) -> Result {
         unwrap_aggregate(vm, iterator).and_then(|root| construct(vm, this, root, mode, flags))

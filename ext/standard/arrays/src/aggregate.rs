@@ -12,7 +12,13 @@ pub const COUNT_NORMAL: i64 = 0;
 pub const COUNT_RECURSIVE: i64 = 1;
 
 #[php_function(pure)]
-fn count(vm: &mut Vm, #[ty("Countable|array")] value: &Value, #[default(COUNT_NORMAL)] mode: i64) -> Result<i64> {
+fn count(
+    vm: &mut Vm,
+    #[ty("Countable|array")] value: &Value,
+    #[default(COUNT_NORMAL)]
+    #[constant("COUNT_NORMAL")]
+    mode: i64,
+) -> Result<i64> {
     match (value.view(), mode) {
         (View::Array(array), COUNT_NORMAL) => Ok(array.len() as i64),
         (View::Array(array), COUNT_RECURSIVE) => Ok(count_recursively(vm, array)),

@@ -64,7 +64,12 @@ fn array_flip(vm: &mut Vm, array: &Array) -> Array {
 }
 
 #[php_function(pure)]
-fn array_change_key_case(array: &Array, #[default(CASE_LOWER)] case: i64) -> Array {
+fn array_change_key_case(
+    array: &Array,
+    #[default(CASE_LOWER)]
+    #[constant("CASE_LOWER")]
+    case: i64,
+) -> Array {
     let mut changed = shaped_like(array, array.len());
     for (key, value) in array {
         let key = match key {

@@ -108,7 +108,13 @@ fn array_intersect_assoc(vm: &mut Vm, array: &Array, #[ty("array")] arrays: &[Va
 }
 
 #[php_function(pure)]
-fn array_unique(vm: &mut Vm, array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Array> {
+fn array_unique(
+    vm: &mut Vm,
+    array: &Array,
+    #[default(SORT_STRING)]
+    #[constant("SORT_STRING")]
+    flags: i64,
+) -> Result<Array> {
     if array.len() < 2 {
         return Ok(array.clone());
     }

@@ -135,7 +135,9 @@ fn closedir(vm: &mut Vm, dir_handle: Option<&Resource>) -> Result {
 fn scandir(
     vm: &mut Vm,
     directory: &[u8],
-    #[default(SCANDIR_SORT_ASCENDING)] sorting_order: i64,
+    #[default(SCANDIR_SORT_ASCENDING)]
+    #[constant("SCANDIR_SORT_ASCENDING")]
+    sorting_order: i64,
     context: Option<&Resource>,
 ) -> Result<OrFalse<Array>> {
     refuse_nul(vm, 1, directory)?;

@@ -188,7 +188,14 @@ fn ftell(vm: &mut Vm, stream: &Resource) -> Result<OrFalse<i64>> {
 }
 
 #[php_function]
-fn fseek(vm: &mut Vm, stream: &Resource, offset: i64, #[default(SEEK_SET)] whence: i64) -> Result<i64> {
+fn fseek(
+    vm: &mut Vm,
+    stream: &Resource,
+    offset: i64,
+    #[default(SEEK_SET)]
+    #[constant("SEEK_SET")]
+    whence: i64,
+) -> Result<i64> {
     let target = match whence {
         SEEK_SET => Some(SeekFrom::Start(offset as u64)),
         SEEK_CUR => Some(SeekFrom::Current(offset)),

@@ -35,7 +35,12 @@ fn dirname(vm: &mut Vm, path: &[u8], #[default(1)] levels: i64) -> Result<Str> {
 }
 
 #[php_function(pure, returns = "array|string")]
-fn pathinfo(path: &[u8], #[default(PATHINFO_ALL)] flags: i64) -> Value {
+fn pathinfo(
+    path: &[u8],
+    #[default(PATHINFO_ALL)]
+    #[constant("PATHINFO_ALL")]
+    flags: i64,
+) -> Value {
     let name = last_component(path);
     let dot = memchr::memrchr(b'.', name);
     let parts = [

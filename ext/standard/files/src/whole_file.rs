@@ -198,7 +198,9 @@ fn parse_ini_file(
     vm: &mut Vm,
     filename: &Str,
     #[default(false)] process_sections: bool,
-    #[default(INI_SCANNER_NORMAL)] scanner_mode: i64,
+    #[default(INI_SCANNER_NORMAL)]
+    #[constant("INI_SCANNER_NORMAL")]
+    scanner_mode: i64,
 ) -> Result<OrFalse<Array>> {
     if filename.is_empty() {
         return Err(vm.argument_error(1, "must not be empty"));

@@ -20,7 +20,9 @@ fn ob_start(
     #[default(null)]
     callback: &Value,
     #[default(0)] chunk_size: i64,
-    #[default(LayerFlags::STANDARD.bits())] flags: i64,
+    #[default(LayerFlags::STANDARD.bits())]
+    #[constant("PHP_OUTPUT_HANDLER_STDFLAGS")]
+    flags: i64,
 ) -> Result<bool> {
     let flags = LayerFlags::from_bits_truncate(flags) & LayerFlags::STANDARD;
     let mut layer = Layer::plain(usize::try_from(chunk_size).unwrap_or(0), flags);

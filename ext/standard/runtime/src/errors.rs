@@ -19,7 +19,9 @@ fn error_reporting(vm: &mut Vm, error_level: Option<i64>) -> i64 {
 fn trigger_error(
     vm: &mut Vm,
     message: &Str,
-    #[default(ErrorLevel::USER_NOTICE.bits())] error_level: i64,
+    #[default(ErrorLevel::USER_NOTICE.bits())]
+    #[constant("E_USER_NOTICE")]
+    error_level: i64,
 ) -> Result<bool> {
     let level = ErrorLevel::from_bits_retain(error_level);
     match level {
@@ -54,7 +56,9 @@ fn exception_handler_of(vm: &Vm) -> Value {
 fn set_error_handler(
     vm: &mut Vm,
     #[ty("?callable")] callback: &Value,
-    #[default(ErrorLevel::ALL.bits())] error_levels: i64,
+    #[default(ErrorLevel::ALL.bits())]
+    #[constant("E_ALL")]
+    error_levels: i64,
 ) -> Result<Value> {
     let levels = ErrorLevel::from_bits_retain(error_levels);
     let handler = optional_callback(vm, callback)?.map(|callback| ErrorHandler { callback, levels });
@@ -101,7 +105,13 @@ fn callers_trace(vm: &Vm, options: i64, limit: i64) -> Array {
 }
 
 #[php_function]
-fn debug_backtrace(vm: &mut Vm, #[default(PROVIDE_OBJECT)] options: i64, #[default(0)] limit: i64) -> Array {
+fn debug_backtrace(
+    vm: &mut Vm,
+    #[default(PROVIDE_OBJECT)]
+    #[constant("DEBUG_BACKTRACE_PROVIDE_OBJECT")]
+    options: i64,
+    #[default(0)] limit: i64,
+) -> Array {
     callers_trace(vm, options, limit)
 }
 

@@ -97,7 +97,9 @@ fn parse_ini_string(
     vm: &mut Vm,
     ini_string: &[u8],
     #[default(false)] process_sections: bool,
-    #[default(ini_syntax::INI_SCANNER_NORMAL)] scanner_mode: i64,
+    #[default(ini_syntax::INI_SCANNER_NORMAL)]
+    #[constant("INI_SCANNER_NORMAL")]
+    scanner_mode: i64,
 ) -> Result<OrFalse<Array>> {
     let Some(mode) = ini_syntax::Mode::from_argument(vm, scanner_mode) else { return Ok(None) };
     Ok(ini_syntax::parse(vm, ini_string, &static_str!("Unknown"), mode, process_sections))

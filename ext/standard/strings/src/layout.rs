@@ -39,7 +39,9 @@ fn str_pad(
     string: &Str,
     length: i64,
     #[default(" ")] pad_string: &[u8],
-    #[default(STR_PAD_RIGHT)] pad_type: i64,
+    #[default(STR_PAD_RIGHT)]
+    #[constant("STR_PAD_RIGHT")]
+    pad_type: i64,
 ) -> Result<Str> {
     if length <= string.len() as i64 {
         return Ok(string.clone());

@@ -137,7 +137,14 @@ fn chunk_split(
 }
 
 #[php_function(pure)]
-fn explode(vm: &mut Vm, separator: &[u8], string: &Str, #[default(i64::MAX)] limit: i64) -> Result<Array> {
+fn explode(
+    vm: &mut Vm,
+    separator: &[u8],
+    string: &Str,
+    #[default(i64::MAX)]
+    #[constant("PHP_INT_MAX")]
+    limit: i64,
+) -> Result<Array> {
     if separator.is_empty() {
         return Err(vm.argument_error(1, "must not be empty"));
     }

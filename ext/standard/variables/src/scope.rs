@@ -77,7 +77,9 @@ fn extract(
     #[prefers_reference]
     #[ty("array")]
     array: &Value,
-    #[default(EXTR_OVERWRITE)] flags: i64,
+    #[default(EXTR_OVERWRITE)]
+    #[constant("EXTR_OVERWRITE")]
+    flags: i64,
     #[default("")] prefix: &Str,
 ) -> Result<i64> {
     let (binds, mode) = (flags & EXTR_REFS != 0, flags & !EXTR_REFS);

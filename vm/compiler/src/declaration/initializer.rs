@@ -71,6 +71,15 @@ impl<'a> Compiler<'a> {
     fn exported_name(&self, expr: &Expr) -> Option<Vec<u8>> {
         match expr.kind {
             ExprKind::Constant(name) => Some(self.resolve_symbol(SymbolKind::Constant, &name).name.to_vec()),
+            // Here, a name that resolves to itself gets no leading backslash.
+            ExprKind::ClassConstant {
+                class: Expr { kind: ExprKind::Name(class), .. },
+                name: Expr { kind: ExprKind::String(_), .. },
+            } if class.kind == phpr_syntax::ast::NameKind::Plain
+                && self.resolve_class(class).is_ok_and(|resolved| resolved[..] == class.text[..]) =>
+            {
+                Some(self.signature_text(expr).ok()?.to_vec())
+            }
             ExprKind::Name(name) if phpr_bytecode::RelativeClass::from_name(name.text).is_none() => {
                 Some([b"\\", &self.resolve_class(&name).ok()?[..]].concat())
             }

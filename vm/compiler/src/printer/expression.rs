@@ -173,6 +173,9 @@ impl Printer<'_> {
             Index { base, index } => self.operand(base, INDEXED).put("[").prefixed("", index).put("]"),
             Property { object, name, nullsafe } => self.expression(object).put(arrow(nullsafe)).member_name(name),
             StaticProperty { class, name } => self.expression(class).put("::$").member_name(name),
+            ClassConstant { .. } if let Some(resolved) = self.resolver.and_then(|resolve| resolve(expr)) => {
+                self.put(resolved)
+            }
             ClassConstant { class, name } => self.expression(class).put("::").member_name(name),
             ClassName(class) => self.expression(class).put("::class"),
             Call { callee, arguments } => {

@@ -77,6 +77,8 @@ pub struct BuiltinParam {
     pub tags: TagSet,
     /// Some optional parameters have no default that PHP could spell.
     pub default: Option<ConstantValue>,
+    /// The PHP constant that the default is, for signatures and Reflection.
+    pub default_name: Option<&'static str>,
     pub optional: bool,
     /// Backtraces hide its argument.
     pub sensitive: bool,

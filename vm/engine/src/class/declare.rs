@@ -11,7 +11,6 @@ use phpr_value::{Str, static_str};
 use super::link::{Bases, Complaint, Linked, Remark, link};
 use super::{Class, find_attribute};
 use crate::builtin::BuiltinClass;
-use crate::runtime::ErrorLevel;
 use crate::{Result, Throw, Vm};
 
 fn declares_to_string(decl: &ClassDecl) -> bool {
@@ -127,7 +126,7 @@ impl Vm {
             self.classes.declared.insert(Str::intern(class.name().to_lowercase()), class);
         }
         for remark in remarks {
-            self.report_remark(class, &remark)?;
+            self.report_remark(&remark)?;
         }
         if let Some(complaint) = refusal {
             return Err(self.refuse(&complaint));
@@ -140,17 +139,9 @@ impl Vm {
         self.fatal_at(&complaint.file, complaint.line, &complaint.message)
     }
 
-    pub(super) fn report_remark(&mut self, class: &'static Class, remark: &Remark) -> Result {
-        let (Remark::Deprecation(complaint) | Remark::OverrideDeprecation(complaint) | Remark::Warning(complaint)) =
-            remark;
-        let level =
-            if matches!(remark, Remark::Warning(_)) { ErrorLevel::COMPILE_WARNING } else { ErrorLevel::DEPRECATED };
-        self.raise_at(level, &complaint.file, complaint.line, &complaint.message);
-        if !matches!(remark, Remark::OverrideDeprecation(_)) {
-            return self.check();
-        }
-        let context = format_args!("During inheritance of {}", class.parent.unwrap_or(class));
-        self.check().map_err(|_| self.abandon_declaration(class.decl, context))
+    pub(super) fn report_remark(&mut self, Remark { level, complaint }: &Remark) -> Result {
+        self.raise_at(*level, &complaint.file, complaint.line, &complaint.message);
+        self.check()
     }
 
     /// A class cannot be unbound, so an exception in the middle of its checks is fatal.

@@ -54,7 +54,13 @@ impl Attribute {
     pub const TARGET_ALL: i64 = 127;
     pub const IS_REPEATABLE: i64 = 128;
 
-    fn __construct(vm: &mut Vm, this: &Object, #[default(Attribute::TARGET_ALL)] flags: i64) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        #[default(Attribute::TARGET_ALL)]
+        #[constant("Attribute::TARGET_ALL")]
+        flags: i64,
+    ) -> Result {
         vm.write_property(this, &static_str!("flags"), flags.into())
     }
 }

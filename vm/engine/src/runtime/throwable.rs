@@ -148,7 +148,9 @@ impl ErrorException {
         frame: &Frame,
         #[default("")] message: &Str,
         #[default(0)] code: i64,
-        #[default(ErrorLevel::ERROR.bits())] severity: i64,
+        #[default(ErrorLevel::ERROR.bits())]
+        #[constant("E_ERROR")]
+        severity: i64,
         filename: Option<&Str>,
         line: Option<i64>,
         #[ty("?Throwable")] previous: Option<&Object>,

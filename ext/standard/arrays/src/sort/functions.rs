@@ -28,7 +28,7 @@ fn sort_variable(vm: &mut Vm, variable: &Ref, subject: Subject, order: Order<'_>
 macro_rules! by_flags {
     ($($name:ident: $subject:ident, $direction:ident;)*) => {$(
         #[php_function(returns = "true")]
-        fn $name(vm: &mut Vm, #[ty("array")] array: &Ref, #[default(SORT_REGULAR)] flags: i64) -> Result<bool> {
+        fn $name(vm: &mut Vm, #[ty("array")] array: &Ref, #[default(SORT_REGULAR)] #[constant("SORT_REGULAR")] flags: i64) -> Result<bool> {
             sort_variable(vm, array, Subject::$subject, Order::Collated(Collation::from_flags(flags), $direction))
         }
     )*};

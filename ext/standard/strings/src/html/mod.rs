@@ -269,7 +269,9 @@ pub fn html_entity_decode(
 #[php_function]
 fn get_html_translation_table(
     vm: &mut Vm,
-    #[default(HTML_SPECIALCHARS)] table: i64,
+    #[default(HTML_SPECIALCHARS)]
+    #[constant("HTML_SPECIALCHARS")]
+    table: i64,
     #[default(DEFAULT_FLAGS)] flags: i64,
     #[default("UTF-8")] encoding: &[u8],
 ) -> Array {

@@ -142,7 +142,9 @@ fn http_build_query(
     #[ty("object|array")] data: &Value,
     #[default("")] numeric_prefix: &[u8],
     arg_separator: Option<&Str>,
-    #[default(PHP_QUERY_RFC1738)] encoding_type: i64,
+    #[default(PHP_QUERY_RFC1738)]
+    #[constant("PHP_QUERY_RFC1738")]
+    encoding_type: i64,
 ) -> Result<Str> {
     if let Some(case) = data.as_object().filter(|object| object.class().decl.kind == ClassKind::Enum) {
         return Err(vm.argument_type_error(1, format_args!("must not be an enum, {} given", case.class())));

@@ -26,6 +26,7 @@ pub(super) use self::obligations::Backlog;
 use self::obligations::Obligation;
 use super::{Class, ClassConstant, ObjectHandlers, Property, enums, find_attribute};
 use crate::builtin::BuiltinClass;
+use crate::runtime::ErrorLevel;
 use crate::{Func, NameTable, Vm};
 
 #[derive(Default)]
@@ -57,11 +58,15 @@ impl Complaint {
 }
 
 /// A complaint that does not stop the class from being declared.
-pub(super) enum Remark {
-    Warning(Box<Complaint>),
-    Deprecation(Box<Complaint>),
-    /// If its handler throws, that is fatal.
-    OverrideDeprecation(Box<Complaint>),
+pub(super) struct Remark {
+    pub level: ErrorLevel,
+    pub complaint: Box<Complaint>,
+}
+
+impl Remark {
+    fn deprecation(complaint: Box<Complaint>) -> Self {
+        Self { level: ErrorLevel::DEPRECATED, complaint }
+    }
 }
 
 type Checked<T = ()> = core::result::Result<T, Box<Complaint>>;

@@ -199,7 +199,7 @@ impl Linker<'_> {
     pub(super) fn require(&mut self, obligation: Obligation) -> Checked {
         match obligation.judge(self.vm, self.class) {
             Outcome::Met => {}
-            Outcome::Deprecated(complaint) => self.remarks.push(Remark::OverrideDeprecation(complaint)),
+            Outcome::Deprecated(complaint) => self.remarks.push(Remark::deprecation(complaint)),
             Outcome::Broken(complaint) => return Err(complaint),
             Outcome::Unsettled(_) => self.postponed.push(obligation),
         }
@@ -251,7 +251,7 @@ impl Vm {
             match obligation.judge(self, class) {
                 Outcome::Met if self.values_agree(obligation, class)? => {}
                 Outcome::Met => return Err(self.refuse(&obligation.complaint(class, None))),
-                Outcome::Deprecated(complaint) => self.report_remark(class, &Remark::OverrideDeprecation(complaint))?,
+                Outcome::Deprecated(complaint) => self.report_remark(&Remark::deprecation(complaint))?,
                 Outcome::Broken(complaint) => return Err(self.refuse(&complaint)),
                 Outcome::Unsettled(missing) => {
                     return Err(self.refuse(&obligation.complaint(class, missing.first().copied())));

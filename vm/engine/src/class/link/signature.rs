@@ -81,7 +81,10 @@ impl fmt::Display for Signature {
             write!(f, "{reference}{spread}${}", param.name)?;
             if position >= decl.required_params && !param.variadic {
                 f.write_str(" = ")?;
-                write_default(f, param.default.as_ref(), self.func)?;
+                match self.func.default_name(position as usize) {
+                    Some(name) => f.write_str(name)?,
+                    None => write_default(f, param.default.as_ref(), self.func)?,
+                }
             }
         }
         f.write_str(")")?;

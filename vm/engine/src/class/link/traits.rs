@@ -13,6 +13,7 @@ use super::methods::{Precedent, key_of};
 use super::variance::{Scoped, Subtyping, Verdict};
 use super::{Checked, Complaint, Linker, Obligation, Remark};
 use crate::class::{ClassConstant, Property};
+use crate::runtime::ErrorLevel;
 use crate::{Class, Func, NameTable};
 
 /// One of a trait's methods, as the class takes it.
@@ -171,7 +172,10 @@ impl Linker<'_> {
             if !self.methods.contains_key(&import.key) {
                 if import.is_pointlessly_final() {
                     let message = "Private methods cannot be final as they are never overridden by other classes";
-                    self.remarks.push(Remark::Warning(Complaint::about_class(class, message)));
+                    self.remarks.push(Remark {
+                        level: ErrorLevel::COMPILE_WARNING,
+                        complaint: Complaint::about_class(class, message),
+                    });
                 }
                 self.methods.insert(import.key.clone(), import.instance(class));
                 taken.insert(import.key.clone(), import);

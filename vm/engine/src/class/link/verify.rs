@@ -109,7 +109,7 @@ fn verify_builtin_interface(class: &Class, interface: &Class, remarks: &mut Vec<
                     "{class} implements the Serializable interface, which is deprecated. Implement __serialize() and \
                      __unserialize() instead (or in addition, if support for old PHP versions is necessary)"
                 );
-                remarks.push(Remark::Deprecation(Complaint::about_class(class, message)));
+                remarks.push(Remark::deprecation(Complaint::about_class(class, message)));
             }
             Ok(())
         }
