@@ -25,7 +25,7 @@ impl Options {
         };
         // Of Oniguruma's syntaxes, only Ruby's and Perl's are near enough to PCRE2's.
         if let Some(&other) = letters.iter().find(|letter| !b"ixmspnrz".contains(letter)) {
-            return Err(vm.value_error(format_args!("Unsupported RegEx flag: '{}'", Str::byte(other))));
+            return Err(vm.value_error(format_args!("Option \"{}\" is not supported", Str::byte(other))));
         }
         let has = |any: &[u8]| letters.iter().any(|letter| any.contains(letter));
         Ok(Self {

@@ -150,8 +150,10 @@ fn mb_str_pad(
         (length.saturating_sub(length_of(encoding, string) as i64), length_of(encoding, pad_string) as i64);
     let left = match pad_type {
         _ if missing <= 0 => return Ok(string.clone()),
-        _ if unit == 0 => return Err(vm.argument_error(3, "must not be empty")),
-        0..=2 => [missing, 0, missing / 2][pad_type as usize],
+        0..=2 if unit > 0 => [missing, 0, missing / 2][pad_type as usize],
+        _ if pad_string.is_empty() || (0..=2).contains(&pad_type) => {
+            return Err(vm.argument_error(3, "must not be empty"));
+        }
         _ => return Err(vm.argument_error(4, "must be STR_PAD_LEFT, STR_PAD_RIGHT, or STR_PAD_BOTH")),
     };
     if (missing / unit).checked_mul(pad_string.len() as i64).is_none() {
