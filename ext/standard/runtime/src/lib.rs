@@ -14,7 +14,6 @@ mod getopt;
 pub mod headers;
 pub mod ini_syntax;
 mod life_cycle;
-mod memory;
 mod settings;
 
 use phpr_engine::prelude::*;
@@ -50,7 +49,6 @@ pub static EXTENSION: Extension = Extension {
             register_shutdown_function, register_tick_function, unregister_tick_function, connection_aborted,
             connection_status, ignore_user_abort, set_time_limit, stream_resolve_include_path
         },
-        memory::{memory_get_usage, memory_get_peak_usage, memory_reset_peak_usage},
         settings::{
             ini_get, ini_set, ini_set as ini_alter, ini_restore, ini_get_all, ini_parse_quantity, get_cfg_var,
             get_include_path, set_include_path, php_ini_loaded_file, php_ini_scanned_files, parse_ini_string
