@@ -22,3 +22,18 @@ $ranks = [3, 1, 3, 2];
 $names = ['d' => 'x', 'y', 'z', 'w'];
 array_multisort($ranks, SORT_DESC, $names, SORT_DESC);
 echo json_encode([$ranks, $names]), "\n";
+
+// Long enough to be sorted by precomputed keys.
+foreach ($samples as $index => $sample) {
+    foreach (['sort', 'arsort', 'ksort'] as $function) {
+        foreach ($index == 5 ? [SORT_REGULAR] : [SORT_REGULAR, SORT_NUMERIC, SORT_STRING] as $flags) {
+            $sorted = [...$sample, ...array_reverse($sample), ...array_values($sample), ...array_values($sample)];
+            $function($sorted, $flags);
+            echo substr(md5(serialize($sorted)), 0, 6), ' ';
+        }
+    }
+    echo "\n";
+}
+$tuples = [[2, 1], [1, 'b'], [1, 'a'], [1, 1.5], [2, -1], [1, 1]];
+sort($tuples);
+echo json_encode([$tuples, array_sum([1, 0.5, 2]), array_sum([0.5, '1']), max([1.5, 2.5, 0.5])]), "\n";

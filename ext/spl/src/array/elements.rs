@@ -39,7 +39,18 @@ pub(super) fn find(vm: &mut Vm, this: &Object, key: &Value) -> Result<Option<Val
     Ok(home.table().get(&key).map(Value::copied))
 }
 
+/// A key that needs no conversion which could complain.
+#[inline(always)]
+fn plain_key(key: &Value) -> Option<KeyRef<'_>> {
+    key.as_int().map(KeyRef::Int).or_else(|| key.as_str().map(KeyRef::normalized))
+}
+
 pub(super) fn read(vm: &mut Vm, this: &Object, key: &Value) -> Result<Value> {
+    if let Some(found) =
+        with(this, |state: &mut Wrapper| Some(state.storage.as_array()?.get(plain_key(key)?)?.copied()))
+    {
+        return Ok(found);
+    }
     let (home, key) = locate(vm, this, key, "access", "on ArrayObject")?;
     let found = home.table().get(&key).map(Value::copied);
     Ok(found.unwrap_or_else(|| {
@@ -48,7 +59,15 @@ pub(super) fn read(vm: &mut Vm, this: &Object, key: &Value) -> Result<Value> {
     }))
 }
 
-pub(super) fn write(vm: &mut Vm, this: &Object, key: Option<&Value>, value: Value) -> Result {
+pub(super) fn write(vm: &mut Vm, this: &Object, key: Option<&Value>, mut value: Value) -> Result {
+    let set_own = |state: &mut Wrapper| {
+        let table = state.storage.as_array_mut().filter(|_| !state.is_sorting)?;
+        table.set(plain_key(key?)?, value.take());
+        Some(())
+    };
+    if with(this, set_own).is_some() {
+        return Ok(());
+    }
     require_unsorted(vm, this)?;
     let Some(key) = key.filter(|key| !key.is_null()) else {
         let home = Home::of(this);

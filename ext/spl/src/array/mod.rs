@@ -124,9 +124,12 @@ impl Home {
 
 /// Works on the iterator's cursor and the elements that it is in.
 #[inline]
-fn with_cursor<T>(this: &Object, action: impl FnOnce(&mut Cursor, &Array) -> T) -> T {
-    let table = Home::of(this).table();
-    with(this, |state: &mut Wrapper| action(&mut state.cursor, &table))
+fn with_cursor<T>(this: &Object, action: impl Fn(&mut Cursor, &Array) -> T) -> T {
+    let own = with(this, |Wrapper { storage, cursor, .. }| storage.as_array().map(|table| action(cursor, table)));
+    own.unwrap_or_else(|| {
+        let table = Home::of(this).table();
+        with(this, |state: &mut Wrapper| action(&mut state.cursor, &table))
+    })
 }
 
 fn array_copy(this: &Object) -> Array {

@@ -76,6 +76,15 @@ fn array_sum(vm: &mut Vm, array: &Array) -> Result<Value> {
     if summed == array.len() {
         return Ok(whole.into());
     }
+    let add_float = |sum: f64, value: &Value| match value.tag() {
+        Tag::Float => Some(sum + f64::from_bits(value.bits())),
+        _ => value.as_int().map(|term| sum + term as f64),
+    };
+    if list.get(summed).is_some_and(|value| value.tag() == Tag::Float)
+        && let Some(sum) = list[summed..].iter().try_fold(whole as f64, add_float)
+    {
+        return Ok(sum.into());
+    }
     array.values().skip(summed).try_fold(Value::int(whole), |sum, value| match (sum.view(), value.view()) {
         (View::Float(sum), View::Float(term)) => Ok(Value::float(sum + term)),
         (View::Int(sum), View::Int(term)) => Ok(ops::add_ints(sum, term)),
@@ -160,8 +169,9 @@ fn extreme_element(vm: &mut Vm, array: &Value, wanted: Ordering) -> Result<Value
     let mut values = array.values();
     let mut best = values.next().ok_or_else(|| vm.argument_error(1, "must contain at least one element"))?;
     for value in values {
-        let order = match (best.as_int(), value.as_int()) {
-            (Some(best), Some(value)) => best.cmp(&value),
+        let order = match (best.tag(), value.tag()) {
+            (Tag::Int, Tag::Int) => (best.bits() as i64).cmp(&(value.bits() as i64)),
+            (Tag::Float, Tag::Float) => ops::compare_floats(f64::from_bits(best.bits()), f64::from_bits(value.bits())),
             _ => vm.compare(best, value)?,
         };
         best = if order == wanted.reverse() { value } else { best };

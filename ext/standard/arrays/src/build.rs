@@ -4,7 +4,7 @@ use core::iter::repeat_n;
 
 use phpr_engine::prelude::*;
 
-use crate::element::{append_renumbered, key_from_text, keyed_by_values_of, reserve_elements};
+use crate::element::{append_renumbered, keyed_by_values_of, reserve_elements, with_text_key};
 
 #[php_function(pure)]
 fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Result<Array> {
@@ -28,7 +28,7 @@ fn array_fill(vm: &mut Vm, start_index: i64, count: i64, value: &Value) -> Resul
 fn array_fill_keys(vm: &mut Vm, keys: &Array, value: &Value) -> Result<Array> {
     let mut filled = keyed_by_values_of(keys);
     for key in keys.values() {
-        filled.set(&key_from_text(vm, key)?, value.clone());
+        with_text_key(vm, key, |key| filled.set(key, value.clone()))?;
     }
     Ok(filled)
 }
@@ -40,7 +40,7 @@ fn array_combine(vm: &mut Vm, keys: &Array, values: &Array) -> Result<Array> {
     }
     let mut combined = keyed_by_values_of(keys);
     for (key, value) in keys.values().zip(values.values()) {
-        combined.set(&key_from_text(vm, key)?, value.copied_element());
+        with_text_key(vm, key, |key| combined.set(key, value.copied_element()))?;
     }
     Ok(combined)
 }

@@ -47,12 +47,18 @@ pub fn is_plain_list(array: &Array) -> bool {
     array.as_list().is_some() && array.cursor().0 == 0
 }
 
-/// The key that a value stands for where it is first made a string.
-pub fn key_from_text(vm: &mut Vm, value: &Value) -> Result<Key> {
-    match value.view() {
-        View::Int(index) => Ok(Key::Int(index)),
-        _ => vm.to_str(value).map(Key::normalized),
-    }
+/// Lends `action` the key that a value stands for where it is first made a string.
+#[inline(always)]
+pub fn with_text_key<T>(vm: &mut Vm, value: &Value, action: impl FnOnce(KeyRef<'_>) -> T) -> Result<T> {
+    let text;
+    let key = match exact_key(value) {
+        Some(key) => key,
+        None => {
+            text = vm.to_str(value)?;
+            KeyRef::normalized(&text)
+        }
+    };
+    Ok(action(key))
 }
 
 /// An integer's or a string's key; `None` for any other value.

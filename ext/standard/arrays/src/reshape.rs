@@ -119,7 +119,14 @@ fn array_column(
     index_key: &Value,
 ) -> Result<Array> {
     let mut column = Array::with_capacity(array.len());
+    let plain_key = exact_key(column_key).filter(|_| index_key.is_null());
     for row in array.values() {
+        if let (Some(row), Some(key)) = (row.as_array(), plain_key) {
+            if let Some(value) = row.get(key) {
+                column.push(value.copied());
+            }
+            continue;
+        }
         let value = if column_key.is_null() { Some(row.copied()) } else { cell(vm, row, column_key)? };
         let Some(value) = value else { continue };
         match cell(vm, row, index_key)? {

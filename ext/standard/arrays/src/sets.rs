@@ -4,8 +4,11 @@ use alloc::vec::Vec;
 
 use phpr_engine::prelude::*;
 
-use crate::element::key_from_text;
+use crate::element::with_text_key;
 use crate::sort::{Collation, SORT_STRING, hybrid};
+
+/// A long array may have few distinct values.
+const LONGEST_PRESIZED: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SetOperation {
@@ -48,13 +51,12 @@ impl SetOperation {
             return Ok(array.clone());
         }
         if self == SetOperation::Difference {
-            return self.apply(array, sets.iter(), |set, _, value| Ok(set.contains(&key_from_text(vm, value)?)));
+            return self.apply(array, sets.iter(), |set, _, value| with_text_key(vm, value, |text| set.contains(text)));
         }
         // An intersection is a copy with elements removed, so appending to it goes on from the same key.
         let mut common = array.clone();
         for (key, value) in array.iter().filter(|_| !sets.is_empty()) {
-            let text = key_from_text(vm, value)?;
-            if !sets.iter().all(|set| set.contains(&text)) {
+            if !with_text_key(vm, value, |text| sets.iter().all(|set| set.contains(text)))? {
                 common.remove(key);
             }
         }
@@ -63,7 +65,10 @@ impl SetOperation {
 
     fn by_key_and_value(self, vm: &mut Vm, array: &Array, others: &[Value]) -> Result<Array> {
         self.apply(array, others.iter().filter_map(Value::as_array), |other, key, value| match other.get(key) {
-            Some(counterpart) => Ok(key_from_text(vm, value)? == key_from_text(vm, counterpart)?),
+            Some(counterpart) => {
+                let text = with_text_key(vm, value, |text| text.to_key())?;
+                with_text_key(vm, counterpart, |other| other == (&text).into())
+            }
             None => Ok(false),
         })
     }
@@ -72,7 +77,7 @@ impl SetOperation {
 fn set_of_values(vm: &mut Vm, array: &Array) -> Result<Array> {
     let mut set = Array::with_hash_capacity(array.len());
     for value in array.values() {
-        set.entry(&key_from_text(vm, value)?);
+        with_text_key(vm, value, |text| _ = set.entry(text))?;
     }
     Ok(set)
 }
@@ -121,9 +126,9 @@ fn array_unique(
     if flags != SORT_STRING {
         return unique_by_sorting(vm, array, Collation::from_flags(flags));
     }
-    let (mut seen, mut unique) = (Array::new(), Array::new());
+    let (mut seen, mut unique) = (Array::with_hash_capacity(array.len().min(LONGEST_PRESIZED)), Array::new());
     for (key, value) in array {
-        seen.entry(&key_from_text(vm, value)?);
+        with_text_key(vm, value, |text| _ = seen.entry(text))?;
         if seen.len() > unique.len() {
             unique.set(key, value.copied_element());
         }

@@ -165,7 +165,15 @@ pub fn check_declared(vm: &mut Vm, frame: &Frame, args: &[Value], index: usize) 
 }
 
 /// Resolves the running built-in's argument `index`, counted from zero.
+#[inline(always)]
 pub fn callable(vm: &mut Vm, index: usize, value: &Value) -> Result<Callable> {
+    match value.as_object().filter(|object| vm.is_closure(object)) {
+        Some(closure) => Ok(crate::callable::closure::callable_of(closure)),
+        None => other_callable(vm, index, value),
+    }
+}
+
+fn other_callable(vm: &mut Vm, index: usize, value: &Value) -> Result<Callable> {
     vm.resolve_callable(value)?.map_err(|reason| {
         let declared = vm.running_builtin().and_then(|func| type_decl(func, index));
         let or_null = if declared.is_some_and(|declared| declared.tags.has(Tag::Null)) { " or null" } else { "" };

@@ -195,16 +195,40 @@ impl Vm {
     fn call_positionally<'a>(
         &mut self,
         callable: &Callable,
-        args: impl ExactSizeIterator<Item = &'a Value>,
+        args: impl ExactSizeIterator<Item = &'a Value> + Clone,
     ) -> Result<Value> {
         if callable.func.needs_general_call || callable.magic_name.is_some() {
-            return self.call_generally(callable, &args.cloned().collect());
+            return self.call_unusually(callable, args);
         }
         let frame = self.room_for_call(args.len())?;
         // SAFETY: the room was checked, and nothing runs before the frame is linked.
         unsafe {
             write_callable(frame, callable, args.len() as u32, FROM_RUST);
             args.zip(0..).for_each(|(value, index)| (*frame).slot(index).write(value.copied()));
+            self.run_frame(frame)
+        }
+    }
+
+    /// A callee that only takes references, and is given them, needs no argument list.
+    #[inline(never)]
+    fn call_unusually<'a>(
+        &mut self,
+        callable: &Callable,
+        args: impl ExactSizeIterator<Item = &'a Value> + Clone,
+    ) -> Result<Value> {
+        let func = callable.func;
+        let is_ready =
+            |(value, index): (&Value, u32)| !func.takes_by_reference(index) || value.as_reference().is_some();
+        if callable.magic_name.is_some() || !func.decl.attributes.is_empty() || !args.clone().zip(0..).all(is_ready) {
+            return self.call_generally(callable, &args.cloned().collect());
+        }
+        let frame = self.room_for_call(args.len())?;
+        // SAFETY: as in `call_positionally`.
+        unsafe {
+            write_callable(frame, callable, args.len() as u32, FROM_RUST);
+            for (value, index) in args.zip(0..) {
+                (*frame).slot(index).write(if func.takes_by_reference(index) { value.clone() } else { value.copied() });
+            }
             self.run_frame(frame)
         }
     }

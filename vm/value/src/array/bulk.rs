@@ -16,11 +16,13 @@ impl<T: Into<Value>> Extend<T> for Array {
             self.reserve_packed(expected);
             let storage = self.separate();
             let (first, mut written) = (storage.packed(storage.packed_len), 0);
-            values.by_ref().take(expected as usize).for_each(|value| {
+            while written < expected
+                && let Some(value) = values.next()
+            {
                 // SAFETY: there is room for `expected` values after those in use, and the array is borrowed.
                 unsafe { first.add(written as usize).write(value.into()) };
                 written += 1;
-            });
+            }
             storage.packed_len += written;
             storage.len += written;
         }

@@ -217,6 +217,13 @@ fn walk<E>(
     if left.is_same(right) || left.len() != right.len() {
         return Ok(Ok(left.len().cmp(&right.len())));
     }
+    // Tuples, as sorts and heaps compare them, are mostly settled by their leading integers.
+    if let (Some(left), Some(right)) = (left.as_list(), right.as_list()) {
+        let mut integers = left.iter().zip(right).map_while(|(left, right)| Some(left.as_int()?.cmp(&right.as_int()?)));
+        if let Some(order) = integers.find(|order| order.is_ne()) {
+            return Ok(Ok(order));
+        }
+    }
     let mut outer = Vec::<Level>::new();
     let mut level = Level::new(left, right);
     loop {

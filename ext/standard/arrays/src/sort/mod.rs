@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use phpr_engine::prelude::*;
+use phpr_engine::value::Position;
 use phpr_ext_strings::compare::natural_order;
 
 pub const SORT_REGULAR: i64 = 0;
@@ -71,7 +72,17 @@ impl Collation {
     }
 
     /// A failure is left pending, and the values count as level.
+    #[inline]
     pub(crate) fn compare(self, vm: &mut Vm, left: &Value, right: &Value) -> Ordering {
+        match (self, left.view(), right.view()) {
+            (Self::Regular, View::Int(left), View::Int(right)) => left.cmp(&right),
+            (Self::Regular, View::Str(left), View::Str(right)) => ops::compare_strings(left, right),
+            (Self::Text, View::Str(left), View::Str(right)) => left.as_bytes().cmp(right.as_bytes()),
+            _ => self.compare_any(vm, left, right),
+        }
+    }
+
+    fn compare_any(self, vm: &mut Vm, left: &Value, right: &Value) -> Ordering {
         let by_text: fn(&[u8], &[u8]) -> Ordering = match self {
             Self::Regular => return compare_regularly(vm, left, right),
             Self::Numeric => return ops::compare_floats(vm.to_float(left), vm.to_float(right)),
@@ -117,45 +128,53 @@ fn ask(vm: &mut Vm, callback: &Callable, left: &Value, right: &Value, has_warned
     Ok(vm.to_int(&answer).cmp(&0))
 }
 
-/// The indices of `values`, in sorted order.
-fn ranking(vm: &mut Vm, values: &[&Value], order: Order<'_>) -> Vec<u32> {
+/// What an element is sorted by, and its position in the array.
+type Item = (Value, Position);
+
+/// Below this length, working out keys costs more than it saves.
+const SHORTEST_UNIFORM: usize = 12;
+
+fn sort_items(vm: &mut Vm, items: &mut Vec<Item>, order: Order<'_>) {
     if let Order::Collated(collation, direction) = order
-        && let Some(ranking) = uniform::ranking(values, collation, direction)
+        && items.len() >= SHORTEST_UNIFORM
+        && let Some(ranking) = uniform::ranking(items, collation, direction)
     {
-        return ranking;
+        *items = ranking.into_iter().map(|index| core::mem::take(&mut items[index as usize])).collect();
+        return;
     }
-    let mut items: Vec<(&Value, u32)> = values.iter().copied().zip(0..).collect();
     let mut has_warned = false;
-    hybrid::sort(&mut items, &mut |left, right| {
+    hybrid::sort(items, &mut |left, right| {
         let order = match order {
-            Order::Collated(collation, direction) => direction.apply(collation.compare(vm, left.0, right.0)),
-            Order::Callback(callback) => ask(vm, callback, left.0, right.0, &mut has_warned).unwrap_or(Ordering::Equal),
+            Order::Collated(collation, direction) => direction.apply(collation.compare(vm, &left.0, &right.0)),
+            Order::Callback(callback) => {
+                ask(vm, callback, &left.0, &right.0, &mut has_warned).unwrap_or(Ordering::Equal)
+            }
         };
         order.then(left.1.cmp(&right.1)).is_gt()
     });
-    items.into_iter().map(|(_, index)| index).collect()
 }
 
 /// A sorted copy. What a comparison throws is left pending, and the order is then arbitrary.
 pub fn sorted(vm: &mut Vm, array: &Array, subject: Subject, order: Order<'_>) -> Array {
-    let values: Vec<&Value> = array.values().collect();
-    if subject == Subject::Values {
-        return ranking(vm, &values, order).into_iter().map(|index| values[index as usize].copied_element()).collect();
+    let mut items = Vec::with_capacity(array.len());
+    for position in (0..array.end().0).map(Position) {
+        let Some((key, value)) = array.at(position) else { continue };
+        items.push((if subject == Subject::Keys { key.to_value() } else { value.copied_element() }, position));
     }
-    let keys: Vec<KeyRef<'_>> = array.keys().collect();
-    let ranking = if subject == Subject::Keys {
-        let keys: Vec<Value> = keys.iter().map(|key| key.to_value()).collect();
-        ranking(vm, &keys.iter().collect::<Vec<_>>(), order)
-    } else {
-        ranking(vm, &values, order)
-    };
-    if ranking.is_sorted() {
+    sort_items(vm, &mut items, order);
+    if subject == Subject::Values {
+        return items.into_iter().map(|(value, _)| value).collect();
+    }
+    if items.is_sorted_by_key(|&(_, position)| position) {
         let mut unchanged = array.clone();
-        unchanged.set_cursor(Default::default());
+        unchanged.set_cursor(Position(0));
         return unchanged;
     }
     let mut sorted = Array::with_hash_capacity(array.len());
-    ranking.into_iter().for_each(|index| sorted.set(keys[index as usize], values[index as usize].copied_element()));
+    for (item, position) in items {
+        let Some((key, value)) = array.at(position) else { continue };
+        sorted.set(key, if subject == Subject::Keys { value.copied_element() } else { item });
+    }
     sorted.keep_next_key_of(array);
     sorted
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use phpr_engine::prelude::*;
 
-use super::{Collation, Direction};
+use super::{Collation, Direction, Item};
 
 const SIGN: u64 = 1 << 63;
 /// Integers up to this size are exact as floats.
@@ -30,17 +30,18 @@ fn float_key(value: &Value) -> Option<u64> {
     Some(if number.is_sign_negative() { !number.to_bits() } else { number.to_bits() | SIGN })
 }
 
-fn by_key(values: &[&Value], direction: Direction, key: impl Fn(&Value) -> Option<u64>) -> Option<Vec<u32>> {
+fn by_key(values: &[Item], direction: Direction, key: impl Fn(&Value) -> Option<u64>) -> Option<Vec<u32>> {
     let mut keyed = Vec::with_capacity(values.len());
-    for (value, index) in values.iter().zip(0u32..) {
+    for ((value, _), index) in values.iter().zip(0u32..) {
         keyed.push(u128::from(key(value)? ^ direction.mask()) << 32 | u128::from(index));
     }
     keyed.sort_unstable();
     Some(keyed.into_iter().map(|key| key as u32).collect())
 }
 
-fn by_text(values: &[&Value], collation: Collation, direction: Direction) -> Option<Vec<u32>> {
-    let texts = values.iter().map(|value| value.target().as_str().map(Str::as_bytes)).collect::<Option<Vec<_>>>()?;
+fn by_text(values: &[Item], collation: Collation, direction: Direction) -> Option<Vec<u32>> {
+    let texts =
+        values.iter().map(|(value, _)| value.target().as_str().map(Str::as_bytes)).collect::<Option<Vec<_>>>()?;
     // Two numeric strings compare as numbers.
     if collation == Collation::Regular && texts.iter().filter(|text| ops::parse_number(text).is_some()).nth(1).is_some()
     {
@@ -65,8 +66,8 @@ fn by_text(values: &[&Value], collation: Collation, direction: Direction) -> Opt
 }
 
 /// The indices of `values` in sorted order, if they are of one kind.
-pub(super) fn ranking(values: &[&Value], collation: Collation, direction: Direction) -> Option<Vec<u32>> {
-    match (values.first()?.view(), collation) {
+pub(super) fn ranking(values: &[Item], collation: Collation, direction: Direction) -> Option<Vec<u32>> {
+    match (values.first()?.0.view(), collation) {
         (View::Int(_) | View::Float(_), Collation::Regular) => {
             let int_key = |value: &Value| value.target().as_int().map(|number| number as u64 ^ SIGN);
             by_key(values, direction, int_key).or_else(|| by_key(values, direction, float_key))

@@ -4,12 +4,34 @@ use phpr_bytecode::{Access, Passing, Update};
 use phpr_value::{Tag, Value};
 
 use super::places::use_of_place;
-use crate::Result;
 use crate::access::{Place, PlaceUse};
+use crate::class::ElementHandlers;
 use crate::code::{Field, Kind};
 use crate::interp::exec::{Exec, Flow};
+use crate::{ObjectExt, Result};
+
+/// The handlers of the place `a`, if it holds a built-in container that does its own writing.
+#[inline(always)]
+fn container_handlers(x: &Exec<'_>) -> Option<&'static ElementHandlers> {
+    matches!(x.ins.kind(Field::A), Kind::Var | Kind::Tmp | Kind::Peek).then_some(())?;
+    // SAFETY: such an operand is a slot, which holds a value or the address that a write fetch has just found.
+    let place = unsafe {
+        let slot = &*x.ins.slot(x.fp, Field::A);
+        if slot.tag() == Tag::Indirect { &*slot.pointer() } else { slot }
+    };
+    let class = place.as_object()?.class();
+    class.element_handlers(class.magic.array_access.as_ref()?.set)
+}
 
 pub(super) fn assign_dim(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
+    if let Some(handlers) = container_handlers(x).filter(|_| update == Update::Set) {
+        let (container, key, value) = (x.value(Field::A), x.optional_value(Field::B), x.value(Field::C));
+        x.vm.check()?;
+        if let Some(container) = container.as_object() {
+            (handlers.write)(x.vm, container, key.as_ref(), value.clone())?;
+        }
+        return x.store(value);
+    }
     let mut place = x.subject(matches!(update, Update::Binary(_)));
     let key = x.value_beside(Field::B, &mut place);
     if update == Update::Set
