@@ -417,12 +417,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn add_element(&mut self) -> Option<()> {
-        let array = Some(self.peek(self.index_of(self.site.instr.a)?)).filter(|array| array.is(Tag::Array))?;
+        // The elements before the first computed one are a literal.
+        let array = self.unshare(Place::Frame(self.index_of(self.site.instr.a)?))?;
         let key = self.read(Field::B, Need::Exact).and_then(|key| self.key(key))?;
         let is_reference = matches!(self.site.instr.c, Operand::Tmp(_)) && self.seen(Field::C).has(Tag::Ref);
         let value = self.read(Field::C, Need::Presence).filter(|_| !is_reference)?;
         // The key may repeat an earlier one, whose value is then released.
-        let address = self.insert(array.bits, key);
+        let address = self.insert(array, key);
         let value = self.consume_into(Field::C, value);
         self.put(Place::Heap(address), value);
         self.consume(Field::B);

@@ -119,6 +119,61 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// Lets go of all that the innermost frame holds, and leaves `result` in its first slot.
+    ///
+    /// Whatever can hold an object goes in the interpreter's order, which decides that of destructors and of free ids.
+    fn release_frame(&mut self, result: Val) {
+        let (base, count) = (self.scope().base, self.scope().func.variable_count as usize);
+        let (first, end) = (base + VARIABLES, base + VARIABLES + count);
+        let parts = || (first..end).chain([base + THIS, base + CLOSURE]);
+        let holders = TagSet::COUNTED.without(TagSet::STR);
+        // Above the variables, the result can inherit a share from any of them.
+        self.slots.truncate(end);
+        self.replace(end, Slot::Value(result.borrowed(), Stale::Both));
+        for index in parts() {
+            if matches!(self.slot(index), Slot::Value(value, _) if !value.owned && !value.tags.overlaps(holders)) {
+                self.replace(index, Slot::Dead);
+            }
+        }
+        self.collect_garbage();
+
+        let in_memory = |slot: Slot| matches!(slot, Slot::Memory(tags) if tags.overlaps(TagSet::COUNTED) && tags.single().is_none());
+        let in_bulk = count <= 64 && (first..end).filter(|&index| in_memory(self.slot(index))).count() > 2;
+        let mut bulk = 0u64;
+        for index in parts() {
+            if in_bulk && index >= first && in_memory(self.slot(index)) {
+                bulk |= 1 << (index - first);
+                self.replace(index, Slot::Dead);
+            } else if self.peek(index).tags.overlaps(holders) {
+                self.release_in_bulk(std::mem::take(&mut bulk));
+                let old = self.take(index);
+                self.discard(old);
+                self.collect_garbage();
+            }
+        }
+        self.release_in_bulk(bulk);
+        for index in parts() {
+            let old = self.take(index);
+            self.discard(old);
+        }
+        let result = self.take(end);
+        self.slots.truncate(base);
+        self.replace(base, Slot::Value(result, Stale::Both));
+        self.collect_garbage();
+    }
+
+    /// Releases the variables, all in memory, whose bits are set.
+    fn release_in_bulk(&mut self, variables: u64) {
+        if variables != 0 {
+            self.secure_borrows();
+            let args = [self.frame_pointer(self.scope().base), self.ir.int(variables as i64)];
+            self.call_helper(runtime::release_variables as _, &args);
+            if self.observers.contains(phpr_value::heap::Observers::FINALIZERS) {
+                self.poll_after = Some(self.site.ins);
+            }
+        }
+    }
+
     pub(super) fn return_value(&mut self, check: ReturnCheck) -> Option<()> {
         let (func, base) = (self.scope().func, self.scope().base);
         if func.has(FunctionFlags::TOP_LEVEL | FunctionFlags::RETURNS_REFERENCE) {
@@ -135,29 +190,8 @@ impl Builder<'_> {
             value = self.check_type(value, (declared, func.scope), self.seen(Field::A))?;
         }
         self.consume(Field::A);
-        let (first, count) = (base + VARIABLES, func.variable_count as usize);
-        let in_memory = |slot: Slot| matches!(slot, Slot::Memory(tags) if tags.overlaps(TagSet::COUNTED) && tags.single().is_none());
-        let in_bulk = count <= 64 && (first..first + count).filter(|&index| in_memory(self.slot(index))).count() > 2;
-        let (mut bulk, holds_closure) = (0u64, self.slot(base + CLOSURE) != Slot::Dead);
-        for index in (first..first + count).chain([base + THIS, base + CLOSURE]) {
-            if in_bulk && index >= first && in_memory(self.slot(index)) {
-                bulk |= 1 << (index - first);
-            } else {
-                let old = self.take(index);
-                self.discard(old);
-            }
-        }
-        self.slots.truncate(base);
-        self.replace(base, Slot::Value(value.borrowed(), Stale::Both));
-        self.collect_garbage();
-        if bulk != 0 {
-            self.secure_borrows();
-            let args = [self.frame_pointer(base), self.ir.int(bulk as i64)];
-            self.call_helper(runtime::release_variables as _, &args);
-            self.poll_after = Some(self.site.ins)
-                .filter(|_| self.observers.contains(phpr_value::heap::Observers::FINALIZERS))
-                .map(|ins| ins as _);
-        }
+        let holds_closure = self.slot(base + CLOSURE) != Slot::Dead;
+        self.release_frame(value);
         if self.scopes.len() > 1 {
             let state = self.suspend();
             self.scope_mut().returns.extend(Some(state).filter(|state| !state.cursor.is_dead));
