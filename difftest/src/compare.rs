@@ -159,11 +159,11 @@ mod tests {
 
     #[test]
     fn a_difference_is_found_and_shrunk() {
-        let (tester, program) = (against_sed("s/set_error_handler/wrong/"), generate(1));
+        let (tester, program) = (against_sed("s/report.Throwable/wrong/"), generate(1));
         let difference = tester.check(&program).unwrap().unwrap();
         let (shrunk, difference) = tester.shrink(program, difference);
-        assert_eq!(shrunk.to_string().lines().count(), 5, "{shrunk}");
-        assert!(difference.to_string().contains("wrong(function"), "{difference}");
+        assert_eq!(shrunk.to_string().lines().count(), 9, "{shrunk}");
+        assert!(difference.to_string().contains("function wrong"), "{difference}");
     }
 
     #[test]

@@ -5,15 +5,17 @@ use fastrand::Rng;
 use crate::grammar::{self, BY_NAME, RETURN_TYPES, SIGNATURES, Templates};
 use crate::program::{Kind, Node};
 
-/// Declarations that the templates use, each removable on its own.
+/// Declarations that the templates use. Each refers only to those before it.
 const PRELUDE: &str = include_str!("prelude.php");
 const PRELUDE_SEPARATOR: &str = "// Prelude\n";
 /// The most statements that one call, with everything it calls, may be expected to run.
 const CALL_BUDGET: u32 = 150;
 /// How often an inner loop is expected to turn.
 const INNER_TURNS: u32 = 3;
-/// Enough for the JIT's default thresholds, with turns to spare for side traces.
-const HOT_TURNS: u32 = 260;
+/// Enough for `--jit=eager` to rebuild a loop several times.
+const TURNS_FOR_EAGER: u32 = 120;
+/// Enough for the default thresholds, and for the compiling thread to finish.
+const TURNS_FOR_TRACING: u32 = 3000;
 
 /// The variables of one kind: their prefix, how many a scope can have, and what they start as.
 struct Family {
@@ -23,7 +25,15 @@ struct Family {
     initial: &'static [&'static str],
 }
 
-const FAMILIES: [Family; 6] = [
+const FAMILIES: [Family; 9] = [
+    Family { hole: "$table", prefix: "$t", size: 2, initial: &["[[1, 2, 3], [4, 5, 6], [7, 8, 9], [0.5]]", "[]"] },
+    Family { hole: "$herd", prefix: "$h", size: 1, initial: &["[new Cell, new Doubled, new Cell, new Cell]"] },
+    Family {
+        hole: "$callable",
+        prefix: "$c",
+        size: 2,
+        initial: &["fn ($x) => $x + 1", "abs(...)", "(new Cell)->adder()"],
+    },
     Family { hole: "$int", prefix: "$i", size: 3, initial: &["0", "1", "5", "-3", "1000"] },
     Family { hole: "$float", prefix: "$f", size: 2, initial: &["0.0", "1.5", "-2.25", "0.5", "1e18", "NAN"] },
     Family { hole: "$str", prefix: "$s", size: 2, initial: &["'ab'", "'42'", "'seed'"] },
@@ -33,7 +43,12 @@ const FAMILIES: [Family; 6] = [
         size: 2,
         initial: &["[1, 2, 3, 4]", "[3 => 1, 1 => 2, 0 => 3, 2 => 4, 'x' => 5]"],
     },
-    Family { hole: "$object", prefix: "$o", size: 2, initial: &["new Cell", "new Doubled", "new Noisy"] },
+    Family {
+        hole: "$object",
+        prefix: "$o",
+        size: 2,
+        initial: &["new Cell", "new Cell(2.5)", "new Cell('x')", "new Doubled", "new Doubled(null)", "new Noisy"],
+    },
     Family { hole: "$any", prefix: "$m", size: 2, initial: &["null", "2", "'x'"] },
 ];
 
@@ -59,6 +74,7 @@ struct Generator {
     /// Each program does without a different part of the grammar, so that rare templates meet and some loops stay simple.
     omission_seed: u64,
     omitted_percent: u64,
+    hot_turns: u32,
     functions: Vec<Function>,
     scope: Scope,
     names: u32,
@@ -67,21 +83,41 @@ struct Generator {
 pub fn generate(seed: u64) -> Node {
     let mut random = Rng::with_seed(seed);
     let (omission_seed, omitted_percent) = (random.u64(..), random.u64(0..85));
+    let hot_turns = if random.u32(0..8) == 0 { TURNS_FOR_TRACING } else { TURNS_FOR_EAGER };
+    let scope = Scope::default();
     let mut generator =
-        Generator { random, omission_seed, omitted_percent, functions: Vec::new(), scope: Scope::default(), names: 0 };
+        Generator { random, omission_seed, omitted_percent, hot_turns, functions: Vec::new(), scope, names: 0 };
 
-    let mut program = Node::text(Kind::Fixed, "<?php\n");
-    for declaration in PRELUDE.split(PRELUDE_SEPARATOR) {
-        program.push(Node::text(Kind::Statement, declaration));
+    let mut code = Node::text(Kind::Fixed, "");
+    if generator.random.bool() {
+        code.push(Node::text(Kind::Statement, "set_error_handler('on_error');\n"));
     }
-    program.push(Node::text(Kind::Statement, "$i2 = 0;\n"));
+    code.push(Node::text(Kind::Statement, "$i2 = 0;\n"));
     for _ in 0..generator.random.u32(1..5) {
-        program.push(generator.function());
+        code.push(generator.function());
     }
     for _ in 0..3 {
-        program.push(generator.hot_loop());
+        code.push(generator.hot_loop());
     }
+
+    let mut program = Node::text(Kind::Fixed, "<?php\n");
+    for declaration in declarations_used_by(code.to_string()) {
+        program.push(Node::text(Kind::Statement, declaration));
+    }
+    program.pieces.extend(code.pieces);
     program
+}
+
+/// The rest stay out, because the JIT compiles differently for a program that has no destructor or hook at all.
+fn declarations_used_by(mut code: String) -> Vec<&'static str> {
+    let mut used = Vec::new();
+    for declaration in PRELUDE.rsplit(PRELUDE_SEPARATOR) {
+        if declaration.split([' ', '(']).nth(1).is_some_and(|name| code.contains(name)) {
+            code.push_str(declaration);
+            used.insert(0, declaration);
+        }
+    }
+    used
 }
 
 impl Generator {
@@ -111,7 +147,7 @@ impl Generator {
     fn hot_loop(&mut self) -> Node {
         self.scope = Scope { counters: vec!["$n".into()], exits: vec!["continue;"], turns: 1, ..Scope::default() };
         let guarded = self.random.u32(0..5) > 0;
-        let mut body = Node::text(Kind::Fixed, format!("for ($n = 0; $n < {HOT_TURNS}; $n++) {{"));
+        let mut body = Node::text(Kind::Fixed, format!("for ($n = 0; $n < {}; $n++) {{", self.hot_turns));
         body.push_text(if guarded { " try {\n" } else { "\n" });
         for _ in 0..self.random.u32(2..9) {
             body.push(self.node(Kind::Statement, 2));
@@ -195,7 +231,7 @@ impl Generator {
                 }
                 "k" => node.push_text(&fresh_name),
                 "n" => node.push_text(self.counter()),
-                "late" => node.push_text(self.choose(&[1, 2, 70, 130, 131, 200, 250]).to_string()),
+                "late" => node.push_text((self.hot_turns * self.choose(&[1, 2, 30, 50, 51, 75, 95]) / 100).to_string()),
                 "call" => node.push(self.call(depth)),
                 "block" => node.push(self.block(depth)),
                 "body" => node.push(self.loop_body(&fresh_name, depth)),

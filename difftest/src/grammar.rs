@@ -53,6 +53,12 @@ const INTS: Templates = &[
     (1, "spl_object_id(`object`)"), (1, "magic()->virtual"), (1, "magic()->hooked"), (1, "magic()[`int`]"),
     (1, "(fn ($x) => $x + `$int`)(`int`)"), (1, "(function () use (&`$int`) { return ++`$int`; })()"),
     (1, "array_reduce([`int`, 2], fn ($sum, $x) => $sum + $x, 0)"), (1, "(`any` + `int`)"), (1, "(`scalar` * `scalar`)"),
+    (4, "(`$table`[`key`][`key`] ?? 6)"), (2, "`$table`[`n` % 3][`n` & 1]"), (2, "`$herd`[`n` & 3]->weigh(`int`)"),
+    (1, "`$herd`[`n` & 3]->count"), (4, "`$callable`(`int`)"), (2, "same(`int`)"), (2, "push(`$array`, `int`)"),
+    (1, "bump(`$array`[`key`], `int`)"), (1, "bump(`$object`->count, 1)"), (2, "(new Pair(`int`))->with(`int`)->right"),
+    (1, "(`bool` ? Suit::Hearts : Suit::Spades)->rank()"), (1, "(Cell::$table[`key`] ?? 0)"), (1, "count(`array`)"),
+    (1, "strlen(`text`)"), (1, "(`$array`[`key`] = `int`)"), (1, "`$object`->count++"), (1, "(@`$array`[`key`])"),
+    (1, "match (`str`) { 'a', 'b' => 1, '12' => `int`, 'hello' => 3, default => 4 }"), (1, "max(`int`, `int`, 5)"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
 
@@ -81,13 +87,14 @@ const STRING_LEAVES: Templates = &[
 const STRINGS: Templates = &[
     (10, "substr(`text`, -12)"), (4, "((string) `int`)"), (2, "((string) `scalar`)"), (3, "chr(97 + (`int` & 15))"),
     (2, "`$str`[`int` & 1]"), (2, "(`$str`[`int`] ?? 'z')"), (1, "strtoupper(`str`)"), (2, "(`bool` ? `str` : `str`)"),
-    (1, "to_string(`scalar`)"), (1, "gettype(`any`)"),
+    (1, "to_string(`scalar`)"), (1, "gettype(`any`)"), (2, "`object`->label"), (2, "`$object`->rename(`str`)"),
+    (2, "same(`str`)"), (1, "(`$str` = `str`)"), (1, "`$str`[-1]"), (1, "(`str` ^ `str`)"),
 ];
 
 #[rustfmt::skip]
 const TEXTS: Templates = &[
     (8, "(`str` . `str`)"), (6, "(`str` . `int`)"), (2, "(`text` . `float`)"), (3, "(`text` . `text`)"), (1, "(`scalar` . '')"),
-    (3, "\"{`$str`}:{`$int`}\""), (1, "\"{`$any`}\""), (1, "(`$int` . magic() . `$int2`)"),
+    (3, "\"{`$str`}:{`$int`}\""), (1, "\"{`$any`}\""), (1, "(`$int` . magic() . `$int2`)"), (1, "wrapped(`n` & 3, `str`)"),
 ];
 
 #[rustfmt::skip]
@@ -126,7 +133,9 @@ const ARRAY_LEAVES: Templates = &[
 const ARRAYS: Templates = &[
     (6, "[`int`, `int`, `int`]"), (2, "[`scalar`, `float`]"), (2, "['x' => `int`, `key` => `scalar`]"), (1, "(`array` + [5, 6, 7])"),
     (1, "range(0, `n` & 3)"), (1, "array_slice(`array`, 1)"), (1, "array_map(fn ($x) => $x + `$int`, [`int`, 2])"),
-    (1, "[...[`int`, 1], `int`]"), (1, "(`bool` ? `array` : `array`)"),
+    (1, "[...[`int`, 1], `int`]"), (1, "(`bool` ? `array` : `array`)"), (4, "(`$table`[`key`] ?? [])"), (2, "same(`array`)"),
+    (3, "changed(`array`, `int`)"), (2, "`$object`->swap(`array`)"), (1, "(`$array` = `array`)"), (1, "Cell::$table"),
+    (1, "[`str` . `int`, `str`]"),
 ];
 
 const OBJECT_LEAVES: Templates = &[(12, "`$object`"), (2, "(new Cell)"), (1, "(new Doubled)"), (1, "(new Noisy)")];
@@ -134,6 +143,8 @@ const OBJECT_LEAVES: Templates = &[(12, "`$object`"), (2, "(new Cell)"), (1, "(n
 #[rustfmt::skip]
 const OBJECTS: Templates = &[
     (8, "`$object`"), (3, "(new Cell(`scalar`))"), (2, "(new Noisy(`int`))"), (3, "(`bool` ? `object` : `object`)"), (1, "(clone `object`)"),
+    (2, "`$herd`[`n` & 3]"), (2, "assorted(`n` & 15)"), (1, "same(`object`)"), (1, "Doubled::make()"), (1, "`$object`::make(`int`)"),
+    (1, "(`object`->next ?? `object`)"), (1, "(`$object` = `object`)"),
 ];
 
 const ANY_LEAVES: Templates = &[(6, "`$any`"), (1, "null"), (1, "`$int`"), (1, "`$array`"), (1, "`$object`")];
@@ -156,6 +167,16 @@ const STATEMENTS: Templates = &[
     (2, "Cell::$shared = `int`;"), (1, "magic()->virtual = `int`;"), (1, "magic()->hooked += `int`;"), (1, "magic()[1] = `int`;"),
     (2, "[`$int`, `$int2`] = [`$int2`, `int`];"), (1, "[`$int`, , `$any`] = `array`;"), (1, "$GLOBALS['i0'] = `int`;"),
     (8, "echo `int`, ' ';"), (3, "echo `text`, ' ';"), (6, "show(`any`);"), (2, "show(`float`);"), (2, "`int`;"), (1, "`object`;"),
+    (4, "`$table`[`key`] = `array`;"), (4, "`$table`[`key`][`key`] = `int`;"), (2, "`$table`[`n` % 3][`n` & 1] += `int`;"),
+    (2, "`$table` = `$table2`;"), (1, "`$table` = [`$array`, `array`, `$array`];"), (2, "`$herd`[`n` & 3] = `object`;"),
+    (1, "`$herd`[`n` & 3]->count = `int`;"), (1, "`$herd`[`n` & 3]->items[`key`] = `int`;"), (2, "`$object`->items = `array`;"),
+    (2, "`$object`->label = `str`;"), (1, "`$object`->label .= `str`; `$object`->label = substr(`$object`->label, -9);"),
+    (2, "`$array`[`key`] = `str` . `int`;"), (1, "`$array`['x'] = 'x' . `n`; `$array`['x'] .= `str`;"), (1, "Cell::$table[`key`] = `int`;"),
+    (2, "[`$array`[0], `$array`[1]] = [`$array`[1], `$array`[0]];"), (1, "['x' => `$int`] = `array`;"), (1, "sort(`$array`);"),
+    (1, "`$callable` = fn ($x) => $x * `$int`;"), (1, "`$callable` = function ($x) use (&`$int`) { return `$int` += $x; };"),
+    (1, "`$callable` = `bool` ? `object`->adder() : `object`->weigh(...);"),
+    (1, "`$callable` = function ($x) use (`$array`) { static $calls = 0; `$array`[] = $x; return count(`$array`) + $calls++; };"),
+    (1, "if (`n` === `late`) { unset(`$object`->loose); }"), (1, "if (`n` === `late`) { `$callable` = 'intval'; }"),
     // References, made on every turn or only once the loop is hot.
     (1, "`$int` = &`$int2`;"), (1, "`$array` = &`$array2`;"), (1, "`$int` = &`$array`[1];"), (1, "`$int` = &`$object`->count;"),
     (2, "if (`n` === `late`) { `$int` = &`$int2`; }"), (1, "if (`n` === `late`) { `$array`[0] = &`$int`; }"),
@@ -165,7 +186,7 @@ const STATEMENTS: Templates = &[
     (2, "if (`n` === `late`) { `$float` = `int`; }"), (1, "if (`n` === `late`) { unset(`$int`); }"),
     (2, "if (`n` === `late`) { `$array` = `array`; }"), (2, "if (`n` === `late`) { `$object` = `object`; }"),
     (2, "if (`bool`) { `leave` }"), (1, "if (`n` % 17 === 9) { throw new LogicException('thrown'); }"),
-    (1, "`by_name`"),
+    (1, "if (`n` === `late`) { set_error_handler('on_error'); }"), (1, "`by_name`"),
 ];
 
 /// Ways to reach a variable without naming it in the code; rare, because one of them ends most optimization of its function.
@@ -183,6 +204,9 @@ const COMPOUND_STATEMENTS: Templates = &[
     (4, "`k` = 0; foreach (`array` as `$any`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "foreach ([`int`, `int`, 3] as `k` => `$int`) {\n`body`}"),
     (1, "`k` = 0; foreach (`$array` as &`k`v) { if (++`k` > 4) { break; } `k`v = `int`;\n`body`} unset(`k`v);"),
+    (1, "`k` = 0; foreach (`$table` as `$array`) { if (++`k` > 4) { break; }\n`body`}"),
+    (1, "`k` = 0; foreach (`$herd` as `$object`) { if (++`k` > 4) { break; }\n`body`}"),
+    (2, "`k` = 0; foreach (`$array` as `$any` => `$any2`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "foreach (counting(`int`) as `k` => `$int`) {\n`body`}"),
     (2, "switch (`int` & 3) { case 0:\n`enclosed`case 1:\n`enclosed`break; default:\n`enclosed`}"),
     (1, "switch (`scalar`) { case 'a':\n`enclosed`break; case '12':\n`enclosed`}"),
@@ -195,7 +219,7 @@ const COMPOUND_STATEMENTS: Templates = &[
 pub const SIGNATURES: &[(&str, &str)] = &[
     ("$i0", "`int`"), ("int $i0", "`int`"), ("$i0, $f0", "`int`, `float`"), ("int $i0, float $f0", "`int`, `int`"),
     ("$i0, string $s0", "`int`, `scalar`"), ("int $i0, array $a0", "`int`, `array`"), ("$i0, Cell $o0", "`int`, `object`"),
-    ("&$i0, $m0", "`$int`, `any`"), ("$i0, &$a0", "`int`, `$array`"), ("$i0, $i1 = 3", "`int`"), ("int|float $i0, ?int $i1 = null", "`int`, `int`"),
+    ("&$i0, $m0", "`$int`, `any`"), ("$i0, $t0", "`int`, `$table`"), ("$i0, callable $c0", "`int`, `$callable`"), ("$i0, &$a0", "`int`, `$array`"), ("$i0, $i1 = 3", "`int`"), ("int|float $i0, ?int $i1 = null", "`int`, `int`"),
 ];
 
 pub const RETURN_TYPES: &[&str] = &["", "", "", ": int", ": int", ": int|float", ": float", ": ?int", ": mixed"];

@@ -79,6 +79,7 @@ fn test(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         tested += 1;
         let program = generate(seed);
         let Some(difference) = tester.check(&program)? else { continue };
+        eprintln!("seed {seed} differs; shrinking");
         let (program, difference) = tester.shrink(program, difference);
         let path = options.folder.join(format!("{seed}.php"));
         std::fs::create_dir_all(&options.folder)?;

@@ -1,13 +1,13 @@
 // Prelude
-set_error_handler(function ($level, $message, $file, $line) {
+function on_error($level, $message, $file, $line) {
     echo "[$message @$line]";
     $GLOBALS['i2'] = $line;
-});
+}
 // Prelude
 function show($value) {
     if (is_object($value)) {
-        echo get_class($value), '#', spl_object_id($value);
-        $value = $value instanceof Cell ? [$value->count, $value->ratio, $value->loose, $value->items] : [];
+        echo explode('@', get_class($value))[0], '#', spl_object_id($value);
+        $value = $value instanceof Cell ? [$value->count, $value->ratio, $value->loose, $value->items, $value->label] : [];
     }
     if (!is_array($value)) {
         echo var_export($value, true), ' ';
@@ -36,10 +36,16 @@ class Cell {
     public int $count = 0;
     public float $ratio = 0.5;
     public array $items = [1, 2, 3];
+    public static array $table = [4, 5, 6];
+    public string $label = 'c';
     public ?Cell $next = null;
     public function __construct(public $loose = 1) {}
     public function weigh($n) { return $n + $this->count; }
     public function advance(int $n): static { $this->count = ($this->count + $n) & 0xFFFF; return $this; }
+    public function swap(array $items): array { $old = $this->items; $this->items = $items; return $old; }
+    public function rename($label) { $old = $this->label; $this->label = $label; return $old; }
+    public function adder() { return fn ($n) => $this->count + $n; }
+    public static function make($loose = 2): static { return new static($loose); }
     public static function half($n) { static::$shared++; return $n / 2; }
 }
 // Prelude
@@ -51,6 +57,25 @@ class Noisy extends Cell {
     public function weigh($n) { return $n - $this->ratio; }
     public function __destruct() { echo '~', spl_object_id($this), ' '; $GLOBALS['i2'] = $this->count; }
 }
+// Prelude
+function assorted($n) {
+    return match ($n % 7) {
+        0 => new class extends Cell { public function weigh($n) { return $n * 0.5; } },
+        1 => new class extends Cell { public $extra = 1; },
+        2 => new class extends Doubled {},
+        3 => new class extends Cell { public function weigh($n = 1, $more = 2) { return $more; } },
+        4 => new class ('7') extends Cell {},
+        5 => new Doubled,
+        default => new Cell,
+    };
+}
+// Prelude
+final class Pair {
+    public function __construct(public readonly int|float $left, public readonly mixed $right = null) {}
+    public function with($left): Pair { return new Pair($left, $this->left); }
+}
+// Prelude
+enum Suit: int { case Hearts = 0; case Spades = 1; public function rank(): int { return $this->value + 10; } }
 // Prelude
 class Magic implements ArrayAccess {
     private $stored = 2;
@@ -67,6 +92,14 @@ class Magic implements ArrayAccess {
 function magic() { static $magic = new Magic; return $magic; }
 // Prelude
 function bump(&$target, $by) { $target += $by; return $by; }
+// Prelude
+function same($value) { return $value; }
+// Prelude
+function changed(array $items, $n) { $items[1] = $n; return $items; }
+// Prelude
+function push(array &$items, $n) { $items[$n & 3] = $n; return count($items); }
+// Prelude
+function wrapped($depth, $text) { return $depth > 0 ? wrapped($depth - 1, $text . $depth) . ')' : $text; }
 // Prelude
 function check($n) { if (($n & 31) === 5) { throw new RuntimeException("bad $n"); } return $n; }
 // Prelude

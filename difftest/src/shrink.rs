@@ -3,28 +3,31 @@
 //! A node is replaced only by the simplest text of its kind or by a descendant of the same kind, so the bounds that
 //! make every program end hold for the smaller ones as well.
 
+use std::collections::VecDeque;
+
 use crate::program::Node;
 
 pub fn shrink(mut program: Node, mut still_fails: impl FnMut(&Node) -> bool) -> Node {
-    while shrink_below(&mut program, &mut Vec::new(), &mut still_fails) {}
+    while shrink_by_levels(&mut program, &mut still_fails) {}
     program
 }
 
-/// Tries the children of the node at `path` from last to first, since a declaration can go only after its uses have.
-fn shrink_below(program: &mut Node, path: &mut Vec<usize>, still_fails: &mut impl FnMut(&Node) -> bool) -> bool {
+/// Tries the outer nodes first, which are the largest, and each level from last to first, since a declaration can go
+/// only after its uses have. Tells whether anything went.
+fn shrink_by_levels(program: &mut Node, still_fails: &mut impl FnMut(&Node) -> bool) -> bool {
     let mut progressed = false;
-    for index in (0..node_at(program, path).children().count()).rev() {
-        path.push(index);
-        for candidate in replacements(node_at(program, path)) {
-            let original = std::mem::replace(node_at(program, path), candidate);
+    let mut paths = VecDeque::from([Vec::new()]);
+    while let Some(path) = paths.pop_front() {
+        for candidate in replacements(node_at(program, &path)) {
+            let original = std::mem::replace(node_at(program, &path), candidate);
             if still_fails(program) {
                 progressed = true;
                 break;
             }
-            *node_at(program, path) = original;
+            *node_at(program, &path) = original;
         }
-        progressed |= shrink_below(program, path, still_fails);
-        path.pop();
+        let children = node_at(program, &path).children().count();
+        paths.extend((0..children).rev().map(|index| [&path[..], &[index]].concat()));
     }
     progressed
 }
