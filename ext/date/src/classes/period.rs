@@ -104,13 +104,17 @@ impl State for Period {
             .try_for_each(|name| self.field(vm, name.as_bytes()).map(|value| properties.set_named(name, value)))
     }
 
-    fn restore(_vm: &mut Vm, properties: &Array) -> Option<Period> {
+    fn restore(vm: &mut Vm, properties: &Array) -> Option<Period> {
         let field = |name: &str| properties.get_named(name).map(Value::target);
         let date = |name| {
             field(name).and_then(|date| if date.is_null() { Some(None) } else { peek(date.as_object()?).map(Some) })
         };
         Some(Period {
-            class: field("start")?.as_object()?.class(),
+            // Either both ends are unknown, or the start gives the class of the dates.
+            class: match field("start")?.as_object() {
+                Some(start) => start.class(),
+                None => field("end")?.is_null().then(|| vm.builtin_class(DateTime::CLASS))?,
+            },
             start: date("start")?,
             current: date("current")?,
             end: date("end")?,

@@ -1,7 +1,5 @@
 //! Which wrapper a path belongs to, and opening a stream through it.
 
-use std::io::SeekFrom;
-
 use phpr_engine::NameTable;
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::{ErrorLevel, url_scheme};
@@ -112,17 +110,12 @@ impl<'a> Request<'a> {
 /// The error is the reason for PHP's `Failed to open stream`.
 type Opened = std::result::Result<Stream, String>;
 
-fn open_file(vm: &mut Vm, path: &[u8], mode: &[u8]) -> Opened {
+fn open_file(path: &[u8], mode: &[u8]) -> Opened {
     if mode.first().is_none_or(|letter| !b"rwaxc".contains(letter)) {
-        vm.value_error(format_args!("`{}' is not a valid mode for fopen", Str::new(mode)));
-        return Err(String::new());
+        return Err(format!("`{}' is not a valid mode for fopen", Str::new(mode)));
     }
     let file = file::open(as_path(path), mode).map_err(|error| reason(&error))?;
-    let mut stream = Stream::new(Descriptor::new(file), Some(Wrapper::File.label()), mode);
-    if mode[0] == b'a' {
-        stream.backend.seek(vm, SeekFrom::End(0));
-    }
-    Ok(stream)
+    Ok(Stream::new(Descriptor::new(file), Some(Wrapper::File.label()), mode))
 }
 
 fn open_php(vm: &mut Vm, request: Request<'_>) -> Opened {
@@ -151,7 +144,7 @@ fn open_php(vm: &mut Vm, request: Request<'_>) -> Opened {
             Ok(Stream::new(Temporary::new(memory, limit.unwrap_or(Temporary::DEFAULT_LIMIT)), label, mode))
         }
         [b'f', b'd', b'/', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-            open_file(vm, &[b"/dev/fd/", digits].concat(), request.mode)
+            open_file(&[b"/dev/fd/", digits].concat(), request.mode)
         }
         _ if lowered.starts_with(b"filter/") => open_filtered(vm, &target["filter".len()..], request),
         _ => {
@@ -258,7 +251,7 @@ fn open_quietly(vm: &mut Vm, request: Request<'_>) -> Opened {
         return Err("no suitable wrapper could be found".into());
     }
     let mut stream = match wrapper {
-        Wrapper::File => open_file(vm, path, request.mode),
+        Wrapper::File => open_file(path, request.mode),
         Wrapper::Php => open_php(vm, request),
         Wrapper::Data => open_data(request),
         Wrapper::User { class, .. } => open_user(vm, class, Request { path, ..request }),
