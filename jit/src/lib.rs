@@ -7,6 +7,7 @@ mod native;
 mod runtime;
 mod sampler;
 mod stats;
+mod steps;
 mod tunables;
 
 use std::cell::{Cell, RefCell};

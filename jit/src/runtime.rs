@@ -8,13 +8,10 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use phpr_bytecode::{JumpTable, TypeDecl};
-use phpr_engine::code::{Field, Ins};
+use phpr_engine::code::Ins;
 use phpr_engine::frame::FrameFlags;
-use phpr_engine::interp::exec::{Exec, Flow};
-use phpr_engine::interp::{general, store_call_result};
-use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, call, generator};
+use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, generator};
 use phpr_value::array::storage::Storage;
-use phpr_value::heap::{self, Observers};
 use phpr_value::ops::{self, IntText};
 use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, ObjectFlags, Position, Ref, Str, Tag, Value};
 
@@ -22,75 +19,6 @@ type Borrowed<T> = ManuallyDrop<T>;
 
 unsafe fn borrow(bits: u64, tag: Tag) -> Borrowed<Value> {
     ManuallyDrop::new(Value::from_parts(tag, bits))
-}
-
-#[repr(u64)]
-pub enum Stepped {
-    Next,
-    Jumped,
-    /// The trace must leave; `Vm::interp.resume` has the next instruction, or null if this one threw.
-    Left,
-}
-
-/// Whether a trace that was built for `observers` can go on after PHP code has run.
-#[inline(always)]
-fn is_undisturbed(vm: &Vm, observers: Observers) -> bool {
-    heap::observers() == observers && !(observers.contains(Observers::FINALIZERS) && vm.is_interrupted())
-}
-
-/// Runs an instruction's general implementation, and any call that it makes.
-pub unsafe extern "C" fn step(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
-    (vm.fp, vm.ip) = (fp, ins);
-    let following = ptr::from_ref(ins).wrapping_add(1);
-    let (next, outcome) = match general::run(&mut Exec { vm, fp, ins }) {
-        Ok(Flow::Next) => (following, Stepped::Next),
-        Ok(Flow::Jump) => (ins.target(), Stepped::Jumped),
-        Ok(Flow::To(next)) => (next, Stepped::Left),
-        Ok(Flow::Call(callee)) => {
-            (*callee).flags |= FrameFlags::ENTRY;
-            if vm.native_stack_is_low() {
-                call::arguments::abandon(callee);
-                vm.native_stack_overflow();
-                (ptr::null(), Stepped::Left)
-            } else {
-                let stored = vm.run_frame(callee).map(|result| store_call_result(fp, ins, result));
-                stored.map_or((ptr::null(), Stepped::Left), |()| (following, Stepped::Next))
-            }
-        }
-        // The instructions that end a frame never come here.
-        Ok(Flow::Return(_) | Flow::Suspend(_)) | Err(_) => (ptr::null(), Stepped::Left),
-    };
-    vm.interp.resume = next;
-    if vm.unwinding.is_none() && is_undisturbed(vm, observers) { outcome } else { Stepped::Left }
-}
-
-/// As [`step`], for a `foreach` by value that has been seen to go over a generator.
-pub unsafe extern "C" fn step_generator(
-    vm: &mut Vm,
-    fp: *mut Frame,
-    ins: &'static Ins,
-    observers: Observers,
-) -> Stepped {
-    let iterator = ins.slot(fp, Field::A);
-    let Some(subject) = (*iterator).as_object().filter(|object| vm.is_generator(object)) else {
-        return step(vm, fp, ins, observers);
-    };
-    (vm.fp, vm.ip) = (fp, ins);
-    let is_first = iterator.add(1).cast::<u64>().replace(1) == 0;
-    let outcome = vm.step_generator_for_foreach(subject, is_first).and_then(|has_value| {
-        let mut x = Exec { vm, fp, ins };
-        if !has_value {
-            return Ok((ins.target(), Stepped::Jumped));
-        }
-        x.store_in(Field::Dst, generator::current(subject).into_target())?;
-        if x.is_used(Field::B) {
-            x.store_in(Field::B, generator::key(subject))?;
-        }
-        Ok((ptr::from_ref(ins).wrapping_add(1), Stepped::Next))
-    });
-    let (next, outcome) = outcome.unwrap_or((ptr::null(), Stepped::Left));
-    vm.interp.resume = next;
-    if vm.unwinding.is_none() && is_undisturbed(vm, observers) { outcome } else { Stepped::Left }
 }
 
 /// `yield`, which takes the value and the key at `element`.

@@ -118,6 +118,11 @@ impl Builder<'_> {
 
     /// An operator other than `.` on two values of exact tags. A counted result is fresh.
     fn operate(&mut self, op: BinaryOp, left: Val, right: Val, results: TagSet) -> Option<Val> {
+        let is_numeric = left.tags.or(right.tags).within(PLAIN.without(TagSet::STR));
+        let [left, right] = [left, right].map(|side| match is_numeric && !side.tags.overlaps(TagSet::NUMBER) {
+            true => self.convert(Cast::Int, side).unwrap_or(side),
+            false => side,
+        });
         if left.is(Tag::Int)
             && right.is(Tag::Int)
             && let Some(bits) = self.integer_operation(op, left.bits, right.bits, results)

@@ -1,9 +1,13 @@
 //! Tests, branches and jump tables.
 
+use std::mem::offset_of;
+
 use phpr_bytecode::{Op, Outcome, Pc, Test};
+use phpr_engine::Class;
+use phpr_engine::class::ObjectHandlers;
 use phpr_engine::code::Field;
 use phpr_engine::interp::record::Seen;
-use phpr_opt::trace::{Binary, Condition, Cursor, End, Region, Unary, ValueId};
+use phpr_opt::trace::{Binary, Condition, Cursor, End, Region, Unary, ValueId, Width};
 use phpr_value::{Tag, TagSet, Value};
 
 use super::arithmetic::PLAIN;
@@ -31,7 +35,25 @@ impl Builder<'_> {
         let word = match value.tags.single()? {
             Tag::Int => value.bits,
             Tag::Array => self.array_length(value),
-            Tag::Object | Tag::Resource => self.ir.int(1),
+            Tag::Resource => self.ir.int(1),
+            Tag::Object => {
+                let class = self.class_of(value);
+                match self.known_class(class) {
+                    Some(known) => known.handlers.truth.is_none().then_some(())?,
+                    None => {
+                        let handlers = self
+                            .ir
+                            .load(Width::Word, self.ir.address(class, offset_of!(Class, handlers), Region::Immutable));
+                        let truth = self.ir.load(
+                            Width::Word,
+                            self.ir.address(handlers, offset_of!(ObjectHandlers, truth), Region::Immutable),
+                        );
+                        let is_plain = self.ir.compare_with(Condition::Equal, truth, 0);
+                        self.guard(is_plain, true, ExitReason::Class);
+                    }
+                }
+                self.ir.int(1)
+            }
             Tag::Float => {
                 // Converting NaN warns.
                 let is_number = self.ir.compare(Condition::Equal, value.bits, value.bits);

@@ -43,7 +43,7 @@ impl Builder<'_> {
         }
     }
 
-    fn root_flags(&mut self, mask: FrameFlags) -> ValueId {
+    pub(super) fn root_flags(&mut self, mask: FrameFlags) -> ValueId {
         let flags = self.ir.load(Width::Half, frame_address(0).plus(offset_of!(Frame, flags)));
         self.ir.binary_with(Binary::And, flags, mask.bits().into())
     }

@@ -11,7 +11,7 @@ use phpr_value::{Tag, TagSet};
 use super::Builder;
 use super::slots::{ANY_VARIABLE, CLOSURE, HEADER, Slot, THIS, VARIABLES};
 use crate::exit::{ExitReason, Resumption};
-use crate::runtime::{self, Stepped};
+use crate::steps::{self, Stepped};
 
 /// What a call-out can do besides looking at the stack.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -189,6 +189,18 @@ impl Builder<'_> {
         }
     }
 
+    /// The way into the general implementation that suits what the instruction has seen.
+    fn runner(&mut self) -> *const () {
+        let (generator, classes) = (self.vm.generator_class(), self.site.seen.classes);
+        match self.site.instr.op {
+            Op::IterNext(Passing::ByValue) if classes.iter().any(|class| class == generator) => steps::generator as _,
+            Op::IterNext(Passing::ByReference) => steps::by_reference as _,
+            Op::FetchDim(Access::Read) if classes.iter().next().is_some() => steps::read_offset as _,
+            Op::AssignDim(phpr_bytecode::Update::Set) if classes.iter().next().is_some() => steps::write_offset as _,
+            _ => steps::general as _,
+        }
+    }
+
     /// Traces an instruction through its general implementation.
     pub(super) fn call_runtime(&mut self) {
         let instr = self.site.instr;
@@ -217,11 +229,8 @@ impl Builder<'_> {
             self.pointer(self.site.ins),
             self.ir.int(self.observers.bits().into()),
         ];
-        let generator = self.vm.generator_class();
-        let steps_generator =
-            instr.op == Op::IterNext(Passing::ByValue) && self.site.seen.classes.iter().any(|class| class == generator);
-        let outcome =
-            self.call_helper(if steps_generator { runtime::step_generator as _ } else { runtime::step as _ }, &args);
+        let runner = self.runner();
+        let outcome = self.call_helper(runner, &args);
         let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
         self.forget_stale_result();
         let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);

@@ -1,14 +1,18 @@
 //! Suspending and resuming a generator's frame, which is always a tree's root.
 
+use phpr_bytecode::ownership::Held;
 use phpr_bytecode::{FunctionFlags, HandlerKind};
 use phpr_engine::code::Field;
-use phpr_engine::frame::SLOT;
-use phpr_opt::trace::{End, Region};
-use phpr_value::{TagSet, Value};
+use phpr_engine::frame::{FrameFlags, SLOT};
+use phpr_engine::generator::{Status, slot};
+use phpr_opt::trace::{Address, Binary, Condition, End, Region, Width};
+use phpr_value::object::SLOTS_OFFSET;
+use phpr_value::{Tag, TagSet, Value};
 
 use super::Builder;
 use super::places::{Need, Place};
-use super::slots::{Slot, Stale, Val};
+use super::slots::{CLOSURE, Slot, Stale, THIS, VARIABLES, Val};
+use crate::exit::ExitReason;
 use crate::runtime;
 
 impl Builder<'_> {
@@ -29,6 +33,11 @@ impl Builder<'_> {
         }
         let (value, key) =
             (self.optional_operand(Field::A, &Value::NULL)?, self.optional_operand(Field::B, &Value::UNDEF)?);
+        let resume = self.site.pc.next();
+        let has_pending_call = body.ownership().before(resume).iter().any(|&(_, held)| held == Held::Call);
+        if !has_pending_call && !Self::has_open_variables(func) && !func.is_variadic() {
+            return self.save_frame(value, key);
+        }
         let past_frame = func.frame_size.get() as usize / SLOT;
         for (index, field, part) in [(past_frame, Field::A, value), (past_frame + 1, Field::B, key)] {
             let part = self.consume_into(field, part);
@@ -39,6 +48,55 @@ impl Builder<'_> {
         let resume = std::ptr::from_ref(self.site.ins).wrapping_add(1);
         let args = [self.vm_pointer(), self.frame_pointer(0), self.pointer(resume), self.frame_pointer(past_frame)];
         self.call_helper(runtime::suspend as _, &args);
+        let null = self.constant(&Value::NULL);
+        self.ir.end(End::Return { tag: null.tag, bits: null.bits });
+        Some(())
+    }
+
+    /// Does what the engine's `suspend` does for a frame with no extras and no call in preparation, from registers.
+    fn save_frame(&mut self, value: Val, key: Val) -> Option<()> {
+        let (func, body, resume) = (self.scope().func, self.scope().body, self.site.pc.next());
+        let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
+        let flags = self.root_flags(FrameFlags::CLOSURE | FrameFlags::EXTRAS);
+        let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
+        self.guard(is_usual, true, ExitReason::Arguments);
+        let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
+        let slot = |index: usize| Address {
+            base: generator,
+            offset: (SLOTS_OFFSET + index * SLOT) as i32,
+            region: Region::Volatile,
+        };
+        let largest = self.ir.load(Width::Word, slot(slot::LARGEST_KEY as usize));
+        let next = self.ir.binary_with(Binary::Add, largest, 1);
+        let key = if key.is(Tag::Undef) { self.typed(Tag::Int, next) } else { key };
+        if key.tags.has(Tag::Int) {
+            let (is_int, is_larger) =
+                (self.tag_test(key.tag, key.tags, TagSet::INT), self.ir.compare(Condition::Less, largest, key.bits));
+            let is_record = self.ir.binary(Binary::And, is_int, is_larger);
+            let largest = self.ir.select(is_record, key.bits, largest);
+            self.ir.store(Width::Word, slot(slot::LARGEST_KEY as usize), largest);
+        }
+        for (index, field, part) in [(slot::VALUE, Field::A, value), (slot::KEY, Field::B, key)] {
+            let (address, part) = (slot(index as usize), self.consume_into(field, part));
+            let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
+            self.discard(Val { tags: super::slots::ANY_VARIABLE, tag, bits, owned: true });
+            let part = self.owned(part);
+            self.initialize(address, part);
+        }
+        self.collect_garbage();
+        if !expected.is_empty() && self.slot(CLOSURE) == Slot::Dead {
+            self.describe(CLOSURE, Slot::Memory(TagSet::OBJECT));
+        }
+        let temporaries = body.ownership().before(resume).iter().map(|&(tmp, _)| body.offset_of(tmp) / SLOT);
+        let header = [THIS].into_iter().chain((!expected.is_empty()).then_some(CLOSURE));
+        for index in header.chain(VARIABLES..VARIABLES + func.variable_count as usize).chain(temporaries) {
+            let saved = self.peek(index);
+            let saved = self.owned(saved);
+            self.initialize(slot(slot::FRAME as usize + index), saved);
+        }
+        let (resume, suspended) = (self.pointer(body.at(resume)), self.ir.int(Status::Suspended as i64));
+        self.ir.store(Width::Word, slot(slot::RESUME_AT as usize), resume);
+        self.ir.store(Width::Word, slot(slot::STATUS as usize), suspended);
         let null = self.constant(&Value::NULL);
         self.ir.end(End::Return { tag: null.tag, bits: null.bits });
         Some(())

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 
 use phpr_bytecode::{Access, ClassKind, FunctionFlags, Modifiers, Op, Operand, PseudoTypes, RelativeClass, Update};
-use phpr_engine::access::{PlainUse, plain_property};
+use phpr_engine::access::{PlainUse, plain_property, plain_static_property};
 use phpr_engine::class::{Property, PropertyStorage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
@@ -74,17 +74,6 @@ impl Builder<'_> {
             Tag::Object => Some(self.class_of(this)),
             _ => None,
         }
-    }
-
-    /// Guards the called class that a cache's first word names, if it names one.
-    fn guard_cached_class(&mut self) -> Option<()> {
-        let expected = self.site.ins.cache[0].get();
-        if expected != 0 {
-            let class = self.called_class()?;
-            let is_same = self.ir.compare_with(Condition::Equal, class, expected as i64);
-            self.decide(is_same, true, false, ExitReason::Class).then_some(())?;
-        }
-        Some(())
     }
 
     pub(super) fn name(&self, field: Field) -> Option<&'static Str> {
@@ -354,9 +343,14 @@ impl Builder<'_> {
     }
 
     fn static_property(&mut self) -> Option<(&'static Property, Address)> {
+        // A full cache shows that the instruction has run without complaint.
         // SAFETY: this is a static property's instruction.
-        let property = unsafe { cached_static(self.site.ins) }?;
-        self.guard_cached_class()?;
+        unsafe { cached_static(self.site.ins) }?;
+        let is_read =
+            !matches!(self.site.instr.op, Op::FetchStatic(Access::Write | Access::ReadWrite) | Op::AssignStatic(_));
+        let (class, usage) = (self.fixed_class(Field::A)?, if is_read { PlainUse::Read } else { PlainUse::Modify });
+        let property = plain_static_property(class, self.name(Field::B)?, self.scope().func.scope, usage)?;
+        class.request_initialized.get().then_some(())?;
         let slot = self.pointer(property.request_value.get());
         Some((property, self.ir.address(slot, 0, Region::Static)))
     }
@@ -390,9 +384,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn fetch_constant(&mut self) -> Option<()> {
-        // SAFETY: this is a constant's fetch.
-        let (value, destination) = (unsafe { cached_constant(self.site.ins) }?, self.destination(Field::Dst)?);
-        self.guard_cached_class()?;
+        let destination = self.destination(Field::Dst)?;
+        let value = match self.site.instr.op {
+            // SAFETY: this is a constant's fetch.
+            Op::FetchConstant => unsafe { cached_constant(self.site.ins) }?,
+            _ => self.fixed_class(Field::A)?.settled_constant(self.name(Field::B)?, self.scope().func.scope)?,
+        };
         let value = self.constant(value);
         self.finish(destination, value)
     }

@@ -47,6 +47,9 @@ impl Builder<'_> {
 
     pub(super) fn bind_variable(&mut self) -> Option<()> {
         let source = self.index_of(self.site.instr.c).filter(|_| self.site.instr.dst == Operand::Unused)?;
+        let (value, seen) = (self.peek(source), self.seen(Field::C));
+        (value.tags.has(Tag::Ref) && seen.has(Tag::Ref))
+            .then(|| self.narrow(value.tag, value.tags, TagSet::REF, false))?;
         let reference = Some(self.peek(source)).filter(|value| value.is(Tag::Ref))?;
         self.bind(reference)
     }

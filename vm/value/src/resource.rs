@@ -64,6 +64,7 @@ impl Resource {
         Resource(NonNull::from(Box::leak(Box::new(resource))))
     }
 
+    #[inline]
     fn inner(&self) -> &ResourceBox {
         // SAFETY: the handle keeps it alive.
         unsafe { self.0.as_ref() }

@@ -43,6 +43,7 @@ impl ResourceData for Foreach {
 }
 
 /// The next element and its key, with the element made a reference if `passing` asks for one.
+#[inline(always)]
 fn advance(array: &mut Array, tracked: &TrackedPosition, passing: Passing) -> Option<(Value, Value)> {
     let position = array.next_from(tracked.get(array))?;
     let key = array.at(position)?.0.to_value();
@@ -182,4 +183,13 @@ impl Vm {
             ops::value_name(subject)
         ));
     }
+}
+
+/// The common step of a `foreach` by reference: the next element of an array, as a reference. The outer `None` means
+/// that the state is of another kind, and that nothing has been done.
+#[inline]
+pub fn next_element_by_reference(state: &Value) -> Option<Option<(Value, Value)>> {
+    let state = state.as_resource()?.data::<Foreach>()?;
+    let Foreach::Elements { variable, position } = &*state else { return None };
+    variable.with(|value| value.as_array_mut().map(|array| advance(array, position, Passing::ByReference)))
 }

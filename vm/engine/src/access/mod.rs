@@ -24,6 +24,7 @@ mod update;
 mod variables;
 
 pub(crate) use foreach::Foreach;
+pub use foreach::next_element_by_reference;
 pub use iterator::ObjectIterator;
 pub use lazy::{LazyKind, LazyState};
 pub use listing::{UnmangledName, mangled_name, unmangle};

@@ -43,7 +43,7 @@ impl Exec<'_> {
     }
 
     /// The operand as it is: absent if it is unused or undefined, and a reference if it holds one.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, field: Field) -> Value {
         // SAFETY: the kind says what the operand leads to, and a temporary is consumed once.
         unsafe {

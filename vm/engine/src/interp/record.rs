@@ -89,7 +89,7 @@ pub struct Observation {
     pub result: TagSet,
     /// Where in a hashed array the very string that was the key was found; `None` for any other outcome.
     pub positions: Few<Option<u16>>,
-    /// The classes of the first object operand.
+    /// The classes of the first operand: an object's, or what `static` meant.
     pub classes: Few<&'static Class>,
     /// What a call instruction prepared, or the closure that was made.
     pub callees: Few<&'static Func>,
@@ -220,6 +220,9 @@ impl Observation {
                 let position = phpr_value::Position((*ins.slot(fp, Field::A).add(1)).bits() as u32);
                 self.note_element(array.next_from(position).and_then(|next| array.at(next)).map(|(_, value)| value));
             }
+        }
+        if ins.relative_class(Field::A) == Some(phpr_bytecode::RelativeClass::Static) {
+            (*fp).called_class().into_iter().for_each(|class| self.classes.add(class));
         }
         let Some(object) = a.and_then(Value::as_object) else { return };
         self.classes.add(object.class());

@@ -24,6 +24,7 @@ const MOST_MARKS: usize = 16;
 /// A position that stays on its element when the array is compacted or separated.
 pub struct TrackedPosition(usize);
 
+#[inline]
 fn all() -> &'static mut Vec<TrackedIterator> {
     // SAFETY: no caller holds the borrow while it touches the list again.
     unsafe { &mut (*heap()).iterators }
@@ -40,6 +41,7 @@ impl TrackedPosition {
     }
 
     /// The position in `array`. If that is another array altogether, iteration goes on from its internal pointer.
+    #[inline]
     pub fn get(&self, array: &Array) -> Position {
         let known = all()[self.0].0.iter().rfind(|mark| mark.array == array.address());
         let position = known.map_or(array.cursor(), |mark| Position(mark.position));
@@ -47,6 +49,7 @@ impl TrackedPosition {
         position
     }
 
+    #[inline]
     pub fn set(&self, array: &Array, position: Position) {
         let marks = &mut all()[self.0].0;
         marks.clear();

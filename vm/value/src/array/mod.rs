@@ -178,6 +178,7 @@ impl Array {
     }
 
     /// The key that appending would use.
+    #[inline]
     pub fn next_key(&self) -> i64 {
         let storage = self.storage();
         match storage.next_key {
@@ -293,6 +294,7 @@ impl Array {
         (!value.is_undef()).then_some((key, value))
     }
 
+    #[inline]
     pub fn at_mut(&mut self, position: Position) -> Option<&mut Value> {
         self.at(position)?;
         // SAFETY: separation keeps positions.
@@ -312,6 +314,7 @@ impl Array {
     }
 
     /// The internal pointer. The current element is the first one at or after it.
+    #[inline]
     pub fn cursor(&self) -> Position {
         Position(self.storage().cursor)
     }
