@@ -93,7 +93,7 @@ impl Tester {
 
     /// Compares the plain interpreter with each of phpr's faster modes, and with PHP if there is one.
     pub fn of_phpr(phpr: &Path, php: Option<&Path>) -> Tester {
-        let modes = ["--jit=off", "--jit=eager", "--jit=tracing"].map(|flags| Mode::new(phpr, flags));
+        let modes = ["--jit=off", "--jit=eager", "--jit=stress", "--jit=tracing"].map(|flags| Mode::new(phpr, flags));
         let modes = modes
             .into_iter()
             .chain(php.map(|php| Mode { skips: Some(FOREACH_OVER_GENERATOR), ..Mode::new(php, "-n") }))

@@ -56,6 +56,7 @@ reasons! {
     EndOfFrame: false, "a yield or an unusual return";
     Switch: false, "a switch on values of many types";
     Goto: false, "a goto into or across a loop";
+    Stress: false, "--jit=stress made a guard fail";
     TooLarge: false, "the tree had reached its size limit";
 }
 

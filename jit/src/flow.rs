@@ -80,12 +80,18 @@ impl Flow {
 
 #[derive(Default)]
 pub struct Knowledge {
+    /// Under `--jit=stress`, the state of the generator that picks the guards that fail.
+    pub stress: Option<&'static Cell<u64>>,
     flows: HashMap<*const Func, Rc<Flow>>,
     blame: HashMap<(*const Func, Pc), u8>,
     class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
 }
 
 impl Knowledge {
+    pub fn new(fails_guards: bool) -> Knowledge {
+        Knowledge { stress: fails_guards.then(|| &*Box::leak(Box::default())), ..Knowledge::default() }
+    }
+
     pub fn flow_of(&mut self, func: &'static Func, body: &Body) -> Rc<Flow> {
         self.flows.entry(ptr::from_ref(func)).or_insert_with(|| Rc::new(Flow::analyze(func, body))).clone()
     }

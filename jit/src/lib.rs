@@ -41,6 +41,8 @@ pub enum Mode {
 #[derive(Clone, Copy, Default)]
 pub struct Options {
     pub mode: Mode,
+    /// Makes guards fail now and then for no reason, so that their snapshots get used.
+    pub fails_guards: bool,
     /// Measures the share of time in native code, with a signal.
     pub samples_time: bool,
     /// Receives each tree's SSA.
@@ -64,7 +66,7 @@ pub fn attach(vm: &mut Vm, options: Options) -> Rc<RefCell<Stats>> {
     vm.interp.jit = Some(Box::new(Jit {
         options,
         stats: stats.clone(),
-        knowledge: Default::default(),
+        knowledge: flow::Knowledge::new(options.fails_guards),
         anchors: HashMap::new(),
         waiting: HashMap::new(),
         observers: heap::observers(),

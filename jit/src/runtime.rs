@@ -270,3 +270,9 @@ pub extern "C" fn check_class(vm: &mut Vm, check: &ClassCheck, class: &'static C
     }
     passes.into()
 }
+
+/// Zero once in [`crate::tunables::GUARDS_PER_STRESS`] calls, in the same pattern on every run.
+pub extern "C" fn draw_for_stress(state: &Cell<u64>) -> u64 {
+    state.set(state.get().wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1));
+    (state.get() >> 33) % crate::tunables::GUARDS_PER_STRESS
+}

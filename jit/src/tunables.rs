@@ -55,3 +55,6 @@ pub const DEEPEST_INLINING: usize = 5;
 pub const MOST_SLOTS: usize = 400;
 
 pub const ARENA_SIZE: usize = 128 << 20;
+
+/// Under `--jit=stress`, one guard in this many fails: few enough that those late in a tree are reached.
+pub const GUARDS_PER_STRESS: u64 = 40;

@@ -106,8 +106,19 @@ impl Builder<'_> {
 
     pub(super) fn guard(&mut self, condition: ValueId, expected: bool, reason: ExitReason) {
         if self.ir.constant(condition) != Some(expected.into()) {
+            self.fail_at_random(|this| this.exit(ExitReason::Stress));
             let exit = self.exit(reason);
             self.ir.guard(condition, expected, exit);
+        }
+    }
+
+    /// Under `--jit=stress`, a guard that fails now and then.
+    fn fail_at_random(&mut self, exit: impl FnOnce(&mut Self) -> SnapshotId) {
+        if let Some(state) = self.knowledge.stress {
+            let state = self.pointer(state);
+            let draw = self.call_helper(crate::runtime::draw_for_stress as _, &[state]);
+            let (fails, exit) = (self.ir.compare_with(Condition::Equal, draw, 0), exit(self));
+            self.ir.guard(fails, false, exit);
         }
     }
 
@@ -141,6 +152,7 @@ impl Builder<'_> {
         let is_clear = self.ir.compare_with(Condition::Equal, flag, 0);
         let exit = self.snapshot(ExitReason::Interrupt, Resumption::Between { done, next });
         self.ir.guard(is_clear, true, exit);
+        self.fail_at_random(|_| exit);
         self.poll_after = None;
     }
 

@@ -28,7 +28,11 @@ fn attach(vm: &mut Vm, options: &Options) -> Option<Box<dyn FnOnce() -> String>>
     }
     let dump = |stage| options.dumps.contains(&stage).then_some((|text| stdout::write_error(text)) as fn(&str));
     let settings = phpr_jit::Options {
-        mode: if options.jit == Some(JitMode::Eager) { phpr_jit::Mode::Eager } else { phpr_jit::Mode::Tracing },
+        mode: match options.jit {
+            Some(JitMode::Eager | JitMode::Stress) => phpr_jit::Mode::Eager,
+            _ => phpr_jit::Mode::Tracing,
+        },
+        fails_guards: options.jit == Some(JitMode::Stress),
         samples_time: options.jit_stats,
         dump_trace: dump(Dump::Trace),
         dump_asm: dump(Dump::Asm),

@@ -19,7 +19,7 @@ Usage: phpr [options] [-f] <file> [--] [args...]
   -v               Show the version
   -h               Show this help
 
-  --jit=<mode>     tracing (the default), off, or eager: compile at the first chance, in the foreground
+  --jit=<mode>     tracing (the default) or off; for tests, eager (compile at once) or stress (also fail guards)
   --jit-stats      Report on stderr what the JIT did
   --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace or asm; may be repeated
   --bench          Time scripts, alone or against other engines
@@ -33,6 +33,7 @@ pub enum JitMode {
     #[default]
     Tracing,
     Eager,
+    Stress,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -95,7 +96,7 @@ const LONG_NAMES: &[(&str, u8)] = &[
 ];
 const TAKE_A_VALUE: &[u8] = b"cdfr";
 const JIT_MODES: &[(&str, JitMode)] =
-    &[("tracing", JitMode::Tracing), ("off", JitMode::Off), ("eager", JitMode::Eager)];
+    &[("tracing", JitMode::Tracing), ("off", JitMode::Off), ("eager", JitMode::Eager), ("stress", JitMode::Stress)];
 const DUMPS: &[(&str, Dump)] = &[
     ("tokens", Dump::Tokens),
     ("ast", Dump::Ast),

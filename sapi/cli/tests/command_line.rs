@@ -83,7 +83,7 @@ fn a_wrong_flag_is_explained() {
     for (flag, complaint) in [
         ("--nonsense", "unknown option --nonsense"),
         ("-Z", "unknown option -Z"),
-        ("--jit=fast", "--jit= takes one of: tracing, off, eager"),
+        ("--jit=fast", "--jit= takes one of: tracing, off, eager, stress"),
         ("-d", "-d needs an argument"),
     ] {
         let run = phpr(&[flag]);
