@@ -71,11 +71,12 @@ impl Flow {
     pub fn loops_around(&self, pc: Pc) -> Vec<(Pc, Pc)> {
         self.loops.range(..pc).rev().map(|(&header, &end)| (header, end)).filter(|&(_, end)| end >= pc).collect()
     }
+}
 
-    pub fn recorded_size(&self, body: &Body, range: Range<Pc>) -> usize {
-        let has_run = |pc| body.recording.get().is_some_and(|recording| recording.at(Pc(pc)).seen.contains(Seen::RAN));
-        (range.start.0..range.end.0).filter(|&pc| has_run(pc)).count()
-    }
+/// How many of the instructions have been seen to run.
+pub fn recorded_size(body: &Body, range: Range<Pc>) -> usize {
+    let has_run = |pc| body.recording.get().is_some_and(|recording| recording.at(Pc(pc)).seen.contains(Seen::RAN));
+    (range.start.0..range.end.0).filter(|&pc| has_run(pc)).count()
 }
 
 #[derive(Default)]

@@ -26,7 +26,7 @@ pub use stats::Stats;
 
 use self::exit::Tree;
 use self::native::arena::Arena;
-use self::native::lower::{Backend, Links};
+pub use self::native::lower::{Backend, Links};
 use self::native::worker::{Finished, Job, Worker};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -241,8 +241,10 @@ impl tier::Jit for Jit {
         if self.waiting.len() >= tunables::LONGEST_QUEUE || self.waiting.values().any(|tree| tree.func == func) {
             return tunables::RETRY_AFTER;
         }
-        // The loops of a function that is called often are best compiled with it.
-        let is_called_often = body.recording.get().is_some_and(|recording| recording.is_frequent(Pc(0)));
+        // The loops of a small function that is called often are best compiled with it.
+        let is_called_often = body.recording.get().is_some_and(|recording| recording.is_frequent(Pc(0)))
+            && flow::recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32))
+                <= tunables::LARGEST_COMPILED_FOR_LOOP;
         let is_new = pc != Pc(0) && known(pc).is_none() && known(Pc(0)).is_none();
         let (pc, wait) = match self.options.mode == Mode::Tracing && is_new && is_called_often && !is_generator {
             true if !func.has(FunctionFlags::TOP_LEVEL) => (Pc(0), tunables::RETRY_LOOP_AFTER),

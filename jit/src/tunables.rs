@@ -22,6 +22,8 @@ pub const EAGER: Thresholds = Thresholds {
 /// With this many jobs waiting, anchors are told to ask again later; the hottest ask soonest.
 pub const LONGEST_QUEUE: usize = 2;
 pub const RETRY_AFTER: usize = 500;
+/// A function up to this size that is called often is compiled whole when one of its loops is hot.
+pub const LARGEST_COMPILED_FOR_LOOP: usize = 120;
 /// How long a loop waits after its whole function was compiled in its place.
 pub const RETRY_LOOP_AFTER: usize = 5000;
 
@@ -44,10 +46,10 @@ pub const LARGEST_PEELED_LOOP: usize = 100;
 /// Builds of a loop after which it stops narrowing types and bounds.
 pub const PATIENT_ATTEMPTS: usize = 4;
 /// Outside small loops, a variable is stored once its value is this many SSA values old.
-pub const LONGEST_UNSTORED: usize = 80;
+pub const LONGEST_UNSTORED: usize = 40;
 
 pub const ALWAYS_INLINED: usize = 8;
-pub const LARGEST_INLINED: usize = 30;
+pub const LARGEST_INLINED: usize = 22;
 pub const LARGEST_INLINED_IN_LOOP: usize = 70;
 pub const LARGEST_INLINED_RECURSIVELY: usize = 24;
 pub const DEEPEST_INLINING: usize = 5;

@@ -75,7 +75,7 @@ impl Builder<'_> {
         let Some(body) = func.body.get().filter(|body| Site::new(body, Pc(0)).saw(Seen::RAN)) else { return false };
         let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func) || func.is_variadic();
         let flow = self.knowledge.flow_of(func, body);
-        let size = flow.recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32));
+        let size = crate::flow::recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32));
         let recursion = self.scopes.iter().filter(|scope| scope.func == func).count();
         let largest = match self.loops.is_inside() {
             _ if self.ir.trace.nodes.len() > tunables::LARGEST_INLINING_TREE || !self.is_frequent() => {

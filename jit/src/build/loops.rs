@@ -112,7 +112,7 @@ impl Builder<'_> {
         self.resume(entry);
         self.site = Site::new(self.scope().body, header);
         self.before_instruction();
-        let size = self.scope().flow.recorded_size(self.scope().body, header..end);
+        let size = crate::flow::recorded_size(self.scope().body, header..end);
         self.loops.active.push(size);
         let nodes = self.ir.trace.nodes.len();
         let peels =
