@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use phpr_bytecode::{FunctionDecl, Instr, Listing, Op, OpArray, Operand, Pc, Script};
 use phpr_compiler::{Options, Start, compile};
-use phpr_opt::ops::{Violation, verify};
+use phpr_opt::ops::{Violation, is_worth_optimizing, verify};
 use phpr_opt::optimize;
 
 fn script(source: &str) -> Script {
@@ -335,4 +335,19 @@ fn the_verifier_names_what_is_broken() {
         after(|code| code.instrs[2] = Instr { c: Operand::Label(Pc(1)), ..Instr::new(Op::Jump, 1) }),
         Violation::WrongDirection(Pc(2))
     );
+}
+
+#[test]
+fn only_a_constant_variable_or_a_small_loop_is_worth_the_time() {
+    for (body, expected) in [
+        ("$base = 5; return $n + $base;", true),
+        ("while ($n > 0) { $n--; }", true),
+        ("return g($n) + 1;", false),
+        ("$found = false; if ($n) { $found = true; } return $found;", false),
+        ("$count = 0; $count++; return $count;", false),
+        ("$base = 5; return compact('base');", false),
+    ] {
+        let script = script(&format!("function f($n) {{ {body} }}"));
+        assert_eq!(is_worth_optimizing(&script.functions[0]), expected, "{body}");
+    }
 }

@@ -17,24 +17,20 @@ mod roles;
 mod ssa;
 mod temporaries;
 mod verify;
+mod worth;
 
-use phpr_bytecode::{FunctionDecl, FunctionFlags, Op, OpArray};
+use phpr_bytecode::{FunctionDecl, OpArray};
 
 use cfg::Cfg;
 use propagate::Facts;
 use ssa::Ssa;
 pub use verify::{Violation, verify};
+pub use worth::is_worth_optimizing;
 
 /// A removed branch joins blocks, which can give another round more to do; a third seldom finds anything.
 const MAX_ROUNDS: usize = 2;
 /// Building SSA costs blocks times variables. A function beyond this only has its jumps tidied.
 const MAX_SSA_CELLS: usize = 1 << 21;
-
-/// False for code that is expected to run each of its instructions at most once.
-pub fn is_worth_optimizing(function: &FunctionDecl) -> bool {
-    !function.flags.intersects(FunctionFlags::TOP_LEVEL | FunctionFlags::INITIALIZER)
-        || function.code.instrs.iter().any(|instr| instr.op == Op::Loop)
-}
 
 /// Code that behaves as `function`'s does, with the same variables and tables. `function` must have a body.
 pub fn optimize(function: &FunctionDecl) -> OpArray {
