@@ -386,7 +386,7 @@ impl Builder<'_> {
                 let slot = self.call_helper(runtime::push_hashed as _, &[array]);
                 self.forget_arrays();
                 let has_room = self.is_nonzero(slot);
-                self.guard(has_room, true, ExitReason::Overflow);
+                self.guard_success(has_room, ExitReason::Overflow);
                 self.ir.address(slot, 0, Region::Element)
             }
             _ => self.extend_packed(array),
