@@ -94,7 +94,7 @@ pub struct Exit {
     resumption: Resumption,
     pub count: Cell<u64>,
     /// What had been recorded of the instruction when the exit was first taken.
-    first_seen: OnceCell<Box<Observation>>,
+    pub first_seen: OnceCell<Box<Observation>>,
 }
 
 /// The part of a compiled tree that its code refers to. Like the code, it is never freed.
@@ -129,7 +129,7 @@ impl Exit {
         }
     }
 
-    fn observation(&self) -> Observation {
+    pub fn observation(&self) -> Observation {
         self.func
             .body
             .get()
@@ -184,6 +184,7 @@ pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, i
     exit.count.set(exit.count.get() + 1);
     let (fp, ip) = (root.byte_add(exit.frame), vm.body_of(exit.func).at(exit.pc));
     (vm.fp, vm.ip) = (fp, ip);
+    vm.interp.beacon.leave_native_code();
     if exit.reason.is_wrong_guess() {
         exit.note_wrong_guess(vm, tree);
     }

@@ -2,6 +2,7 @@
 
 mod build;
 mod exit;
+mod explain;
 mod flow;
 mod native;
 mod runtime;
@@ -49,6 +50,8 @@ pub struct Options {
     pub dump_trace: Option<fn(&str)>,
     /// Receives each tree's machine code.
     pub dump_asm: Option<fn(&str)>,
+    /// Receives each tree's address, size and name, for a profiler of machine code.
+    pub name_code: Option<fn(usize, usize, &str)>,
 }
 
 /// Whether this host can run native code.
@@ -136,13 +139,20 @@ impl Jit {
             // SAFETY: the heap's cell is never dropped, and the flag is atomic.
             false => Compiler::Background(Worker::spawn(backend, unsafe { &(*vm.heap).interrupt })?),
         };
-        let arena = Arena::new(tunables::ARENA_SIZE)?;
+        let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
+        let arena = map(tunables::ARENA_SIZE)?;
         sampler::set_code_range(arena.start(), tunables::ARENA_SIZE);
+        vm.interp.beacon.set_native_code(arena.start(), tunables::ARENA_SIZE);
         Some(Machine { compiler, arena })
     }
 
     fn abort(&self, reason: &str) {
         *self.stats.borrow_mut().aborts.entry(reason.into()).or_default() += 1;
+    }
+
+    fn abort_tree(&self, job: usize, reason: &str) {
+        self.stats.borrow_mut().aborted_trees.insert(job, reason.into());
+        self.abort(reason);
     }
 
     fn build(&mut self, vm: &mut Vm, func: &'static Func, pc: Pc) -> Job {
@@ -182,17 +192,23 @@ impl Jit {
     fn install(&mut self, vm: &mut Vm, finished: Finished) {
         self.stats.borrow_mut().compile_time += finished.time;
         let Some(tree) = self.waiting.remove(&finished.number) else {
-            return self.abort("the first destructor, error handler or property hook appeared meanwhile");
+            return self.abort_tree(
+                finished.number,
+                "the first destructor, error handler or property hook appeared meanwhile",
+            );
         };
         let code = match finished.code {
             Ok(code) => code,
-            Err(reason) => return self.abort(&format!("Cranelift refused it: {reason}")),
+            Err(reason) => return self.abort_tree(finished.number, &format!("Cranelift refused it: {reason}")),
         };
         // SAFETY: that is the signature that the backend gives a tree.
         let Some(entry) = self.machine.as_mut().and_then(|machine| unsafe { machine.arena.install(&code.bytes) })
         else {
-            return self.abort("the code arena is full");
+            return self.abort_tree(finished.number, "the code arena is full");
         };
+        if let Some(name_code) = self.options.name_code {
+            name_code(entry as usize, code.bytes.len(), &title(tree));
+        }
         if let Some((dump, listing)) = self.options.dump_asm.zip(code.listing) {
             dump(&format!("{} at {:#x}\n{listing}\n", title(tree), entry as usize));
         }
@@ -260,6 +276,10 @@ impl tier::Jit for Jit {
             _ => self.abort("the compiling thread has ended"),
         }
         wait
+    }
+
+    fn explain(&self) -> Vec<phpr_engine::observe::TreeAccount> {
+        self.accounts()
     }
 
     fn poll(&mut self, vm: &mut Vm) {

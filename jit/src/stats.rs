@@ -14,6 +14,8 @@ pub struct Stats {
     /// Of those, how many replaced a tree to take in its side traces.
     pub rebuilt: usize,
     pub(crate) aborts: BTreeMap<String, usize>,
+    /// Why, by job.
+    pub(crate) aborted_trees: BTreeMap<usize, String>,
     pub(crate) build_time: Duration,
     pub(crate) compile_time: Duration,
     pub code_size: usize,

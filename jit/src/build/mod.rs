@@ -11,6 +11,7 @@
 
 mod arithmetic;
 mod arrays;
+mod beacon;
 mod builtins;
 mod calls;
 mod conditions;
@@ -95,6 +96,7 @@ pub struct Builder<'a> {
     /// Exits to the start of the present instruction that are still accurate.
     open_exits: Vec<(ExitReason, SnapshotId)>,
     loops: loops::Loops,
+    origins: beacon::Origins,
 }
 
 /// A tree in SSA form, with the table for each snapshot.
@@ -121,6 +123,7 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
         exits: Vec::new(),
         open_exits: Vec::new(),
         loops: loops::Loops::default(),
+        origins: beacon::Origins::default(),
     };
     let start = site.instr.target().unwrap_or(anchor);
     builder.open_scope(func, 0);
@@ -132,6 +135,7 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
     builder.go_to(start);
     builder.run_scope(start);
     phpr_opt::trace::eliminate_dead_code(&mut builder.ir.trace);
+    builder.light_beacon();
     Built { trace: builder.ir.trace, exits: builder.exits }
 }
 
@@ -213,6 +217,7 @@ impl Builder<'_> {
         {
             let states = self.scope_mut().pending.remove(&pc).unwrap_or_default();
             self.site = Site::new(self.scope().body, pc);
+            self.note_origin();
             self.merge(states);
             match self.scope().flow.loop_end(pc) {
                 Some(end) if self.site.saw(Seen::RAN) => self.build_loop(pc, end),
@@ -224,6 +229,7 @@ impl Builder<'_> {
     /// Translates one instruction, for the present path and each case that it splits into.
     fn translate(&mut self, pc: Pc) {
         self.site = Site::new(self.scope().body, pc);
+        self.note_origin();
         self.before_instruction();
         if !self.site.saw(Seen::RAN) && self.needs_recording() {
             return self.leave(ExitReason::Unrecorded);

@@ -34,6 +34,22 @@ impl Arena {
         None
     }
 
+    /// As `new`, but with no file behind it: `perf` looks up names in its map only for such memory.
+    pub fn anonymous(size: usize) -> Option<Arena> {
+        #[cfg(target_os = "linux")]
+        // SAFETY: a fresh mapping, and a second view of it, which stay for the life of the process.
+        unsafe {
+            let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+            let writable = libc::mmap(ptr::null_mut(), size, protection, flags, -1, 0);
+            // Either call fails if the one before it has.
+            let executable = libc::mremap(writable, 0, size, libc::MREMAP_MAYMOVE);
+            if libc::mprotect(executable, size, libc::PROT_READ | libc::PROT_EXEC) == 0 {
+                return Some(Arena { writable: writable.cast(), executable: executable.cast(), size, used: 0 });
+            }
+        }
+        Arena::new(size)
+    }
+
     /// The address at which the code runs.
     pub fn start(&self) -> usize {
         self.executable.addr()

@@ -5,6 +5,9 @@ mod host;
 mod jit;
 mod loader;
 mod options;
+#[cfg(feature = "jit")]
+mod perf_map;
+mod profile;
 mod run;
 mod source_encoding;
 mod stdout;
@@ -19,8 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Ends the process with nothing freed and nothing flushed: the system takes memory back faster than we could.
 fn exit_now(status: i32) -> ! {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::_exit(status) }
+    // SAFETY: this is the script's thread.
+    unsafe { libc::_exit(if phpr_profiles::finish() { status } else { status.max(1) }) }
 }
 
 fn print(text: &str) -> u8 {
@@ -40,6 +43,7 @@ fn perform(options: &Options) -> u8 {
         Action::Run => run::on_deep_stack(options, run::script),
         Action::Lint => run::on_deep_stack(options, run::lint),
         Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
+        Action::ProfileDiff => profile::draw_difference(options),
         Action::ListExtensions => print(&extension_list()),
         Action::Help => print(USAGE),
         Action::Version => {

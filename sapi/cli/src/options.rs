@@ -2,12 +2,16 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
+use phpr_profiles::{Clock, Rate};
 
 pub const USAGE: &str = "\
 Usage: phpr [options] [-f] <file> [--] [args...]
        phpr [options] -r <code> [--] [args...]
        phpr [options] -- [args...]
        phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
+       phpr --profile-diff <before.folded> <after.folded> <graph.svg>
 
   -c <file>        Read settings from this file
   -n               Read no settings file (the default)
@@ -21,8 +25,13 @@ Usage: phpr [options] [-f] <file> [--] [args...]
 
   --jit=<mode>     tracing (the default) or off; for tests, eager (compile at once) or stress (also fail guards)
   --jit-stats      Report on stderr what the JIT did
+  --jit-perf-map   Name compiled code for Linux perf
   --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace or asm; may be repeated
   --bench          Time scripts, alone or against other engines
+
+  --profile=<file>         Sample the script into a .html, .svg, .folded or .json file
+  --profile-clock=<clock>  cpu (the default) or wall
+  --profile-rate=<n>       Samples a second; 1000 by default
 
 With no file and no -r, the script is read from standard input.
 ";
@@ -60,6 +69,7 @@ pub enum Action {
     Run,
     Lint,
     ListExtensions,
+    ProfileDiff,
     Version,
     Help,
     Bench {
@@ -79,6 +89,10 @@ pub struct Options {
     /// `None` if the command line does not say.
     pub jit: Option<JitMode>,
     pub jit_stats: bool,
+    pub jit_perf_map: bool,
+    pub profile: Option<PathBuf>,
+    pub profile_clock: Option<Clock>,
+    pub profile_rate: Option<Rate>,
     pub dumps: Vec<Dump>,
 }
 
@@ -97,6 +111,7 @@ const LONG_NAMES: &[(&str, u8)] = &[
 const TAKE_A_VALUE: &[u8] = b"cdfr";
 const JIT_MODES: &[(&str, JitMode)] =
     &[("tracing", JitMode::Tracing), ("off", JitMode::Off), ("eager", JitMode::Eager), ("stress", JitMode::Stress)];
+const CLOCKS: &[(&str, Clock)] = &[("cpu", Clock::Cpu), ("wall", Clock::Wall)];
 const DUMPS: &[(&str, Dump)] = &[
     ("tokens", Dump::Tokens),
     ("ast", Dump::Ast),
@@ -127,6 +142,10 @@ impl Options {
                 options.arguments = rest[1..].to_vec();
                 return Ok(options);
             }
+            if word == b"--profile-diff" {
+                (options.action, options.arguments) = (Action::ProfileDiff, rest[1..].to_vec());
+                return Ok(options);
+            }
             if word == b"--" || word.len() < 2 || word[0] != b'-' {
                 break;
             }
@@ -135,6 +154,9 @@ impl Options {
                 Some(long) => options.take_long(long, &mut rest)?,
                 None => options.take_letters(&word[1..], &mut rest)?,
             }
+        }
+        if options.profile.is_none() && (options.profile_clock.is_some() || options.profile_rate.is_some()) {
+            return Err("--profile-clock and --profile-rate need --profile=<file>".into());
         }
         if rest.first().is_some_and(|word| word == "--") {
             rest = &rest[1..];
@@ -150,6 +172,16 @@ impl Options {
         match (parts.next().unwrap_or_default(), parts.next()) {
             (b"jit", mode) => self.jit = Some(choose("jit", JIT_MODES, mode)?),
             (b"jit-stats", None) => self.jit_stats = true,
+            (b"jit-perf-map", None) => self.jit_perf_map = true,
+            (b"profile", path) => {
+                self.profile = Some(OsString::from_vec(path.ok_or("--profile= takes a file's name")?.to_vec()).into());
+            }
+            (b"profile-clock", clock) => self.profile_clock = Some(choose("profile-clock", CLOCKS, clock)?),
+            (b"profile-rate", rate) => {
+                let rate = rate.and_then(|digits| Rate::new(str::from_utf8(digits).ok()?.parse().ok()?));
+                let complain = || format!("--profile-rate= takes a number from 1 to {}", Rate::HIGHEST);
+                self.profile_rate = Some(rate.ok_or_else(complain)?);
+            }
             (b"dump", stage) => self.dumps.push(choose("dump", DUMPS, stage)?),
             (name, value) => {
                 let letter =

@@ -109,6 +109,9 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     };
     let arguments = options.arguments.iter().map(|argument| Str::new(argument.as_bytes()));
     vm.start_command(&path, &std::iter::once(name).chain(arguments).collect::<Vec<_>>());
+    if !crate::profile::start(vm, options, &file) {
+        return FAILURE;
+    }
     crate::jit::run_with(vm, options, |vm| {
         vm.run_main(&text, &file, kind);
         vm.finish_request()

@@ -19,10 +19,10 @@ fn scripts_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// What is wrong with the script's run, if anything is.
-fn fault_of(script: &Path, mode: &str) -> Option<String> {
+fn fault_of(script: &Path, flags: &[&str]) -> Option<String> {
     let folder = script.parent().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_phpr"));
-    command.args([mode, "-d", "max_execution_time=120"]).arg(script).current_dir(folder).stdin(Stdio::null());
+    command.args(flags).args(["-d", "max_execution_time=120"]).arg(script).current_dir(folder).stdin(Stdio::null());
     let run = command.output().unwrap();
     let as_text = |bytes: &[u8]| bytes.escape_ascii().to_string().replace(&format!("{}/", folder.display()), "");
     let (printed, expected) = (as_text(&run.stdout), as_text(&fs::read(script.with_extension("out")).unwrap()));
@@ -35,22 +35,27 @@ fn fault_of(script: &Path, mode: &str) -> Option<String> {
     })
 }
 
-fn run_all(mode: &str) {
+fn run_all(flags: &[&str]) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/php").canonicalize().unwrap();
     let wanted = std::env::var("PHPR_TESTS").unwrap_or_default();
     let mut scripts = scripts_under(&root);
     scripts.retain(|script| script.to_string_lossy().contains(&wanted));
     assert!(!scripts.is_empty(), "no tests under {}", root.display());
-    let faults: Vec<String> = scripts.iter().filter_map(|script| fault_of(script, mode)).collect();
+    let faults: Vec<String> = scripts.iter().filter_map(|script| fault_of(script, flags)).collect();
     assert!(faults.is_empty(), "{} of {} failed:\n{}", faults.len(), scripts.len(), faults.join("\n"));
 }
 
 #[test]
 fn scripts_print_what_php_prints_when_interpreted() {
-    run_all("--jit=off");
+    run_all(&["--jit=off"]);
 }
 
 #[test]
 fn scripts_print_what_php_prints_when_compiled() {
-    run_all("--jit=eager");
+    run_all(&["--jit=eager"]);
+}
+
+#[test]
+fn scripts_print_what_php_prints_when_profiled() {
+    run_all(&["--jit=eager", concat!("--profile=", env!("CARGO_TARGET_TMPDIR"), "/scripts.folded")]);
 }

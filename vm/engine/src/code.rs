@@ -232,6 +232,10 @@ impl Vm {
 
     #[inline(never)]
     fn prepare(&mut self, func: &'static Func) -> &'static Body {
+        self.do_chore(crate::observe::Chore::CompilingSource, |vm| vm.make_body(func))
+    }
+
+    fn make_body(&mut self, func: &'static Func) -> &'static Body {
         let optimized = self.runtime.settings.optimizes.then(|| self.loader.optimize(func.decl)).flatten();
         let code = optimized.map_or(Cow::Borrowed(&func.decl.code), Cow::Owned);
         let body = func.body.get_or_init(|| Body::new(func, code));

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use core::cell::{Cell, OnceCell, RefCell};
+use core::sync::atomic::{AtomicPtr, Ordering};
 
 use phpr_bytecode::{FunctionDecl, FunctionFlags, Modifiers, Visibility};
 use phpr_value::{Array, Str, Value};
@@ -43,7 +44,11 @@ pub struct Func {
     pub body: OnceCell<Body>,
     /// References, by number. A closure keeps its own.
     pub static_variables: RefCell<Array>,
+    /// The instance that was leaked before this one.
+    pub older: *const Func,
 }
+
+static NEWEST: AtomicPtr<Func> = AtomicPtr::new(core::ptr::null_mut());
 
 impl Func {
     /// An instance of PHP code. Adjust it, then [`leak`](Self::leak) it.
@@ -76,6 +81,7 @@ impl Func {
             descriptor: None,
             body: OnceCell::new(),
             static_variables: RefCell::default(),
+            older: core::ptr::null(),
         }
     }
 
@@ -99,7 +105,22 @@ impl Func {
     }
 
     pub fn leak(self) -> &'static Func {
-        Box::leak(Box::new(self))
+        let func = Box::into_raw(Box::new(self));
+        // SAFETY: it is never freed, and nothing else sees it until it is at the head of the list.
+        unsafe {
+            _ = NEWEST.fetch_update(Ordering::AcqRel, Ordering::Acquire, |older| {
+                (*func).older = older;
+                Some(func)
+            });
+            &*func
+        }
+    }
+
+    /// Every instance in the process, so that a sampler can tell one from a stale word of the stack.
+    pub fn newest_first() -> impl Iterator<Item = &'static Func> {
+        // SAFETY: the list has only instances that were leaked.
+        let at = |func: *const Func| unsafe { func.as_ref() };
+        core::iter::successors(at(NEWEST.load(Ordering::Acquire)), move |func| at(func.older))
     }
 
     #[inline(always)]

@@ -1,12 +1,16 @@
 //! Waiting.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use phpr_engine::prelude::*;
 
 fn wait(vm: &mut Vm, time: Duration) {
     vm.host.flush();
-    std::thread::sleep(time);
+    // Against a deadline: `thread::sleep` grows by the timer's slack at each signal, and a profiler sends many.
+    let start = Instant::now();
+    while let Some(left) = time.checked_sub(start.elapsed()) {
+        std::thread::park_timeout(left);
+    }
 }
 
 fn amount(vm: &mut Vm, position: usize, amount: i64) -> Result<u64> {

@@ -21,7 +21,7 @@ impl Vm {
         let (start, mut freed) = (self.host.monotonic_time(), 0);
         for _ in 0..ROUNDS {
             _ = self.run_finalizers();
-            let (count, to_destruct) = self.free_garbage();
+            let (count, to_destruct) = self.do_chore(crate::observe::Chore::Collecting, Self::free_garbage);
             freed += count;
             if to_destruct.is_empty() {
                 break;

@@ -9,6 +9,7 @@ use phpr_value::Value;
 use super::{fast, record};
 use crate::code::Ins;
 use crate::func::NativeEntry;
+use crate::observe::{Chore, TreeAccount};
 use crate::{Frame, Func, Vm, call};
 
 /// How often an anchor runs before each step.
@@ -28,6 +29,9 @@ pub trait Jit {
 
     /// The JIT's interrupt was raised.
     fn poll(&mut self, vm: &mut Vm);
+
+    /// Every tree that was built, oldest first.
+    fn explain(&self) -> alloc::vec::Vec<TreeAccount>;
 }
 
 const COUNTDOWN: usize = 0;
@@ -102,7 +106,7 @@ impl Vm {
     /// Lends the JIT out, unless there is none or it is busy further up the stack.
     pub fn with_jit<T>(&mut self, action: impl FnOnce(&mut dyn Jit, &mut Vm) -> T) -> Option<T> {
         let mut jit = self.interp.jit.take()?;
-        let result = action(&mut *jit, self);
+        let result = self.do_chore(Chore::CompilingTraces, |vm| action(&mut *jit, vm));
         self.interp.jit = Some(jit);
         Some(result)
     }

@@ -120,9 +120,11 @@ impl Vm {
     pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
         let short_open_tag = self.ini_bool("short_open_tag");
         let encodings = self.ini_bool("zend.multibyte").then(|| self.source_encodings(kind));
-        let source =
-            Source { text, file, kind, short_open_tag, disabled_functions: &self.functions.disabled, encodings };
-        let failure = match self.loader.compile(&source) {
+        let compiled = self.do_chore(crate::observe::Chore::CompilingSource, |vm| {
+            let disabled_functions = &vm.functions.disabled;
+            vm.loader.compile(&Source { text, file, kind, short_open_tag, disabled_functions, encodings })
+        });
+        let failure = match compiled {
             Ok(script) => {
                 self.report_compile_diagnostics(file, &script.diagnostics);
                 self.provide_superglobals_for(text);

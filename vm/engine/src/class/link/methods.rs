@@ -36,8 +36,8 @@ impl Linker<'_> {
             Some(descriptor) => Func::new_builtin(descriptor.methods[index], decl, Some(class)),
             None => Func::new(decl, Some(class)),
         };
-        let methods: &'static [Func] = Box::leak(class.decl.methods.iter().enumerate().map(instance).collect());
-        self.methods.extend(methods.iter().map(|method| (key_of(&method.name), method)));
+        let methods = class.decl.methods.iter().enumerate().map(instance).map(Func::leak);
+        self.methods.extend(methods.map(|method| (key_of(&method.name), method)));
         if class.is_enum() {
             for descriptor in enums::methods(class) {
                 let method = self.adopt(descriptor);
