@@ -154,9 +154,12 @@ fn ctrl_c_writes_the_profile_and_ends_the_script() {
         let code = format!("usleep(50000); echo \"ready\\n\"; flush(); {endless}");
         let mut command = folder.command(&[mode, "--profile=p.folded", "--profile-clock=wall", "-r", &code]);
         // SAFETY: `signal` may be called after a fork. A background job would inherit SIGINT as ignored.
-        unsafe { command.pre_exec(|| {
- libc::signal(libc::SIGINT, libc::SIG_DFL);
- Ok(()) }) };
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut child = command.spawn().unwrap();
         let _open_input = child.stdin.take();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
