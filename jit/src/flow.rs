@@ -83,14 +83,16 @@ pub fn recorded_size(body: &Body, range: Range<Pc>) -> usize {
 pub struct Knowledge {
     /// Under `--jit=stress`, the state of the generator that picks the guards that fail.
     pub stress: Option<&'static Cell<u64>>,
+    pub dump_forms: Option<fn(&str)>,
     flows: HashMap<*const Func, Rc<Flow>>,
     blame: HashMap<(*const Func, Pc), u8>,
     class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
 }
 
 impl Knowledge {
-    pub fn new(fails_guards: bool) -> Knowledge {
-        Knowledge { stress: fails_guards.then(|| &*Box::leak(Box::default())), ..Knowledge::default() }
+    pub fn new(options: crate::Options) -> Knowledge {
+        let stress = options.fails_guards.then(|| &*Box::leak(Box::default()));
+        Knowledge { stress, dump_forms: options.dump_forms, ..Knowledge::default() }
     }
 
     pub fn flow_of(&mut self, func: &'static Func, body: &Body) -> Rc<Flow> {

@@ -50,6 +50,8 @@ pub struct Options {
     pub dump_trace: Option<fn(&str)>,
     /// Receives each tree's machine code.
     pub dump_asm: Option<fn(&str)>,
+    /// Receives each translation of an instruction, when native code first runs it.
+    pub dump_forms: Option<fn(&str)>,
     /// Receives each tree's address, size and name, for a profiler of machine code.
     pub name_code: Option<fn(usize, usize, &str)>,
 }
@@ -69,7 +71,7 @@ pub fn attach(vm: &mut Vm, options: Options) -> Rc<RefCell<Stats>> {
     vm.interp.jit = Some(Box::new(Jit {
         options,
         stats: stats.clone(),
-        knowledge: flow::Knowledge::new(options.fails_guards),
+        knowledge: flow::Knowledge::new(options),
         anchors: HashMap::new(),
         waiting: HashMap::new(),
         observers: heap::observers(),

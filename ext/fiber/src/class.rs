@@ -49,6 +49,10 @@ fn refuse(vm: &mut Vm, message: &str) -> Throw {
     vm.throw_new("FiberError", message)
 }
 
+fn require_switchable(vm: &mut Vm) -> Result {
+    if vm.runtime.is_ticking { Err(refuse(vm, "Cannot switch fibers in current execution context")) } else { Ok(()) }
+}
+
 /// Moves a suspended fiber to the phase `next`.
 fn take_task(fiber: &Object, next: Phase) -> Option<Task> {
     with(fiber, |state| match std::mem::replace(&mut state.phase, next) {
@@ -61,6 +65,7 @@ fn take_task(fiber: &Object, next: Phase) -> Option<Task> {
 }
 
 fn suspended_task(vm: &mut Vm, fiber: &Object) -> Result<Task> {
+    require_switchable(vm)?;
     take_task(fiber, Phase::Running).ok_or_else(|| refuse(vm, "Cannot resume a fiber that is not suspended"))
 }
 
@@ -113,6 +118,7 @@ impl Fiber {
     }
 
     fn start(vm: &mut Vm, frame: &Frame, this: &Object, args: &[Value]) -> Result<Value> {
+        require_switchable(vm)?;
         let callable = with(this, |state| state.callable.clone()).filter(|_| !Self::is_started(this));
         let callable = callable.ok_or_else(|| refuse(vm, "Cannot start a fiber that has already been started"))?;
         let mut arguments: Array = args.iter().cloned().collect();
@@ -165,6 +171,9 @@ impl Fiber {
     fn suspend(vm: &mut Vm, #[default(null)] value: &Value) -> Result<Value> {
         if Self::get_current(vm).is_some_and(|fiber| with(&fiber, |state| matches!(state.phase, Phase::Closing))) {
             return Err(refuse(vm, "Cannot suspend in a force-closed fiber"));
+        }
+        if Self::get_current(vm).is_some() {
+            require_switchable(vm)?;
         }
         task::suspend(vm, value.clone())
     }

@@ -15,6 +15,7 @@ mod beacon;
 mod builtins;
 mod calls;
 mod conditions;
+mod coverage;
 mod frames;
 mod general;
 mod generators;
@@ -40,6 +41,7 @@ use phpr_engine::{Func, Vm};
 use phpr_opt::trace::{Call, Cursor, Emitter, Op as IrOp, Range, Region, SnapshotId, Trace, Type, ValueId};
 use phpr_value::heap::Observers;
 
+use self::coverage::Form;
 use self::slots::{Slot, Val};
 use crate::exit::{Exit, ExitReason};
 use crate::flow::{Flow, Knowledge};
@@ -240,7 +242,11 @@ impl Builder<'_> {
         let (site, outer_forks) = (self.site, mem::take(&mut self.forks));
         for case in 0.. {
             let specialises = case < tunables::MOST_CASES && !self.knowledge.keeps_failing(self.scope().func, pc);
-            if !self.ir.at.is_dead && !(specialises && self.specialise().is_some()) && !self.ir.at.is_dead {
+            let probe = self.start_probe();
+            if !self.ir.at.is_dead && specialises && self.specialise().is_some() {
+                self.finish_probe(probe, Form::Specialised);
+            } else if !self.ir.at.is_dead {
+                self.finish_probe(probe, Form::General);
                 self.call_runtime();
             }
             self.site = site;

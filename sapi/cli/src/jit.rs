@@ -36,6 +36,7 @@ fn attach(vm: &mut Vm, options: &Options) -> Option<Box<dyn FnOnce() -> String>>
         samples_time: options.jit_stats,
         dump_trace: dump(Dump::Trace),
         dump_asm: dump(Dump::Asm),
+        dump_forms: dump(Dump::Forms),
         name_code: (options.jit_perf_map && crate::perf_map::create()).then_some(crate::perf_map::add),
     };
     let stats = phpr_jit::attach(vm, settings);

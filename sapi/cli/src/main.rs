@@ -17,6 +17,7 @@ use std::ffi::OsString;
 
 use options::{Action, Options, USAGE};
 
+#[cfg(not(feature = "system-heap"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

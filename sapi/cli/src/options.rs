@@ -26,7 +26,7 @@ Usage: phpr [options] [-f] <file> [--] [args...]
   --jit=<mode>     tracing (the default) or off; for tests, eager (compile at once) or stress (also fail guards)
   --jit-stats      Report on stderr what the JIT did
   --jit-perf-map   Name compiled code for Linux perf
-  --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace or asm; may be repeated
+  --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace, asm or forms; may be repeated
   --bench          Time scripts, alone or against other engines
 
   --profile=<file>         Sample the script into a .html, .svg, .folded or .json file
@@ -53,6 +53,7 @@ pub enum Dump {
     Opt,
     Trace,
     Asm,
+    Forms,
 }
 
 #[derive(PartialEq, Eq, Debug, Default)]
@@ -119,6 +120,7 @@ const DUMPS: &[(&str, Dump)] = &[
     ("opt", Dump::Opt),
     ("trace", Dump::Trace),
     ("asm", Dump::Asm),
+    ("forms", Dump::Forms),
 ];
 
 fn look_up<T: Copy>(table: &[(&str, T)], name: &[u8]) -> Option<T> {

@@ -59,3 +59,8 @@ fn scripts_print_what_php_prints_when_compiled() {
 fn scripts_print_what_php_prints_when_profiled() {
     run_all(&["--jit=eager", concat!("--profile=", env!("CARGO_TARGET_TMPDIR"), "/scripts.folded")]);
 }
+
+#[test]
+fn scripts_print_what_php_prints_when_guards_fail() {
+    run_all("--jit=stress");
+}

@@ -46,7 +46,7 @@ impl<'a> Compiler<'a> {
             return self.literal(value);
         }
         let operands = match op {
-            BinaryOp::Concat => [left, right].map(|operand| self.stringified(operand)),
+            BinaryOp::Concat => [left, right].map(|operand| self.concatenated(operand)),
             BinaryOp::Mul | BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor
                 if self.origin(left) < self.origin(right) =>
             {
@@ -55,6 +55,14 @@ impl<'a> Compiler<'a> {
             _ => [left, right],
         };
         self.produce(mark, dest, Op::Binary(op), operands)
+    }
+
+    /// A literal array is converted ahead of the operator, so its warning comes before the other operand's conversion.
+    fn concatenated(&mut self, operand: Operand) -> Operand {
+        match self.constant_of(operand).and_then(Value::as_array) {
+            Some(_) => self.produce(self.mark(), Dest::Operand, Op::Cast(Cast::String), [operand]),
+            None => self.stringified(operand),
+        }
     }
 
     fn origin(&self, operand: Operand) -> Origin {

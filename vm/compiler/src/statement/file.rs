@@ -166,7 +166,7 @@ impl<'a> Compiler<'a> {
     fn check_encoding(&mut self, value: &Expr) {
         let name = self
             .simple_constant(value)
-            .and_then(|name| fold::cast(Cast::String, &name)?.into_str())
+            .and_then(|name| phpr_value::ops::cast(Cast::String, &name, &mut Default::default())?.into_str())
             .unwrap_or_default();
         match self.options.multibyte {
             None => self.compile_warning(

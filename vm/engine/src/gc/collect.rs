@@ -11,6 +11,14 @@ use crate::{Result, Vm};
 /// Garbage that had destructors to run is looked at once more, as in PHP.
 const ROUNDS: usize = 2;
 
+struct Sweep {
+    /// The values freed.
+    count: usize,
+    live_edges: usize,
+    /// The garbage that has destructors to run.
+    to_destruct: Vec<Object>,
+}
+
 impl Vm {
     /// Returns the number of values freed.
     pub fn collect_cycles(&mut self) -> Result<usize> {
@@ -21,12 +29,15 @@ impl Vm {
         let (start, mut freed) = (self.host.monotonic_time(), 0);
         for _ in 0..ROUNDS {
             _ = self.run_finalizers();
-            let (count, to_destruct) = self.do_chore(crate::observe::Chore::Collecting, Self::free_garbage);
+            let Sweep { count, live_edges, to_destruct } = self.do_chore(crate::observe::Chore::Collecting, Self::free_garbage);
             freed += count;
+            self.schedule_collection(live_edges);
             if to_destruct.is_empty() {
                 break;
             }
             to_destruct.iter().for_each(|object| self.destruct(object));
+            // Destructors that make more garbage would otherwise use up the room, and every new object would collect.
+            self.schedule_collection(live_edges);
         }
         self.collector.collecting = false;
         self.collector.time += self.host.monotonic_time().saturating_sub(start);
@@ -35,8 +46,8 @@ impl Vm {
         self.run_finalizers().map(|()| freed)
     }
 
-    /// Frees the garbage that no destructor can see. Returns its size, and the garbage that has destructors to run.
-    fn free_garbage(&mut self) -> (usize, Vec<Object>) {
+    /// Frees the garbage that no destructor can see.
+    fn free_garbage(&mut self) -> Sweep {
         // SAFETY: the heap is this thread's, and nothing is allocated or freed on it while the graph exists.
         let mut graph = Graph::analyze(unsafe { &*self.heap });
         let live_edges = graph.live_edges();
@@ -53,8 +64,7 @@ impl Vm {
         objects.iter().for_each(Object::clear);
         references.iter().for_each(|reference| drop(reference.replace(Value::NULL)));
         drop((objects, references));
-        self.schedule_collection(live_edges);
-        (count, to_destruct)
+        Sweep { count, live_edges, to_destruct }
     }
 
     /// Leaves room for as many new objects as this collection followed edges, so that each pays a constant share of

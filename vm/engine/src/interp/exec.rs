@@ -170,7 +170,8 @@ impl Exec<'_> {
                 Some(relative) => self.relative_class(relative),
                 None => self.vm.require_class(name),
             },
-            _ => Err(self.vm.error("Class name must be a valid object or a string")),
+            // If the handler of an undefined variable's warning has thrown, that is the only exception.
+            _ => self.vm.check().and_then(|()| Err(self.vm.error("Class name must be a valid object or a string"))),
         }
     }
 

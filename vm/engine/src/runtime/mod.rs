@@ -43,6 +43,8 @@ pub struct State {
     pub shutdown_functions: VecDeque<Deferred>,
     pub tick_functions: Vec<Deferred>,
     pub(crate) statements_since_tick: u32,
+    /// A tick function is running, so fibers may not be switched.
+    pub is_ticking: bool,
     /// `SensitiveParameterValue`, once a function with a sensitive parameter has run.
     sensitive_wrapper: Option<&'static crate::Class>,
 
@@ -64,6 +66,7 @@ impl Default for State {
             shutdown_functions: VecDeque::new(),
             tick_functions: Vec::new(),
             statements_since_tick: 0,
+            is_ticking: false,
             sensitive_wrapper: None,
 
             timed_out: false,

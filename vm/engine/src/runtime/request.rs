@@ -154,7 +154,10 @@ impl Vm {
         self.runtime.statements_since_tick = 0;
         for Deferred { callback, arguments } in self.runtime.tick_functions.clone() {
             if !self.activations().any(|active| active.frame.func == callback.callable.func) {
-                self.call(&callback.callable, &arguments)?;
+                let was_ticking = core::mem::replace(&mut self.runtime.is_ticking, true);
+                let result = self.call(&callback.callable, &arguments);
+                self.runtime.is_ticking = was_ticking;
+                result?;
             }
         }
         Ok(())

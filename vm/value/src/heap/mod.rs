@@ -23,6 +23,9 @@ pub const ALIGN: usize = 16;
 /// Up to this size, classes are [`ALIGN`] bytes apart; above it there are four to each power of two.
 pub const LINEAR_LIMIT: usize = 256;
 const POOLED_LIMIT: usize = 4096;
+/// With the `system-heap` feature every block is an allocation of its own, which a memory checker can follow. Blocks
+/// keep their rounded sizes, since traces read whole words from strings.
+const HAS_POOLS: bool = !cfg!(feature = "system-heap");
 const CLASSES: usize = 33;
 const CHUNK: usize = if cfg!(target_os = "none") { 8 << 10 } else { 256 << 10 };
 /// How deep freeing may recurse before the rest is queued.
@@ -150,6 +153,10 @@ pub const fn size_class(size: usize) -> usize {
     13 + (power - 8) * 4 + ((size - 1) >> (power - 2))
 }
 
+const fn is_pooled(block_size: usize) -> bool {
+    HAS_POOLS && block_size <= POOLED_LIMIT
+}
+
 fn layout(size: usize) -> Layout {
     Layout::from_size_align(size, ALIGN).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u8>()))
 }
@@ -174,7 +181,7 @@ pub fn allocate(size: usize) -> NonNull<u8> {
 /// `block` must come from [`allocate`] with a size of the same class, and must not be used again.
 #[inline(always)]
 pub unsafe fn free(block: NonNull<u8>, size: usize) {
-    if size <= LINEAR_LIMIT {
+    if HAS_POOLS && size <= LINEAR_LIMIT {
         let list = (&raw mut (*heap()).free_lists).cast::<*mut u8>().add(size.div_ceil(ALIGN));
         *block.as_ptr().cast() = *list;
         *list = block.as_ptr();
@@ -214,7 +221,7 @@ impl Heap {
     #[inline(never)]
     unsafe fn allocate_slowly(&mut self, size: usize) -> NonNull<u8> {
         let size = block_size(size);
-        if size > POOLED_LIMIT {
+        if !is_pooled(size) {
             self.account(size);
             return allocate_permanent(size);
         }
@@ -251,7 +258,7 @@ impl Heap {
     #[inline(never)]
     unsafe fn free_slowly(&mut self, block: NonNull<u8>, size: usize) {
         let size = block_size(size);
-        if size > POOLED_LIMIT {
+        if !is_pooled(size) {
             self.reserved -= size;
             return dealloc(block.as_ptr(), layout(size));
         }
