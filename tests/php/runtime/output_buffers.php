@@ -12,4 +12,7 @@ echo "\n$inner\n";
 var_dump(ob_end_clean(), ob_get_clean());
 ob_start(null, 0, PHP_OUTPUT_HANDLER_CLEANABLE);
 ob_end_flush();
-echo json_encode(ob_get_status()), "\n";
+// The buffer holds a notice, whose length depends on where this file is.
+$status = ob_get_status();
+$status["buffer_used"] -= strlen(__FILE__);
+echo json_encode($status), "\n";

@@ -29,7 +29,8 @@ impl Vm {
         let (start, mut freed) = (self.host.monotonic_time(), 0);
         for _ in 0..ROUNDS {
             _ = self.run_finalizers();
-            let Sweep { count, live_edges, to_destruct } = self.do_chore(crate::observe::Chore::Collecting, Self::free_garbage);
+            let Sweep { count, live_edges, to_destruct } =
+                self.do_chore(crate::observe::Chore::Collecting, Self::free_garbage);
             freed += count;
             self.schedule_collection(live_edges);
             if to_destruct.is_empty() {
