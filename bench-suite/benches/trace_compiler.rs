@@ -39,7 +39,7 @@ fn summing_loop() -> Trace {
 fn trace_compiler(criterion: &mut Criterion) {
     criterion.bench_function("trace/emit", |bencher| bencher.iter(summing_loop));
     let Some(mut backend) = Backend::new(false, false) else { return };
-    let (trace, links) = (summing_loop(), Links { vm: 1 << 40, tree: 1 << 41 });
+    let (trace, links) = (summing_loop(), Links { vm: 1 << 40, tree: 1 << 41, detour: Default::default() });
     criterion.bench_function("trace/lower", |bencher| bencher.iter(|| backend.compile(&trace, links).unwrap()));
 }
 

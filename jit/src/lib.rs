@@ -27,7 +27,7 @@ pub use stats::Stats;
 
 use self::exit::Tree;
 use self::native::arena::Arena;
-pub use self::native::lower::{Backend, Links};
+pub use self::native::lower::{Backend, Detour, Links};
 use self::native::worker::{Finished, Job, Worker};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -88,6 +88,7 @@ enum Compiler {
 struct Machine {
     compiler: Compiler,
     arena: Arena,
+    detour: Detour,
 }
 
 #[derive(Default)]
@@ -135,17 +136,20 @@ fn title(tree: &Tree) -> String {
 impl Jit {
     fn start_machine(&self, vm: &Vm) -> Option<Machine> {
         let is_eager = self.options.mode == Mode::Eager;
-        let backend = Backend::new(is_eager, self.options.dump_asm.is_some())?;
+        let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
+        let (mut backend, mut arena) = (Backend::new(is_eager, self.options.dump_asm.is_some())?, map(tunables::ARENA_SIZE)?);
+        let result = Box::into_raw(Box::new(0u64)).expose_provenance();
+        // SAFETY: only trees call it, and with its own signature.
+        let code = unsafe { arena.install(&backend.compile_detour(result).ok()?.bytes) }?;
+        let detour = Detour { code: code as usize, result };
         let compiler = match is_eager {
             true => Compiler::Foreground(Box::new(backend)),
             // SAFETY: the heap's cell is never dropped, and the flag is atomic.
             false => Compiler::Background(Worker::spawn(backend, unsafe { &(*vm.heap).interrupt })?),
         };
-        let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
-        let arena = map(tunables::ARENA_SIZE)?;
         sampler::set_code_range(arena.start(), tunables::ARENA_SIZE);
         vm.interp.beacon.set_native_code(arena.start(), tunables::ARENA_SIZE);
-        Some(Machine { compiler, arena })
+        Some(Machine { compiler, arena, detour })
     }
 
     fn abort(&self, reason: &str) {
@@ -187,7 +191,7 @@ impl Jit {
         stats.trees.push(tree);
         stats.build_time += start.elapsed();
         self.waiting.insert(stats.trees.len(), tree);
-        let links = Links { vm: ptr::from_mut(vm).expose_provenance(), tree: ptr::from_ref(tree).expose_provenance() };
+        let links = Links { vm: ptr::from_mut(vm).expose_provenance(), tree: ptr::from_ref(tree).expose_provenance(), detour: self.machine.as_ref().map(|machine| machine.detour).unwrap_or_default() };
         Job { number: stats.trees.len(), trace: built.trace, links }
     }
 

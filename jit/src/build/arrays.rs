@@ -21,6 +21,7 @@ pub(super) const LEN: (Width, usize) = (Width::Half, offset_of!(Storage, len));
 pub(super) const PACKED_LEN: (Width, usize) = (Width::Half, offset_of!(Storage, packed_len));
 pub(super) const HASH_LEN: (Width, usize) = (Width::Half, offset_of!(Storage, hash_len));
 pub(super) const DATA: (Width, usize) = (Width::Word, offset_of!(Storage, data));
+const NEXT_KEY: (Width, usize) = (Width::Word, offset_of!(Storage, next_key));
 const PACKED_CAPACITY: (Width, usize) = (Width::Half, offset_of!(Storage, packed_capacity));
 const HASH_CAPACITY: (Width, usize) = (Width::Half, offset_of!(Storage, hash_capacity));
 
@@ -383,10 +384,11 @@ impl Builder<'_> {
                 );
             }
             None if !self.is_packed(array) => {
+                let next_key = self.array_field(array, NEXT_KEY, Region::ArrayShape);
+                let may_be_full = self.ir.compare_with(Condition::Equal, next_key, i64::MAX);
+                self.guard(may_be_full, false, ExitReason::Overflow);
                 let slot = self.call_helper(runtime::push_hashed as _, &[array]);
                 self.forget_arrays();
-                let has_room = self.is_nonzero(slot);
-                self.guard_success(has_room, ExitReason::Overflow);
                 self.ir.address(slot, 0, Region::Element)
             }
             _ => self.extend_packed(array),

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::mem;
 
 use phpr_bytecode::Pc;
-use phpr_opt::trace::{Address, Checkpoint, Cursor, End, Range, Regions, ValueId};
+use phpr_opt::trace::{Address, BlockId, Unary, Checkpoint, Cursor, End, Range, Regions, ValueId};
 use phpr_value::TagSet;
 
 use super::merge::Shape;
@@ -180,6 +180,7 @@ impl Builder<'_> {
                 if self.ir.at.facts.changed.within(changed) {
                     self.ir.end(End::Jump(block, args));
                     self.after_loop(checkpoint, changed_before.or(changed));
+ self.copy_carried_numbers(block, checkpoint);
                     break;
                 }
             }
@@ -234,6 +235,23 @@ impl Builder<'_> {
         for state in self.waiting_paths().filter(|state| state.cursor.block.0 as usize >= checkpoint.blocks) {
             state.cursor.facts.changed = state.cursor.facts.changed.or(changed);
         }
+    }
+
+    /// Gives the paths that leave a loop their own copies of the numbers that it carries. The register allocator
+    /// would otherwise keep such a number on the stack throughout the loop, if it later has to survive a call.
+    fn copy_carried_numbers(&mut self, header: BlockId, checkpoint: Checkpoint) {
+        let carried = self.ir.trace.blocks[header.0 as usize].params.clone();
+        let mut pending = mem::take(&mut self.scope_mut().pending);
+        for state in pending.values_mut().flatten().filter(|state| state.cursor.block.0 as usize >= checkpoint.blocks) {
+            mem::swap(&mut self.ir.at, &mut state.cursor);
+            for slot in &mut state.slots {
+                if let Slot::Value(value, _) = slot && value.tags.within(TagSet::NUMBER) && carried.contains(&value.bits) {
+                    value.bits = self.ir.unary(Unary::Copy, value.bits);
+                }
+            }
+            mem::swap(&mut self.ir.at, &mut state.cursor);
+        }
+        self.scope_mut().pending = pending;
     }
 
     fn roll_back(&mut self, checkpoint: Checkpoint, addresses: usize) {

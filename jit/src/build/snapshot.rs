@@ -112,12 +112,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Guards that a helper made its change. Only if it did not may the instruction run again, so this never fails at random.
-    pub(super) fn guard_success(&mut self, succeeded: ValueId, reason: ExitReason) {
-        let exit = self.exit(reason);
-        self.ir.guard(succeeded, true, exit);
-    }
-
     /// Under `--jit=stress`, a guard that fails now and then.
     fn fail_at_random(&mut self, exit: impl FnOnce(&mut Self) -> SnapshotId) {
         if let Some(state) = self.knowledge.stress {

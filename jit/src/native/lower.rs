@@ -24,6 +24,15 @@ use phpr_value::Tag;
 pub struct Links {
     pub vm: usize,
     pub tree: usize,
+    pub detour: Detour,
+}
+
+/// A shared routine that calls a function and keeps every register. A rare call that goes through it costs the code
+/// around it no spills. It takes the function and then its arguments, and leaves the result in a word of memory.
+#[derive(Clone, Copy, Default)]
+pub struct Detour {
+    pub code: usize,
+    pub result: usize,
 }
 
 pub struct MachineCode {
@@ -54,6 +63,26 @@ impl Backend {
         self.context.set_disasm(self.lists_code);
         self.context.func.signature = signature(self.isa.default_call_conv(), 2, Returns::PhpValue);
         Lowering::run(trace, links, &mut self.context.func);
+        self.finish()
+    }
+
+    /// The code of the [`Detour`] that leaves its result at `result`.
+    pub fn compile_detour(&mut self, result: usize) -> Result<MachineCode, String> {
+        self.context.clear();
+        let function = &mut self.context.func;
+        function.signature = signature(CallConv::PreserveAll, 6, Returns::Nothing);
+        let (block, callee) = (function.dfg.make_block(), function.import_signature(signature(self.isa.default_call_conv(), 5, Returns::Word)));
+        let params = [(); 6].map(|()| function.dfg.append_block_param(block, I64));
+        function.layout.append_block(block);
+        let mut at = FuncCursor::new(function).at_bottom(block);
+        let call = at.ins().call_indirect(callee, params[0], &params[1..]);
+        let (value, address) = (at.func.dfg.first_result(call), at.ins().iconst(I64, result as i64));
+        at.ins().store(MEMORY, value, address, 0);
+        at.ins().return_(&[]);
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<MachineCode, String> {
         let compiled = self
             .context
             .compile(&*self.isa, &mut ControlPlane::default())
@@ -67,6 +96,8 @@ impl Backend {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Returns {
+    /// A call of the [`Detour`].
+    Nothing,
     Word,
     PhpValue,
 }
@@ -74,10 +105,7 @@ enum Returns {
 fn signature(convention: CallConv, words: usize, returns: Returns) -> Signature {
     let mut signature = Signature::new(convention);
     signature.params = vec![AbiParam::new(I64); words];
-    signature.returns = vec![AbiParam::new(I64)];
-    if returns == Returns::PhpValue {
-        signature.returns.push(AbiParam::new(I8));
-    }
+    signature.returns = [I64, I8].map(AbiParam::new)[..returns as usize].to_vec();
     signature
 }
 
@@ -101,6 +129,9 @@ struct Lowering<'a> {
     exits: Vec<Option<Block>>,
     signatures: HashMap<(usize, Returns), SigRef>,
     is_cold: bool,
+    detour: Detour,
+    /// No float register survives a plain call, so in such a tree even freeing a value is worth the detour.
+    carries_floats: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -117,6 +148,8 @@ impl<'a> Lowering<'a> {
             exits,
             signatures: HashMap::new(),
             is_cold: false,
+ detour: links.detour,
+ carries_floats: trace.blocks.iter().flat_map(|block| &block.params).any(|&param| trace[param].ty == Type::Float),
         };
         trace.reverse_postorder().into_iter().for_each(|id| this.block(id));
         this.lower_exits(links);
@@ -294,13 +327,13 @@ impl<'a> Lowering<'a> {
 
     fn call_with(&mut self, target: Value, args: &[Value], returns: Returns) -> [Option<Value>; 2] {
         let function = &mut *self.at.func;
-        let convention = function.signature.call_conv;
+        let convention = if returns == Returns::Nothing { CallConv::PreserveAll } else { function.signature.call_conv };
         let make = || function.import_signature(signature(convention, args.len(), returns));
         let signature = *self.signatures.entry((args.len(), returns)).or_insert_with(make);
         let call = self.at.ins().call_indirect(signature, target, args);
         let results = self.at.func.dfg.inst_results(call);
-        let (bits, tag) = (results[0], results.get(1).copied());
-        [Some(bits), tag.map(|tag| self.at.ins().uextend(I64, tag))]
+        let (bits, tag) = (results.first().copied(), results.get(1).copied());
+        [bits, tag.map(|tag| self.at.ins().uextend(I64, tag))]
     }
 
     fn call(&mut self, call: Call, returns: Returns) -> [Option<Value>; 2] {
@@ -309,11 +342,21 @@ impl<'a> Lowering<'a> {
         self.call_with(target, &args, returns)
     }
 
+    fn call_by_detour(&mut self, target_and_args: &[Value]) {
+        let detour = self.word(self.detour.code as i64);
+        self.call_with(detour, target_and_args, Returns::Nothing);
+    }
+
     fn call_if(&mut self, condition: ValueId, call: Call, otherwise: Option<ValueId>) -> Option<Value> {
         let (rare, usual, join) = (self.new_block(), self.new_block(), self.new_block());
         self.branch(condition, rare, usual);
         self.start(rare, true);
-        let result = self.call(call, Returns::Word)[0].filter(|_| otherwise.is_some());
+        let operands: Vec<Value> = [call.target].iter().chain(call.args()).map(|&operand| self.value(operand)).collect();
+        self.call_by_detour(&operands);
+        let result = otherwise.map(|_| {
+            let address = self.word(self.detour.result as i64);
+            self.at.ins().load(I64, MEMORY, address, 0)
+        });
         self.at.ins().jump(join, result.map(BlockArg::from).as_slice());
         self.start(usual, false);
         let otherwise = otherwise.map(|value| self.value(value));
@@ -355,7 +398,11 @@ impl<'a> Lowering<'a> {
             let release =
                 if may_be_permanent { crate::runtime::release as *const () } else { phpr_value::Value::destroy as _ };
             let (release, tag) = (self.word(release as i64), self.value(tag_id));
-            self.call_with(release, &[payload, tag], Returns::Word);
+            if self.carries_floats {
+                self.call_by_detour(&[release, payload, tag]);
+            } else {
+                self.call_with(release, &[payload, tag], Returns::Word);
+            }
             self.at.ins().jump(done, &[]);
         }
         self.start(done, false);
@@ -401,6 +448,11 @@ impl<'a> Lowering<'a> {
 
     fn unary(&mut self, op: Unary, value: Value) -> Value {
         match op {
+            Unary::Copy if self.at.func.dfg.value_type(value) == F64 => self.at.ins().bor(value, value),
+            Unary::Copy => {
+ let zero = self.word(0);
+ self.at.ins().iadd(value, zero)
+}
             Unary::Not => {
                 let one = self.at.ins().iconst(I8, 1);
                 self.at.ins().bxor(value, one)

@@ -160,6 +160,7 @@ impl Emitter {
             }
             _ => {
                 let (ty, range) = match op {
+                    Copy => (self.trace[value].ty, self.range(value)),
                     Not => (Type::Bool, Range::new(0, 1)),
                     BoolToInt => (Type::Int, Range::new(0, 1)),
                     BoolToTag => (Type::Int, Range::new(Tag::False as i64, Tag::True as i64)),

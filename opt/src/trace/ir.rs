@@ -48,6 +48,8 @@ pub enum Binary {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Unary {
+    /// The same number, in a live range of its own.
+    Copy,
     Not,
     BoolToInt,
     /// The tag of a PHP boolean.

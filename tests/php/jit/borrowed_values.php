@@ -38,3 +38,9 @@ $box = new Box;
 for ($i = 0; $i < 12; $i++) {
     echo arrays($box, $i), ' ', strings($box, $i), ' ', swapped(["a$i", [$i]]), "\n";
 }
+
+$stack = ['bottom' => 0];
+for ($i = 0; $i < 400; $i++) {
+    $stack[] = $i;
+}
+echo count($stack), ' ', count(array_filter($stack, 'is_null')), "\n";
