@@ -117,10 +117,35 @@ impl Builder<'_> {
         let nodes = self.ir.trace.nodes.len();
         let peels =
             self.loops.is_tight() && self.scope().flow.is_innermost(header) && nodes < tunables::LARGEST_TREE / 2;
-        if !peels || self.iterate_once(header, end) {
+        if !peels || self.peel(header, end) {
             self.close_loop(header, end);
         }
         self.loops.active.pop();
+    }
+
+    /// Builds the first iteration apart, and tells whether the loop goes on. If that iteration turns out to call PHP
+    /// code, the rest could inherit little from it, and it is taken back.
+    fn peel(&mut self, header: Pc, end: Pc) -> bool {
+        let (entry, checkpoint, addresses) = (self.suspend(), self.ir.checkpoint(), self.loops.addresses.len());
+        self.resume_in_new_block(entry.clone());
+        let changed_before = mem::take(&mut self.ir.at.facts.changed);
+        let goes_round = self.iterate_once(header, end);
+        if goes_round && Regions::MUTABLE.within(self.ir.at.facts.changed) {
+            self.roll_back(checkpoint, addresses);
+            self.resume(entry);
+            return true;
+        }
+        self.after_loop(checkpoint, changed_before);
+        self.ir.at.facts.changed = self.ir.at.facts.changed.or(changed_before);
+        goes_round
+    }
+
+    /// Goes on in a block of its own, since an older one could not be rolled back.
+    fn resume_in_new_block(&mut self, state: State) {
+        self.resume(state);
+        let block = self.ir.new_block();
+        self.ir.trace.blocks[self.ir.at.block.0 as usize].end = End::Jump(block, Vec::new());
+        self.ir.at.block = block;
     }
 
     /// The shapes to try first: every slot stored, so that those which do not change burden no exit.
@@ -192,11 +217,7 @@ impl Builder<'_> {
 
     /// Jumps from `entry` to a new header, and returns what had changed before the loop.
     fn enter_loop(&mut self, entry: State, shapes: &[Shape], changed: Regions) -> Regions {
-        self.resume(entry);
-        // The edge gets a block of its own, since an older one could not be rolled back.
-        let edge = self.ir.new_block();
-        self.ir.trace.blocks[self.ir.at.block.0 as usize].end = End::Jump(edge, Vec::new());
-        self.ir.at.block = edge;
+        self.resume_in_new_block(entry);
         let args = self.conform(shapes);
         let (block, slots) = self.open_join(shapes);
         let mut facts = mem::take(&mut self.ir.at.facts);

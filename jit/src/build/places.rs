@@ -54,6 +54,9 @@ impl Builder<'_> {
         } else if outside.single().is_some() || highest(outside) < lowest(inside) {
             let is_outside = self.tag_test(tag, possible, outside);
             self.ir.unary(Unary::Not, is_outside)
+        } else if !outside.iter().any(|other| (lowest(inside)..=highest(inside)).contains(&(other as i64))) {
+            let distance = self.ir.binary_with(Binary::Sub, tag, lowest(inside));
+            self.ir.compare_with(Condition::Below, distance, highest(inside) - lowest(inside) + 1)
         } else {
             let mask = self.ir.int(outside.0.into());
             let shifted = self.ir.binary(Binary::ShiftRightUnsigned, mask, tag);
