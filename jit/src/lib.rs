@@ -137,7 +137,8 @@ impl Jit {
     fn start_machine(&self, vm: &Vm) -> Option<Machine> {
         let is_eager = self.options.mode == Mode::Eager;
         let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
-        let (mut backend, mut arena) = (Backend::new(is_eager, self.options.dump_asm.is_some())?, map(tunables::ARENA_SIZE)?);
+        let (mut backend, mut arena) =
+            (Backend::new(is_eager, self.options.dump_asm.is_some())?, map(tunables::ARENA_SIZE)?);
         let result = Box::into_raw(Box::new(0u64)).expose_provenance();
         // SAFETY: only trees call it, and with its own signature.
         let code = unsafe { arena.install(&backend.compile_detour(result).ok()?.bytes) }?;
@@ -191,7 +192,11 @@ impl Jit {
         stats.trees.push(tree);
         stats.build_time += start.elapsed();
         self.waiting.insert(stats.trees.len(), tree);
-        let links = Links { vm: ptr::from_mut(vm).expose_provenance(), tree: ptr::from_ref(tree).expose_provenance(), detour: self.machine.as_ref().map(|machine| machine.detour).unwrap_or_default() };
+        let links = Links {
+            vm: ptr::from_mut(vm).expose_provenance(),
+            tree: ptr::from_ref(tree).expose_provenance(),
+            detour: self.machine.as_ref().map(|machine| machine.detour).unwrap_or_default(),
+        };
         Job { number: stats.trees.len(), trace: built.trace, links }
     }
 

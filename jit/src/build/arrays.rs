@@ -300,7 +300,11 @@ impl Builder<'_> {
         // Where the element's tag is about to be guarded anyway, that guard does for both.
         let seen = self.site.seen.element.without(DIRECT);
         let may_be_hole = saw_missing && self.site.saw(Seen::HASHED | Seen::HOLES);
-        let wanted = if seen.single().is_some() && !seen.overlaps(TagSet::BOOL) && !may_be_hole { seen } else { TagSet::ALL.without(TagSet::UNDEF) };
+        let wanted = if seen.single().is_some() && !seen.overlaps(TagSet::BOOL) && !may_be_hole {
+            seen
+        } else {
+            TagSet::ALL.without(TagSet::UNDEF)
+        };
         let possible = self.possible_tags(tag, super::slots::ANY_VARIABLE);
         let wanted = if possible.overlaps(wanted) { wanted } else { TagSet::ALL.without(TagSet::UNDEF) };
         (possible != TagSet::UNDEF && !self.narrow(tag, possible, wanted, may_be_hole).has(Tag::Undef))

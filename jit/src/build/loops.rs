@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::mem;
 
 use phpr_bytecode::Pc;
-use phpr_opt::trace::{Address, BlockId, Unary, Checkpoint, Cursor, End, Range, Regions, ValueId};
+use phpr_opt::trace::{Address, BlockId, Checkpoint, Cursor, End, Range, Regions, Unary, ValueId};
 use phpr_value::TagSet;
 
 use super::merge::Shape;
@@ -205,7 +205,7 @@ impl Builder<'_> {
                 if self.ir.at.facts.changed.within(changed) {
                     self.ir.end(End::Jump(block, args));
                     self.after_loop(checkpoint, changed_before.or(changed));
- self.copy_carried_numbers(block, checkpoint);
+                    self.copy_carried_numbers(block, checkpoint);
                     break;
                 }
             }
@@ -266,7 +266,10 @@ impl Builder<'_> {
         for state in pending.values_mut().flatten().filter(|state| state.cursor.block.0 as usize >= checkpoint.blocks) {
             mem::swap(&mut self.ir.at, &mut state.cursor);
             for slot in &mut state.slots {
-                if let Slot::Value(value, _) = slot && value.tags.within(TagSet::NUMBER) && carried.contains(&value.bits) {
+                if let Slot::Value(value, _) = slot
+                    && value.tags.within(TagSet::NUMBER)
+                    && carried.contains(&value.bits)
+                {
                     value.bits = self.ir.unary(Unary::Copy, value.bits);
                 }
             }

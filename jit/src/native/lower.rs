@@ -71,7 +71,10 @@ impl Backend {
         self.context.clear();
         let function = &mut self.context.func;
         function.signature = signature(CallConv::PreserveAll, 6, Returns::Nothing);
-        let (block, callee) = (function.dfg.make_block(), function.import_signature(signature(self.isa.default_call_conv(), 5, Returns::Word)));
+        let (block, callee) = (
+            function.dfg.make_block(),
+            function.import_signature(signature(self.isa.default_call_conv(), 5, Returns::Word)),
+        );
         let params = [(); 6].map(|()| function.dfg.append_block_param(block, I64));
         function.layout.append_block(block);
         let mut at = FuncCursor::new(function).at_bottom(block);
@@ -148,8 +151,12 @@ impl<'a> Lowering<'a> {
             exits,
             signatures: HashMap::new(),
             is_cold: false,
- detour: links.detour,
- carries_floats: trace.blocks.iter().flat_map(|block| &block.params).any(|&param| trace[param].ty == Type::Float),
+            detour: links.detour,
+            carries_floats: trace
+                .blocks
+                .iter()
+                .flat_map(|block| &block.params)
+                .any(|&param| trace[param].ty == Type::Float),
         };
         trace.reverse_postorder().into_iter().for_each(|id| this.block(id));
         this.lower_exits(links);
@@ -351,7 +358,8 @@ impl<'a> Lowering<'a> {
         let (rare, usual, join) = (self.new_block(), self.new_block(), self.new_block());
         self.branch(condition, rare, usual);
         self.start(rare, true);
-        let operands: Vec<Value> = [call.target].iter().chain(call.args()).map(|&operand| self.value(operand)).collect();
+        let operands: Vec<Value> =
+            [call.target].iter().chain(call.args()).map(|&operand| self.value(operand)).collect();
         self.call_by_detour(&operands);
         let result = otherwise.map(|_| {
             let address = self.word(self.detour.result as i64);
@@ -450,9 +458,9 @@ impl<'a> Lowering<'a> {
         match op {
             Unary::Copy if self.at.func.dfg.value_type(value) == F64 => self.at.ins().bor(value, value),
             Unary::Copy => {
- let zero = self.word(0);
- self.at.ins().iadd(value, zero)
-}
+                let zero = self.word(0);
+                self.at.ins().iadd(value, zero)
+            }
             Unary::Not => {
                 let one = self.at.ins().iconst(I8, 1);
                 self.at.ins().bxor(value, one)
