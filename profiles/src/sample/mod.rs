@@ -35,8 +35,9 @@ pub struct Interruption<'a> {
     address: usize,
     /// The one in which handlers are given their instruction is first.
     registers: &'a [usize],
-    /// The thread was blocked in a system call.
-    was_waiting: bool,
+    is_in_system_call: bool,
+    /// How many times the thread has blocked.
+    waits: u64,
 }
 
 pub struct Sampler {
@@ -49,6 +50,7 @@ pub struct Sampler {
     /// The sample being taken, innermost first. It never outgrows its capacity.
     stack: Vec<Step>,
     last_reading: Duration,
+    last_waits: u64,
     /// Processor time that was spent just before a wait, and is not the wait's.
     carried: Duration,
 }
@@ -64,6 +66,7 @@ impl Sampler {
             known: KnownFuncs::new(),
             stack: Vec::with_capacity(DEEPEST + 1),
             last_reading: Duration::ZERO,
+            last_waits: 0,
             carried: Duration::ZERO,
         })
     }
@@ -74,7 +77,8 @@ impl Sampler {
     /// The VM's thread must be the interrupted one.
     unsafe fn sample(&mut self, now: Duration, interruption: &Interruption<'_>) {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.last_reading, now));
-        if self.clock == Clock::Cpu && interruption.was_waiting {
+        let has_waited = std::mem::replace(&mut self.last_waits, interruption.waits) != interruption.waits;
+        if self.clock == Clock::Cpu && has_waited && interruption.is_in_system_call {
             if elapsed > self.rate.period().min(Duration::from_millis(1)) / IDLE_PARTS {
                 self.carried += elapsed;
             }

@@ -42,6 +42,15 @@ fn read_clock(clock: Clock) -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
+fn count_waits() -> u64 {
+    // SAFETY: zero is valid for it. The call is a bare system call that writes only `usage`, and cannot fail.
+    unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+        usage.ru_nvcsw as u64
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 unsafe fn look_at(context: &libc::mcontext_t, look: impl FnOnce(&Interruption<'_>)) {
     use libc::*;
@@ -51,21 +60,20 @@ unsafe fn look_at(context: &libc::mcontext_t, look: impl FnOnce(&Interruption<'_
         REG_RDI, REG_RBX, REG_R14, REG_R15, REG_R12, REG_R13, REG_RBP, REG_RAX, REG_RCX, REG_RDX, REG_RSI, REG_R8,
         REG_R9, REG_R10, REG_R11,
     ];
-    // `syscall` leaves its return address in rcx. One that the signal woke has failed, or is about to be made again.
+    // `syscall` leaves its return address in rcx. The signal finds a call either over or about to be made again.
     let (address, after_call) = (read(REG_RIP), read(REG_RCX));
-    let was_waiting =
-        after_call == address + SYSCALL_LENGTH || (after_call == address && read(REG_RAX) as isize == -EINTR as isize);
-    look(&Interruption { address, registers: &registers.map(read), was_waiting });
+    let is_in_system_call = after_call == address || after_call == address + SYSCALL_LENGTH;
+    look(&Interruption { address, registers: &registers.map(read), is_in_system_call, waits: count_waits() });
 }
 
 #[cfg(target_arch = "aarch64")]
 unsafe fn look_at(context: &libc::mcontext_t, look: impl FnOnce(&Interruption<'_>)) {
     const SYSTEM_CALL: u32 = 0xD400_0001;
     let (address, registers) = (context.pc as usize, context.regs.map(|register| register as usize));
-    // A call that the signal woke has failed, or is about to be made again. The running code is mapped.
-    let was_waiting = registers[0] as isize == -libc::EINTR as isize
-        || ptr::with_exposed_provenance::<u32>(address).read() == SYSTEM_CALL;
-    look(&Interruption { address, registers: &registers, was_waiting });
+    // The signal finds a call either over or about to be made again. The running code's page is mapped.
+    let is_call = |at: usize| at / 4096 == address / 4096 && *ptr::with_exposed_provenance::<u32>(at) == SYSTEM_CALL;
+    let is_in_system_call = is_call(address) || is_call(address - 4);
+    look(&Interruption { address, registers: &registers, is_in_system_call, waits: count_waits() });
 }
 
 unsafe extern "C" fn take_sample(_: c_int, _: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {
