@@ -17,7 +17,8 @@ use crate::options::{Input, Options};
 use crate::stdout;
 
 /// Of each of the native stack and the VM's. It is address space, which the system commits as it is touched.
-const STACK_SIZE: usize = 1 << 30;
+/// Valgrind takes time for each byte of a mapping that becomes accessible, so a build for it gets less.
+const STACK_SIZE: usize = if cfg!(feature = "system-heap") { 48 << 20 } else { 1 << 30 };
 /// Left under the native stack's limit for code that recurses without asking: the compiler, PCRE2, the C library.
 const NATIVE_STACK_RESERVE: usize = 16 << 20;
 const STDIN_NAME: &str = "Standard input code";
