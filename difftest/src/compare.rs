@@ -14,15 +14,15 @@ use crate::{Node, shrink};
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const EXCERPT_BYTES: usize = 100;
 /// PHP spends an object id on the hidden iterator of such a loop and phpr does not, so later ids differ.
-const FOREACH_OVER_GENERATOR: &str = "foreach (counting(";
+const FOREACH_OVER_GENERATOR: &[&str] = &["foreach (counting(", "sum_yielded("];
 
 /// An engine with its flags.
 #[derive(Clone, Debug)]
 pub struct Mode {
     program: PathBuf,
     flags: Vec<String>,
-    /// Programs that contain this text are not run in this mode.
-    skips: Option<&'static str>,
+    /// Programs that contain any of these are not run in this mode.
+    skips: &'static [&'static str],
 }
 
 #[derive(PartialEq)]
@@ -34,7 +34,7 @@ struct Outcome {
 
 impl Mode {
     pub fn new(program: &Path, flags: &str) -> Mode {
-        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect(), skips: None }
+        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect(), skips: &[] }
     }
 
     fn run(&self, script: &Path) -> io::Result<Outcome> {
@@ -96,7 +96,7 @@ impl Tester {
         let modes = ["--jit=off", "--jit=eager", "--jit=stress", "--jit=tracing"].map(|flags| Mode::new(phpr, flags));
         let modes = modes
             .into_iter()
-            .chain(php.map(|php| Mode { skips: Some(FOREACH_OVER_GENERATOR), ..Mode::new(php, "-n") }))
+            .chain(php.map(|php| Mode { skips: FOREACH_OVER_GENERATOR, ..Mode::new(php, "-n") }))
             .collect();
         Tester::new(Mode::new(phpr, "--jit=off -d opcache.optimization_level=0"), modes)
     }
@@ -113,7 +113,7 @@ impl Tester {
             let success = Outcome { output: expected.output.clone(), status: Some(ExitStatus::default()) };
             return Ok(Some(Difference { mode: self.reference.clone(), expected: success, actual: expected }));
         }
-        for mode in self.modes.iter().filter(|mode| !mode.skips.is_some_and(|text| source.contains(text))) {
+        for mode in self.modes.iter().filter(|mode| !mode.skips.iter().any(|text| source.contains(text))) {
             let actual = mode.run(&script)?;
             if actual != expected {
                 return Ok(Some(Difference { mode: mode.clone(), expected, actual }));

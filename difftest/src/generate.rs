@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::grammar::{self, BY_NAME, RETURN_TYPES, SIGNATURES, Templates};
+use crate::grammar::{self, BY_NAME, RETURN_TYPES, SIGNATURES, Templates, YIELDS};
 use crate::program::{Kind, Node};
 
 /// Declarations that the templates use. Each refers only to those before it.
@@ -25,7 +25,13 @@ struct Family {
     initial: &'static [&'static str],
 }
 
-const FAMILIES: [Family; 9] = [
+const FAMILIES: [Family; 10] = [
+    Family {
+        hole: "$record",
+        prefix: "$r",
+        size: 2,
+        initial: &["(object) ['x' => 1, 'y' => 2]", "(object) ['y' => 0.5]"],
+    },
     Family { hole: "$table", prefix: "$t", size: 2, initial: &["[[1, 2, 3], [4, 5, 6], [7, 8, 9], [0.5]]", "[]"] },
     Family { hole: "$herd", prefix: "$h", size: 1, initial: &["[new Cell, new Doubled, new Cell, new Cell]"] },
     Family {
@@ -55,6 +61,7 @@ const FAMILIES: [Family; 9] = [
 struct Function {
     name: String,
     arguments: &'static str,
+    is_generator: bool,
     cost: u32,
 }
 
@@ -65,6 +72,7 @@ struct Scope {
     counters: Vec<String>,
     /// Statements that leave the current block and are legal here.
     exits: Vec<&'static str>,
+    yields: bool,
     turns: u32,
     cost: u32,
 }
@@ -124,9 +132,11 @@ impl Generator {
     fn function(&mut self) -> Node {
         let name = format!("f{}", self.functions.len());
         let (parameters, arguments) = self.choose(SIGNATURES);
-        let return_type = self.choose(RETURN_TYPES);
+        let is_generator = self.random.u32(0..4) == 0;
+        let return_type = if is_generator { "" } else { self.choose(RETURN_TYPES) };
         self.scope = Scope { exits: vec!["return `int`;"], turns: 1, cost: 1, ..Scope::default() };
         self.scope.variables.push("$i0".into());
+        self.scope.yields = is_generator;
         let mut body = Node::text(Kind::Fixed, "");
         for _ in 0..self.random.u32(0..5) {
             body.push(self.node(Kind::Statement, 2));
@@ -134,13 +144,16 @@ impl Generator {
         if self.random.u32(0..6) == 0 {
             body.push(Node::text(Kind::Statement, "show(func_get_args());\n"));
         }
+        if is_generator {
+            body.push_text("yield 1;\n");
+        }
         body.push(self.expand(Kind::Statement, "return `int`;\n", 2));
 
         let mut function = Node::text(Kind::Statement, format!("function {name}({parameters}){return_type} {{\n"));
         function.push(self.initialisers(parameters, &["", "", "", "", "", "", "", "static "]));
         function.push(body);
         function.push_text("}\n");
-        self.functions.push(Function { name, arguments, cost: self.scope.cost });
+        self.functions.push(Function { name, arguments, is_generator, cost: self.scope.cost });
         function
     }
 
@@ -192,7 +205,11 @@ impl Generator {
         }
         self.scope.cost += self.scope.turns;
         let is_compound = depth > 0 && self.random.u32(0..4) == 0;
-        let template = self.template(if is_compound { branches } else { leaves });
+        let template = match is_compound {
+            true => self.template(branches),
+            false if self.scope.yields && self.random.u32(0..3) == 0 => self.template(YIELDS),
+            false => self.template(leaves),
+        };
         let depth = if is_compound { depth } else { self.random.u32(0..4) };
         let mut statement = self.expand(kind, template, depth);
         statement.push_text("\n");
@@ -270,7 +287,11 @@ impl Generator {
             self.functions.iter().filter(|function| cost + turns * function.cost <= CALL_BUDGET).collect();
         let Some(function) = self.random.choice(affordable) else { return self.node(Kind::Int, 0) };
         self.scope.cost += turns * function.cost;
-        let template = format!("{}({})", function.name, function.arguments);
+        let call = format!("{}({})", function.name, function.arguments);
+        let template = match function.is_generator {
+            true => format!("{}({call})", self.choose(&["drain", "sum_yielded", "first_yielded"])),
+            false => call,
+        };
         self.expand(Kind::Int, &template, depth)
     }
 
@@ -294,12 +315,12 @@ impl Generator {
         body
     }
 
-    /// A block that only `return` leaves: PHP forbids more in a `finally`, and warns of `continue` in a `switch`.
+    /// A block that only `return` leaves, and that does not yield: PHP forbids more in a `finally`, and warns of `continue` in a `switch`.
     fn enclosed_block(&mut self, depth: u32) -> Node {
-        let outer_exits = self.scope.exits.clone();
+        let (outer_exits, yields) = (self.scope.exits.clone(), std::mem::take(&mut self.scope.yields));
         self.scope.exits.retain(|exit| exit.starts_with("return"));
         let block = self.block(depth);
-        self.scope.exits = outer_exits;
+        (self.scope.exits, self.scope.yields) = (outer_exits, yields);
         block
     }
 

@@ -59,6 +59,7 @@ const INTS: Templates = &[
     (1, "(`bool` ? Suit::Hearts : Suit::Spades)->rank()"), (1, "(Cell::$table[`key`] ?? 0)"), (1, "count(`array`)"),
     (1, "strlen(`text`)"), (1, "(`$array`[`key`] = `int`)"), (1, "`$object`->count++"), (1, "(@`$array`[`key`])"),
     (1, "match (`str`) { 'a', 'b' => 1, '12' => `int`, 'hello' => 3, default => 4 }"), (1, "max(`int`, `int`, 5)"),
+    (3, "(`$record`->x ?? 3)"), (2, "`$record`->y"), (1, "`$record`->{'p' . (`n` & 1)}"), (1, "drain(delegating(`int`))"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
 
@@ -177,6 +178,13 @@ const STATEMENTS: Templates = &[
     (1, "`$callable` = `bool` ? `object`->adder() : `object`->weigh(...);"),
     (1, "`$callable` = function ($x) use (`$array`) { static $calls = 0; `$array`[] = $x; return count(`$array`) + $calls++; };"),
     (1, "if (`n` === `late`) { unset(`$object`->loose); }"), (1, "if (`n` === `late`) { `$callable` = 'intval'; }"),
+    (3, "`$record`->x = `scalar`;"), (2, "`$record`->y += `int`;"), (1, "unset(`$record`->x);"), (1, "`$record` = `$record2`;"),
+    (1, "`$record`->{'p' . (`n` & 1)} = `int`;"), (1, "`$record`->list[`key`] = `int`;"), (1, "`$record` = clone `$record2`;"),
+    (1, "`$array` = (array) `$record`; unset(`$array`['list']);"), (1, "`$record` = (object) ['y' => `int`];"),
+    (1, "$weak = WeakReference::create(`$object`); `$object` = `object`; show($weak->get());"),
+    (1, "usort(`$herd`, fn ($a, $b) => $b->count <=> $a->count);"), (1, "global $i1;"), (1, "`$int` = &`$table`[`key`][`key`];"),
+    (1, "[&`$int`] = `$array`;"), (1, "`$array` = [&`$int`, `int`];"), (1, "`$str` = &`$object`->label;"), (1, "`$int` = &Cell::$shared;"),
+    (1, "`$object`->items = &`$array`;"), (1, "`$str` = &`$str2`;"), (1, "`$object` = &`$object2`;"), (1, "`$any` = &`$any2`;"),
     // References, made on every turn or only once the loop is hot.
     (1, "`$int` = &`$int2`;"), (1, "`$array` = &`$array2`;"), (1, "`$int` = &`$array`[1];"), (1, "`$int` = &`$object`->count;"),
     (2, "if (`n` === `late`) { `$int` = &`$int2`; }"), (1, "if (`n` === `late`) { `$array`[0] = &`$int`; }"),
@@ -187,6 +195,12 @@ const STATEMENTS: Templates = &[
     (2, "if (`n` === `late`) { `$array` = `array`; }"), (2, "if (`n` === `late`) { `$object` = `object`; }"),
     (2, "if (`bool`) { `leave` }"), (1, "if (`n` % 17 === 9) { throw new LogicException('thrown'); }"),
     (1, "if (`n` === `late`) { set_error_handler('on_error'); }"), (1, "`by_name`"),
+];
+
+#[rustfmt::skip]
+pub const YIELDS: Templates = &[
+    (4, "yield `int`;"), (2, "yield `int` => `scalar`;"), (2, "`$int` += (yield `int`) ?? 2;"), (1, "`$any` = yield;"),
+    (1, "yield from [`int`, 3];"), (1, "echo `str` . (yield `int`) . `$str`;"), (1, "`$int` = spread(`int`, new Cell, yield 5);"),
 ];
 
 /// Ways to reach a variable without naming it in the code; rare, because one of them ends most optimization of its function.
@@ -208,6 +222,7 @@ const COMPOUND_STATEMENTS: Templates = &[
     (1, "`k` = 0; foreach (`$herd` as `$object`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "`k` = 0; foreach (`$array` as `$any` => `$any2`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "foreach (counting(`int`) as `k` => `$int`) {\n`body`}"),
+    (1, "`k` = 0; foreach (`$record` as `$any` => `$any2`) { if (++`k` > 3) { break; }\n`body`}"),
     (2, "switch (`int` & 3) { case 0:\n`enclosed`case 1:\n`enclosed`break; default:\n`enclosed`}"),
     (1, "switch (`scalar`) { case 'a':\n`enclosed`break; case '12':\n`enclosed`}"),
     (3, "try {\n`block`} catch (Throwable $error) { report($error);\n`block`}"),

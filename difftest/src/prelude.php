@@ -7,7 +7,7 @@ function on_error($level, $message, $file, $line) {
 function show($value) {
     if (is_object($value)) {
         echo explode('@', get_class($value))[0], '#', spl_object_id($value);
-        $value = $value instanceof Cell ? [$value->count, $value->ratio, $value->loose, $value->items, $value->label] : [];
+        $value = $value instanceof Cell ? [$value->count, $value->ratio, $value->loose, $value->items, $value->label] : get_object_vars($value);
     }
     if (!is_array($value)) {
         echo var_export($value, true), ' ';
@@ -118,3 +118,16 @@ function spread($first = 4, ...$rest) { return $first + count($rest); }
 function counting($from) { try { for ($k = 0; $k < 3; $k++) { $from += (yield $k => $from) ?? 1; } } finally { echo '.'; } }
 // Prelude
 function resume($n) { static $generator; if (!$generator?->valid()) { $generator = counting(2); } return $generator->send($n) ?? 0; }
+// Prelude
+function delegating($n) { $sum = yield from [$n, 2]; yield from counting($n); return $sum ?? 7; }
+// Prelude
+function drain(Generator $generator) {
+    for ($sum = 0; $generator->valid(); $generator->send(1)) {
+        $sum ^= (int) $generator->current();
+    }
+    return $sum + (int) $generator->getReturn();
+}
+// Prelude
+function sum_yielded($generator) { $sum = 0; foreach ($generator as $key => $value) { $sum += $key ^ (int) $value; } return $sum; }
+// Prelude
+function first_yielded($generator) { return (int) $generator->current(); }
