@@ -62,5 +62,5 @@ fn scripts_print_what_php_prints_when_profiled() {
 
 #[test]
 fn scripts_print_what_php_prints_when_guards_fail() {
-    run_all("--jit=stress");
+    run_all(&["--jit=stress"]);
 }
