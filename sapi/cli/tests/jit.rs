@@ -42,8 +42,10 @@ fn an_inlined_getter_leaves_no_call_and_no_counting() {
 
 #[test]
 fn an_instruction_with_no_specialised_form_is_traced_through_its_definition() {
-    let body = loop_body("function f($n) { for ($i = 0; $i < $n; $i++) $o = (object) $i; }", "f(50)");
-    assert!(count(&body, "Call") > 0, "{body:?}");
+    let code = "function f($n) { for ($i = 0; $i < $n; $i++) $o = (object) $i; } f(500);";
+    let report = report(&["--jit=eager", "--dump=trace", "--jit-stats", "-r", code]);
+    let exits: u32 = report.lines().find_map(|line| line.strip_prefix("exits: ")).unwrap().parse().unwrap();
+    assert!(report.contains(" = Call ") && (1..10).contains(&exits), "{report}");
 }
 
 #[test]
