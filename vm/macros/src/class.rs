@@ -44,9 +44,11 @@ fn property(tokens: TokenStream) -> Result<TokenStream> {
     let (type_name, visibility) = (options.text("ty")?.unwrap_or_default(), options.visibility());
     let default = optional(options.take("default").as_ref().map(constant));
     let modifiers = modifiers(&[("STATIC", options.flag("static")), ("READONLY", options.flag("readonly"))]);
+    let is_virtual = options.flag("virtual");
     options.finish()?;
     Ok(quote!(::phpr_engine::builtin::BuiltinProperty {
         name: #name, type_name: #type_name, visibility: #visibility, modifiers: #modifiers, default: #default,
+        is_virtual: #is_virtual,
     }))
 }
 

@@ -118,6 +118,9 @@ impl Vm {
                 if !exists || presence != Presence::Truthy {
                     return Ok(exists);
                 }
+                if let Some(truth) = object.class().handlers.element_truth.filter(|_| methods.get.builtin.is_some()) {
+                    return truth(self, object, key);
+                }
                 Some(self.call_method(object, methods.get, arguments)?)
             }
             _ => None,

@@ -1,4 +1,4 @@
-//! Undeclared properties that a built-in class handles itself.
+//! Undeclared and virtual properties that a built-in class handles itself.
 
 use phpr_bytecode::Access;
 use phpr_value::{Object, Str, Value};
@@ -23,7 +23,8 @@ pub(super) fn overload_of(object: &Object, name: &Str, found: Lookup) -> Option<
         crate::class::PropertyStorage::Slot(slot) => {
             object.slots()[slot as usize].absence() != Some(phpr_value::Absence::Unset)
         }
-        _ => true,
+        crate::class::PropertyStorage::Virtual => property.has_hooks(),
+        crate::class::PropertyStorage::Static => true,
     };
     (!matches!(found, Lookup::Declared(property) if has_value(property)) && (overload.claims)(object, name))
         .then_some(overload)

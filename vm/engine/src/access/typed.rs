@@ -88,7 +88,7 @@ impl Property {
 impl Vm {
     /// Whether the running function declares `strict_types`. A built-in does not.
     #[inline]
-    pub(super) fn runs_strictly(&self) -> bool {
+    pub fn runs_strictly(&self) -> bool {
         self.activations().next().is_some_and(|active| active.frame.func.has(FunctionFlags::STRICT_TYPES))
     }
 

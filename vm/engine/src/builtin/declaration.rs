@@ -113,6 +113,7 @@ impl BuiltinProperty {
             modifiers: self.modifiers,
             type_decl: parse_type(self.type_name),
             default: self.default.map(|default| default.initializer(vm)),
+            is_virtual: self.is_virtual,
             ..PropertyDecl::default()
         }
     }

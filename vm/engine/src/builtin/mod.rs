@@ -94,6 +94,8 @@ pub struct BuiltinProperty {
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     pub default: Option<ConstantValue>,
+    /// It has no slot: the class's `overload` answers for it.
+    pub is_virtual: bool,
 }
 
 pub struct BuiltinClass {

@@ -179,6 +179,8 @@ pub struct ObjectHandlers {
     pub elements: Option<&'static ElementHandlers>,
     /// Gives the four methods of `ArrayAccess`, for a class that takes offsets without implementing it.
     pub offset_methods: Option<fn() -> &'static BuiltinClass>,
+    /// `!empty($object[$key])` for an element that is set, where that is not the element's own truth.
+    pub element_truth: Option<ElementTest>,
     /// The object that receives calls of methods that this one lacks.
     pub forward_calls: Hook<Option<Object>>,
     /// Throws in place of "Call to undefined method".
@@ -188,6 +190,7 @@ pub struct ObjectHandlers {
     pub dynamic_properties: bool,
 }
 
+type ElementTest = fn(&mut Vm, &Object, &Value) -> Result<bool>;
 type FetchElement = fn(&mut Vm, &Object, Option<&Value>, phpr_bytecode::Access) -> Result<Value>;
 
 /// `$object[$key]` on a built-in container. Each stands in for its `ArrayAccess` method unless a script overrides that.
@@ -221,6 +224,7 @@ impl ObjectHandlers {
         overload: None,
         elements: None,
         offset_methods: None,
+        element_truth: None,
         forward_calls: None,
         missing_method: None,
         cloneable: true,

@@ -1,7 +1,7 @@
 //! Escaping text for HTML, and reading it back.
 
 pub mod charset;
-mod entities;
+pub mod entities;
 pub mod tags;
 
 use alloc::rc::Rc;
@@ -28,7 +28,7 @@ pub const ENT_HTML5: i64 = 48;
 const DEFAULT_FLAGS: i64 = ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Doctype {
+pub enum Doctype {
     Html4,
     Xml,
     Xhtml,
