@@ -7,4 +7,4 @@ extern crate alloc;
 pub mod ops;
 pub mod trace;
 
-pub use ops::optimize;
+pub use ops::{optimize, optimize_script};

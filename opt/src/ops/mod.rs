@@ -19,7 +19,7 @@ mod temporaries;
 mod verify;
 mod worth;
 
-use phpr_bytecode::{FunctionDecl, OpArray};
+use phpr_bytecode::{FunctionDecl, FunctionFlags, OpArray, Script};
 
 use cfg::Cfg;
 use propagate::Facts;
@@ -55,4 +55,17 @@ pub fn optimize(function: &FunctionDecl) -> OpArray {
         assert_eq!(verify(function, &code), Ok(()), "after optimizing {}", function.name);
     }
     code
+}
+
+/// Optimizes a script's functions in place, for an image.
+pub fn optimize_script(script: &mut Script) {
+    script.edit_functions(&mut |function| {
+        // Reflection reads these as they were compiled.
+        let is_inspected =
+            function.flags.contains(FunctionFlags::INITIALIZER) || !function.tables.static_variables.is_empty();
+        if !is_inspected && !function.code.instrs.is_empty() {
+            function.code = optimize(function).into();
+            function.flags |= FunctionFlags::OPTIMIZED;
+        }
+    });
 }

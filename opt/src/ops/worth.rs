@@ -11,6 +11,9 @@ use super::roles::roles;
 const LARGEST_SMALL_LOOP: usize = 48;
 
 pub fn is_worth_optimizing(function: &FunctionDecl) -> bool {
+    if function.flags.contains(FunctionFlags::OPTIMIZED) {
+        return false;
+    }
     let instrs = &function.code.instrs;
     instrs.len() <= LARGEST_SMALL_LOOP && instrs.iter().any(|instr| instr.op == Op::Loop)
         || has_constant_variable(function)

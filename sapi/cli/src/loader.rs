@@ -1,12 +1,11 @@
 //! Source text to op arrays, with `--dump`'s views of the stages between.
 
 use std::cell::OnceCell;
-use std::fmt::Write;
 
 use hashbrown::HashMap;
 use phpr_compiler::{Builtins, CompileError, ErrorKind, Start, SyntaxOptions};
 use phpr_engine::builtin::{BuiltinFunction, ConstantValue};
-use phpr_engine::bytecode::{FunctionDecl, Listing, OpArray, Script};
+use phpr_engine::bytecode::{FunctionDecl, OpArray, Script, script_listing};
 use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
 use phpr_engine::value::Value;
 
@@ -43,32 +42,6 @@ pub struct SourceLoader {
     builtins: BuiltinIndex,
 }
 
-/// Visits a function with a body and all that it declares, each with the name of its class and `::`.
-fn visit_functions(function: &FunctionDecl, owner: &str, visit: &mut dyn FnMut(&str, &FunctionDecl)) {
-    if !function.code.instrs.is_empty() {
-        visit(owner, function);
-    }
-    function.tables.functions.iter().for_each(|inner| visit_functions(inner, "", visit));
-    for class in &function.tables.classes {
-        let hooks = class.properties.iter().flat_map(|property| [&property.get_hook, &property.set_hook]).flatten();
-        let owner = format!("{}::", class.name);
-        class.methods.iter().chain(hooks.map(Box::as_ref)).for_each(|method| visit_functions(method, &owner, visit));
-    }
-}
-
-fn dump_code(script: &Script, code_of: fn(&FunctionDecl) -> OpArray) {
-    let mut text = String::new();
-    for outermost in std::iter::once(&script.main).chain(&script.functions) {
-        visit_functions(outermost, "", &mut |owner, function| {
-            let (code, FunctionDecl { name, file, start_line, .. }) = (code_of(function), function);
-            let name = if name.is_empty() { &"{main}".into() } else { name };
-            let listing = Listing { code: &code, variables: &function.tables.variables };
-            _ = writeln!(text, "{owner}{name} at {file}:{start_line}\n{listing}");
-        });
-    }
-    stdout::write_error(text);
-}
-
 fn failure_of(CompileError { kind, message, line, diagnostics }: CompileError) -> CompileFailure {
     let kind = match kind {
         ErrorKind::Parse => FailureKind::ParseError,
@@ -85,7 +58,7 @@ impl SourceLoader {
 }
 
 impl Loader for SourceLoader {
-    fn compile(&mut self, source: &Source<'_>) -> Result<&'static Script, CompileFailure> {
+    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure> {
         let start = if source.kind == SourceKind::Eval { Start::Code } else { Start::Shebang };
         let syntax = SyntaxOptions { start, short_open_tag: source.short_open_tag, ..SyntaxOptions::default() };
         if self.dumps.contains(&Dump::Tokens) {
@@ -101,16 +74,17 @@ impl Loader for SourceLoader {
             multibyte: conversion.as_ref().map(Conversion::multibyte),
             builtins: &self.builtins,
             disabled_functions: source.disabled_functions,
+            is_reproducible: source.is_reproducible,
             ..phpr_compiler::Options::new(source.file, start)
         };
         let script = phpr_compiler::compile(text, &options).map_err(failure_of)?;
         if self.dumps.contains(&Dump::Ops) {
-            dump_code(&script, |function| function.code.clone());
+            stdout::write_error(script_listing(&script, |function| function.code.clone()));
         }
         if self.dumps.contains(&Dump::Opt) {
-            dump_code(&script, phpr_opt::optimize);
+            stdout::write_error(script_listing(&script, phpr_opt::optimize));
         }
-        Ok(Box::leak(Box::new(script)))
+        Ok(script)
     }
 
     fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray> {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use bitflags::bitflags;
 use phpr_value::{Str, Value};
 
-use crate::{BodyTables, OpArray, Passing, TypeDecl, VarId};
+use crate::{BodyTables, Code, Passing, TypeDecl, VarId};
 
 #[derive(Debug)]
 pub struct Script {
@@ -19,6 +19,30 @@ pub struct Script {
     pub hoisted_classes: Vec<u32>,
     /// Warnings and deprecations, to report each time the script is loaded.
     pub diagnostics: Vec<CompileDiagnostic>,
+    /// Those that its code names.
+    pub superglobals: Superglobals,
+}
+
+bitflags! {
+    /// The superglobals that need not exist until code that names them is loaded.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Superglobals: u8 {
+        const SERVER = 1;
+        const ENV = 2;
+        const REQUEST = 4;
+    }
+}
+
+impl Superglobals {
+    /// Empty for any other variable.
+    pub fn named(variable: &[u8]) -> Self {
+        match variable {
+            b"_SERVER" => Self::SERVER,
+            b"_ENV" => Self::ENV,
+            b"_REQUEST" => Self::REQUEST,
+            _ => Self::empty(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +100,8 @@ bitflags! {
         const INITIALIZER = 128;
         /// A built-in method whose return type an override may lack, with a deprecation.
         const TENTATIVE_RETURN_TYPE = 256;
+        /// Its code has been through the optimizer already.
+        const OPTIMIZED = 512;
     }
 }
 
@@ -94,7 +120,7 @@ pub struct FunctionDecl {
     pub return_type: Option<TypeDecl>,
     /// Capture `i` is the variable that follows the parameters by `i`.
     pub captures: Vec<Capture>,
-    pub code: OpArray,
+    pub code: Code,
     pub tables: BodyTables,
     pub file: Str,
     pub start_line: u32,

@@ -1,9 +1,13 @@
 //! The body of a function or a script.
 
 use alloc::vec::Vec;
+use core::cell::OnceCell;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
 
 use phpr_value::{Array, Str, TagSet, Value};
 
+use crate::image::StoredBody;
 use crate::{Attribute, ClassDecl, FunctionDecl, Instr, LiteralId, Op, Operand, Pc, TmpId};
 
 /// The part of a body that the optimizer rewrites.
@@ -15,6 +19,52 @@ pub struct OpArray {
     pub jump_tables: Vec<JumpTable>,
     /// Innermost first.
     pub handlers: Vec<Handler>,
+}
+
+/// A declaration's op array. One that comes from an image is decoded when it is first looked at.
+#[derive(Default)]
+pub struct Code {
+    decoded: OnceCell<OpArray>,
+    stored: Option<StoredBody>,
+}
+
+impl Code {
+    pub(crate) fn stored(body: StoredBody) -> Code {
+        Code { decoded: OnceCell::new(), stored: Some(body) }
+    }
+
+    pub fn is_still_in_image(&self) -> bool {
+        self.stored.is_some() && self.decoded.get().is_none()
+    }
+}
+
+impl From<OpArray> for Code {
+    fn from(code: OpArray) -> Code {
+        Code { decoded: code.into(), stored: None }
+    }
+}
+
+impl Deref for Code {
+    type Target = OpArray;
+
+    #[inline]
+    fn deref(&self) -> &OpArray {
+        self.decoded.get_or_init(|| self.stored.map(StoredBody::decode).unwrap_or_default())
+    }
+}
+
+impl DerefMut for Code {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut OpArray {
+        let _: &OpArray = self;
+        self.decoded.get_mut().expect("it has just been decoded")
+    }
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        OpArray::fmt(self, f)
+    }
 }
 
 /// What a body's instructions refer to by number, which the optimizer leaves alone.

@@ -1,10 +1,12 @@
 //! Op arrays as text.
 
-use core::fmt;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Write};
 
 use phpr_value::Str;
 
-use crate::{Op, OpArray, Operand, Test};
+use crate::{FunctionDecl, Op, OpArray, Operand, Script, Test};
 
 /// An op array with the names of its variables, one instruction to a line.
 pub struct Listing<'a> {
@@ -60,4 +62,19 @@ impl fmt::Display for Listing<'_> {
         }
         Ok(())
     }
+}
+
+/// Each function of a script that has a body, under its name and place.
+pub fn script_listing(script: &Script, code_of: fn(&FunctionDecl) -> OpArray) -> String {
+    let mut text = String::new();
+    script.visit_functions(&mut |class, function| {
+        if !function.code.instrs.is_empty() {
+            let (code, FunctionDecl { name, file, start_line, .. }) = (code_of(function), function);
+            let owner = class.map(|class| format!("{}::", class.name)).unwrap_or_default();
+            let name = if name.is_empty() { &"{main}".into() } else { name };
+            let listing = Listing { code: &code, variables: &function.tables.variables };
+            _ = writeln!(text, "{owner}{name} at {file}:{start_line}\n{listing}");
+        }
+    });
+    text
 }

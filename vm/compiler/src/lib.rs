@@ -26,7 +26,7 @@ mod statement;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
-use phpr_bytecode::{CompileDiagnostic, FunctionDecl, Script};
+use phpr_bytecode::{CompileDiagnostic, FunctionDecl, Script, Superglobals};
 use phpr_syntax::{Arena, ast};
 use phpr_value::{Str, Value};
 
@@ -73,6 +73,8 @@ pub struct Options<'o> {
     pub disabled_functions: &'o [Vec<u8>],
     /// Present under `zend.multibyte`.
     pub multibyte: Option<Multibyte<'o>>,
+    /// For an image: the code depends on the source and these options alone, not on what was compiled before.
+    pub is_reproducible: bool,
 }
 
 impl<'o> Options<'o> {
@@ -83,6 +85,7 @@ impl<'o> Options<'o> {
             builtins: &(),
             disabled_functions: &[],
             multibyte: None,
+            is_reproducible: false,
         }
     }
 }
@@ -97,10 +100,11 @@ pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script,
         Err(error) => return Err(CompileError::of_syntax(error, diagnostics)),
     };
     let mut compiler = Compiler::new(options, statements, diagnostics);
+    compiler.next_anonymous_number = options.is_reproducible.then(|| phpr_value::string::hash_bytes(source));
     let main = compiler.main(parsed.last_line);
-    let Compiler { functions, hoisted_classes, diagnostics, .. } = compiler;
+    let Compiler { functions, hoisted_classes, diagnostics, superglobals, .. } = compiler;
     match main {
-        Ok(main) => Ok(Script { main, functions, hoisted_classes, diagnostics }),
+        Ok(main) => Ok(Script { main, functions, hoisted_classes, diagnostics, superglobals }),
         Err(error) => Err(CompileError { diagnostics, ..*error }),
     }
 }
@@ -122,6 +126,9 @@ struct Compiler<'a> {
     functions: Vec<FunctionDecl>,
     hoisted_classes: Vec<u32>,
     diagnostics: Vec<CompileDiagnostic>,
+    superglobals: Superglobals,
+    /// `None` to draw on the process's count.
+    next_anonymous_number: Option<u32>,
 }
 
 impl<'a> Compiler<'a> {
@@ -141,6 +148,8 @@ impl<'a> Compiler<'a> {
             functions: Vec::new(),
             hoisted_classes: Vec::new(),
             diagnostics,
+            superglobals: Superglobals::empty(),
+            next_anonymous_number: None,
         }
     }
 }

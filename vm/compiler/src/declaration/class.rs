@@ -120,7 +120,9 @@ impl<'a> Compiler<'a> {
         let interfaces = self.resolve_absolute_classes(class.interfaces, "interface name")?;
         let name = name.unwrap_or_else(|| {
             let base = parent.as_ref().or(interfaces.first()).map_or(&b"class"[..], |base| base);
-            let position = format!(":{}${:x}", class.start_line, next_anonymous_number());
+            let number = self.next_anonymous_number.unwrap_or_else(next_anonymous_number);
+            self.next_anonymous_number = self.next_anonymous_number.and(Some(number.wrapping_add(1)));
+            let position = format!(":{}${number:x}", class.start_line);
             Str::intern([base, b"@anonymous\0", &self.file, position.as_bytes()].concat())
         });
         Ok(ClassDecl {

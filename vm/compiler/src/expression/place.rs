@@ -3,7 +3,7 @@
 //! As in PHP, all the keys and names of `$a[f()]->{g()}` are evaluated before any of it is fetched. So a place is
 //! compiled in two steps, and an assigned value goes between them.
 
-use phpr_bytecode::{Access, CallResult, FunctionFlags, Op, Operand, ReferenceUse, Scope, Test};
+use phpr_bytecode::{Access, CallResult, FunctionFlags, Op, Operand, ReferenceUse, Scope, Superglobals, Test};
 use phpr_syntax::ast::{Expr, ExprKind, FunctionKind, Modifiers, Text};
 use phpr_value::{TagSet, Value};
 use smallvec::SmallVec;
@@ -196,13 +196,16 @@ impl<'a> Compiler<'a> {
                 return Ok(Place::of(self.produce(self.mark(), Dest::Operand, Op::FetchGlobals, [])));
             }
             ExprKind::Variable(name) if is_superglobal(name) => {
+                self.superglobals |= Superglobals::named(name);
                 (Place::default(), Link::Named(self.string(name), Scope::Global))
             }
             ExprKind::Variable(name) => return Ok(Place::of(Operand::Var(self.variable(name)))),
             ExprKind::VariableVariable(name) => {
                 self.body.decl.flags |= FunctionFlags::DYNAMIC_VARIABLES;
                 let name = self.name_operand(name)?;
-                let is_global = self.constant_of(name).and_then(Value::as_str).is_some_and(|name| is_superglobal(name));
+                let written = self.constant_of(name).and_then(Value::as_str).cloned().unwrap_or_default();
+                let is_global = is_superglobal(&written);
+                self.superglobals |= Superglobals::named(&written);
                 (Place::default(), Link::Named(name, if is_global { Scope::Global } else { Scope::Local }))
             }
             ExprKind::Index { index: None, .. } if only_reads(access) => fail!(self, "Cannot use [] for reading"),

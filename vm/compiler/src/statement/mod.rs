@@ -104,6 +104,7 @@ impl<'a> Compiler<'a> {
                 self.perform(Op::BindGlobal, [local, name]);
             }
             // A superglobal is global already.
+            ExprKind::Variable(name) => self.superglobals |= phpr_bytecode::Superglobals::named(name),
             _ => {}
         }
         self.release(mark);

@@ -103,7 +103,7 @@ fn construction_site(attribute: &Attribute) -> &'static Func {
         flags,
         params: names.iter().map(|name| Param { name: name.clone(), ..Param::default() }).collect(),
         required_params: names.len() as u32,
-        code: OpArray { instrs, temporaries: 2 + CALL_HEADER_SLOTS, ..OpArray::default() },
+        code: OpArray { instrs, temporaries: 2 + CALL_HEADER_SLOTS, ..OpArray::default() }.into(),
         tables: BodyTables { variables: names.into(), ..BodyTables::default() },
         file: attribute.file.clone(),
         start_line: attribute.line,

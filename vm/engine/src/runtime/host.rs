@@ -57,6 +57,8 @@ pub struct Source<'a> {
     pub disabled_functions: &'a [Vec<u8>],
     /// Present under `zend.multibyte`.
     pub encodings: Option<SourceEncodings>,
+    /// The script is for an image, so it must not depend on what was compiled before.
+    pub is_reproducible: bool,
 }
 
 /// The names that the settings give. Either may be empty.
@@ -84,7 +86,7 @@ pub struct CompileFailure {
 
 /// The compiler and the optimizer.
 pub trait Loader {
-    fn compile(&mut self, source: &Source<'_>) -> Result<&'static Script, CompileFailure>;
+    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure>;
     /// Asked once for each function instance, at its first call. `None` runs the code as compiled.
     fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray>;
 }

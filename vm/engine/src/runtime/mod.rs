@@ -14,6 +14,7 @@ mod quantity;
 mod request;
 mod scripts;
 pub(crate) mod settings;
+mod source_cache;
 pub mod throwable;
 
 pub use backtrace::{Backtrace, TraceOptions};
@@ -23,7 +24,7 @@ pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceEncoding
 pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
-pub use scripts::{OpenedScript, Scripts, Urls, url_scheme};
+pub use scripts::{OpenedScript, ScriptCache, Scripts, Urls, url_scheme};
 pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
 
 use alloc::collections::VecDeque;

@@ -1,8 +1,9 @@
 //! A request from start to end: its global variables, its main script, and the order in which it shuts down.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
-use phpr_bytecode::IncludeKind;
+use phpr_bytecode::{IncludeKind, Script, Superglobals};
 use phpr_value::{Array, KeyRef, Object, ObjectFlags, Str, Value, static_str};
 
 use super::{Layer, LayerFlags, Phase, SourceKind};
@@ -64,27 +65,47 @@ impl Vm {
         self.set_global(&static_str!("_SERVER"), server.into());
     }
 
-    /// `$_ENV` and `$_REQUEST` come to exist when code that names them is compiled.
-    pub(super) fn provide_superglobals_for(&mut self, source: &[u8]) {
-        for start in memchr::memmem::find_iter(source, b"$_") {
-            let names = [static_str!("_ENV"), static_str!("_REQUEST")];
-            let Some(name) = names.iter().find(|name| source[start + 1..].starts_with(name)) else { continue };
-            if self.global(name).is_none() {
-                let is_filled = *name == "_ENV" && self.is_in_variables_order(b'E');
+    /// `$_ENV` and `$_REQUEST` come to exist when code that names them is loaded.
+    pub(super) fn provide_superglobals(&mut self, named: Superglobals) {
+        for name in [static_str!("_ENV"), static_str!("_REQUEST")] {
+            if named.contains(Superglobals::named(&name)) && self.global(&name).is_none() {
+                let is_filled = name == "_ENV" && self.is_in_variables_order(b'E');
                 let contents = if is_filled { self.environment() } else { Array::new() };
-                self.set_global(name, contents.into());
+                self.set_global(&name, contents.into());
             }
         }
     }
 
     /// Runs the request's main script, and deals with whatever it throws.
     pub fn run_main(&mut self, text: &[u8], file: &Str, kind: SourceKind) {
-        if self.run_main_with_neighbours(text, file, kind).is_err() {
+        if self.run_main_with_neighbours(kind, &|vm| vm.load_text(text, file, kind)).is_err() {
             self.finish_unwinding();
         }
     }
 
-    fn run_main_with_neighbours(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result {
+    /// As [`run_main`](Self::run_main), for the file at a real path, which is read only if no cache has it. The error
+    /// is the system's reason why it could not be read, and then nothing has run.
+    pub fn run_main_file(&mut self, file: &Str) -> core::result::Result<(), String> {
+        self.runtime.scripts.included.insert(file.clone(), ());
+        match self.cached_script(file) {
+            Some(script) => {
+                if self.run_main_with_neighbours(SourceKind::File, &|vm| vm.announce(script)).is_err() {
+                    self.finish_unwinding();
+                }
+            }
+            None => {
+                let text = self.host.read_file(file)?;
+                self.run_main(&text, file, SourceKind::File);
+            }
+        }
+        Ok(())
+    }
+
+    fn run_main_with_neighbours(
+        &mut self,
+        kind: SourceKind,
+        load: &dyn Fn(&mut Vm) -> Result<&'static Script>,
+    ) -> Result {
         if let chunk_size @ 1.. = self.ini_int("output_buffering") {
             let chunk_size = if chunk_size == 1 { 0 } else { chunk_size as usize };
             self.push_output_layer(Layer::plain(chunk_size, LayerFlags::STANDARD))?;
@@ -94,7 +115,7 @@ impl Vm {
             _ => Ok(Value::NULL),
         };
         run_neighbour(self, "auto_prepend_file")?;
-        let script = self.compile(text, file, kind)?;
+        let script = load(self)?;
         self.run_script(script)?;
         run_neighbour(self, "auto_append_file").map(drop)
     }

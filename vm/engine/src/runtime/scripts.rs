@@ -1,17 +1,18 @@
 //! Finding, compiling and running scripts: `include`, `require` and `eval`.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use phpr_bytecode::{CompileDiagnostic, FunctionDecl, IncludeKind, Op, Script};
 use phpr_value::{Str, StrBuf, Value};
 
-use super::{ErrorLevel, FailureKind, Source, SourceEncodings, SourceKind};
+use super::source_cache::SourceCache;
+use super::{CompileFailure, ErrorLevel, FailureKind, Source, SourceEncodings, SourceKind};
 use crate::frame::Activation;
-use crate::{Callable, NameTable, Result, Vm};
+use crate::{Callable, Class, Func, NameTable, Result, Vm};
 
-/// The most source text that is kept to recognise code that comes again.
-const CACHE_CAPACITY: usize = if cfg!(target_os = "none") { 8 << 10 } else { 16 << 20 };
+type InstanceOf = fn(&mut Vm, &'static FunctionDecl, Option<&'static Class>) -> &'static Func;
 
 pub struct OpenedScript {
     pub path: Str,
@@ -27,14 +28,31 @@ pub struct Urls {
     pub exists: fn(&mut Vm, &[u8]) -> bool,
 }
 
+/// Compiled scripts by real path: the OPcache, or a program's image. It lasts as long as the worker, and runs no PHP code.
+pub trait ScriptCache {
+    /// As [`Host::real_path`](super::Host::real_path), if the cache knows the answer.
+    fn real_path(&self, vm: &mut Vm, path: &[u8]) -> Option<Str>;
+    /// The same script for as long as the file is unchanged. `None` leaves the file to be read and compiled.
+    fn script(&self, vm: &mut Vm, real_path: &Str) -> Option<&'static Script>;
+}
+
 #[derive(Default)]
 pub struct Scripts {
     /// The real paths of the files that have been loaded, in order.
     pub included: NameTable<()>,
     pub urls: Option<Urls>,
-    /// By file name and text.
-    compiled: hashbrown::HashMap<(Vec<u8>, Vec<u8>), &'static Script>,
-    cached_bytes: usize,
+    pub cache: Option<&'static dyn ScriptCache>,
+    /// Other requests will follow, so even a source that this one loads only once is worth keeping.
+    pub serves_many_requests: bool,
+    pub(super) by_source: SourceCache,
+}
+
+impl Scripts {
+    /// Forgets what belongs to the request. The rest lasts as long as the worker, and holds no value of the request heap.
+    pub fn end_request(&mut self) {
+        self.included = NameTable::default();
+        self.by_source.end_request();
+    }
 }
 
 /// What comes before `://`, if the path is a URL.
@@ -72,16 +90,16 @@ pub(super) fn inclusion_at(active: Activation<'_>) -> Option<&'static str> {
     }
 }
 
-/// Whether a second run could not tell that it shares the first one's code. Classes and top-level static variables
-/// belong to their declaration, so each run needs its own.
-fn can_run_again(script: &Script) -> bool {
-    fn declares_a_class(function: &FunctionDecl) -> bool {
-        !function.tables.classes.is_empty() || function.tables.functions.iter().any(declares_a_class)
-    }
-    script.functions.is_empty() && script.main.tables.static_variables.is_empty() && !declares_a_class(&script.main)
-}
-
 impl Vm {
+    fn real_script_path(&mut self, path: &[u8]) -> Option<Str> {
+        let known = self.runtime.scripts.cache.and_then(|cache| cache.real_path(self, path));
+        known.or_else(|| self.host.real_path(path).map(Str::from))
+    }
+
+    pub(super) fn cached_script(&mut self, real_path: &Str) -> Option<&'static Script> {
+        self.runtime.scripts.cache?.script(self, real_path)
+    }
+
     /// The real path of the file that `include` would choose.
     pub fn resolve_include_path(&mut self, path: &[u8]) -> Option<Str> {
         let path = path.strip_prefix(b"file://").unwrap_or(path);
@@ -89,7 +107,7 @@ impl Vm {
             return None;
         }
         if [&b"/"[..], b"./", b"../"].iter().any(|start| path.starts_with(start)) {
-            return self.host.real_path(path).map(Str::from);
+            return self.real_script_path(path);
         }
         let search_path = self.ini("include_path").unwrap_or_default();
         let beside = self.location().and_then(|(file, _)| Some(&file[..memchr::memrchr(b'/', file)?]));
@@ -98,7 +116,7 @@ impl Vm {
             let candidate = Str::concat(&[directory.strip_prefix(b"file://").unwrap_or(directory), b"/", path]);
             match url_scheme(&candidate) {
                 Some(_) => (self.runtime.scripts.urls?.exists)(self, &candidate).then_some(candidate),
-                None => self.host.real_path(&candidate).map(Str::from),
+                None => self.real_script_path(&candidate),
             }
         })
     }
@@ -116,20 +134,50 @@ impl Vm {
         SourceEncodings { script: script.unwrap_or_default(), internal }
     }
 
-    /// Compiles a script and reports what the compiler has to say, but declares nothing.
-    pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+    fn ask_loader(
+        &mut self,
+        text: &[u8],
+        file: &Str,
+        kind: SourceKind,
+        is_reproducible: bool,
+    ) -> core::result::Result<Script, CompileFailure> {
         let short_open_tag = self.ini_bool("short_open_tag");
         let encodings = self.ini_bool("zend.multibyte").then(|| self.source_encodings(kind));
-        let compiled = self.do_chore(crate::observe::Chore::CompilingSource, |vm| {
+        self.do_chore(crate::observe::Chore::CompilingSource, |vm| {
             let disabled_functions = &vm.functions.disabled;
-            vm.loader.compile(&Source { text, file, kind, short_open_tag, disabled_functions, encodings })
-        });
-        let failure = match compiled {
-            Ok(script) => {
-                self.report_compile_diagnostics(file, &script.diagnostics);
-                self.provide_superglobals_for(text);
-                return self.check().map(|()| script);
-            }
+            vm.loader.compile(&Source {
+                text,
+                file,
+                kind,
+                short_open_tag,
+                disabled_functions,
+                encodings,
+                is_reproducible,
+            })
+        })
+    }
+
+    /// Compiles a file to the same code every time, and reports nothing.
+    pub fn compile_for_image(&mut self, text: &[u8], file: &Str) -> core::result::Result<Script, CompileFailure> {
+        self.ask_loader(text, file, SourceKind::File, true)
+    }
+
+    /// Does what a script can see of its being compiled.
+    pub fn announce(&mut self, script: &'static Script) -> Result<&'static Script> {
+        self.report_compile_diagnostics(&script.main.file, &script.diagnostics);
+        self.provide_superglobals(script.superglobals);
+        self.check().map(|()| script)
+    }
+
+    /// Compiles a script and reports what the compiler has to say, but declares nothing.
+    pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        let script = self.compile_unannounced(text, file, kind)?;
+        self.announce(script)
+    }
+
+    fn compile_unannounced(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        let failure = match self.ask_loader(text, file, kind, false) {
+            Ok(script) => return Ok(Box::leak(Box::new(script))),
             Err(failure) => failure,
         };
         self.report_compile_diagnostics(file, &failure.diagnostics);
@@ -140,23 +188,24 @@ impl Vm {
         })
     }
 
-    fn compile_through_cache(&mut self, text: Vec<u8>, file: &Str, kind: SourceKind) -> Result<&'static Script> {
-        let key = (file.to_vec(), text);
-        if let Some(&script) = self.runtime.scripts.compiled.get(&key) {
-            self.report_compile_diagnostics(file, &script.diagnostics);
-            return self.check().map(|()| script);
+    fn compile_through_cache(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        let short_open_tag = self.ini_bool("short_open_tag");
+        let key = SourceCache::key(text, file, kind, short_open_tag);
+        if let Some(script) = self.runtime.scripts.by_source.take(&key) {
+            return self.announce(script);
         }
-        let script = self.compile(&key.1, file, kind)?;
-        let (scripts, size) = (&mut self.runtime.scripts, key.0.len() + key.1.len());
-        if can_run_again(script) && size <= CACHE_CAPACITY {
-            if scripts.cached_bytes + size > CACHE_CAPACITY {
-                scripts.compiled.clear();
-                scripts.cached_bytes = 0;
-            }
-            scripts.cached_bytes += size;
-            scripts.compiled.insert(key, script);
+        let script = self.compile_unannounced(text, file, kind)?;
+        let scripts = &mut self.runtime.scripts;
+        scripts.by_source.keep(key, script, scripts.serves_many_requests);
+        self.announce(script)
+    }
+
+    /// For a source that this request has not met before.
+    pub(super) fn load_text(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+        match self.runtime.scripts.serves_many_requests {
+            true => self.compile_through_cache(text, file, kind),
+            false => self.compile(text, file, kind),
         }
-        Ok(script)
     }
 
     /// Declares what exists before a script's first line runs.
@@ -167,10 +216,14 @@ impl Vm {
 
     /// Runs a script with the variables, class and object of the running PHP code, if there is any.
     pub fn run_script(&mut self, script: &'static Script) -> Result<Value> {
+        self.run_instance_of(script, Vm::instance_of)
+    }
+
+    fn run_instance_of(&mut self, script: &'static Script, instance_of: InstanceOf) -> Result<Value> {
         self.declare_script(script)?;
         let (scope, this) =
             self.user_frame().map_or((None, Value::NULL), |frame| (frame.func.scope, frame.this.clone()));
-        let main = self.instance_of(&script.main, scope);
+        let main = instance_of(self, &script.main, scope);
         self.call(&Callable::new(main, this), &[])
     }
 
@@ -179,17 +232,20 @@ impl Vm {
         let (file, line) = self.location().map_or((&b"[no active file]"[..], 0), |(file, line)| (file, line));
         name.append(file);
         write!(name, "({line}) : eval()'d code");
-        let script = self.compile_through_cache(code.to_vec(), &name.finish(), SourceKind::Eval)?;
+        let script = self.compile_through_cache(code, &name.finish(), SourceKind::Eval)?;
         self.run_script(script)
     }
 
     /// Reads a script whose path `resolve_include_path` has looked for, with a warning if it cannot.
     pub fn open_script(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
-        if let Some(opened) =
-            self.runtime.scripts.urls.and_then(|urls| (urls.open)(self, resolved.as_ref().unwrap_or(path)))
-        {
-            return opened;
-        }
+        self.open_url(resolved.as_ref().unwrap_or(path)).unwrap_or_else(|| self.open_file(path, resolved))
+    }
+
+    fn open_url(&mut self, path: &Str) -> Option<Option<OpenedScript>> {
+        (self.runtime.scripts.urls?.open)(self, path)
+    }
+
+    fn open_file(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
         let real = resolved.or_else(|| self.host.real_path(path).map(Str::from)).unwrap_or_else(|| path.clone());
         let warn = |vm: &mut Vm, reason: String| {
             vm.raise_in_function(ErrorLevel::WARNING, path, format_args!("Failed to open stream: {reason}"));
@@ -214,16 +270,34 @@ impl Vm {
         if once && resolved.as_ref().is_some_and(|real| self.runtime.scripts.included.contains_key(real)) {
             return Ok(Value::TRUE);
         }
-        let opened = if path.contains(&0) { None } else { self.open_script(path, resolved) };
+        let opened = if path.contains(&0) {
+            None
+        } else if let Some(opened) = self.open_url(resolved.as_ref().unwrap_or(path)) {
+            opened
+        } else if let Some(script) = resolved.as_ref().and_then(|real| self.cached_script(real)) {
+            return self.include_cached(script);
+        } else {
+            self.open_file(path, resolved)
+        };
         self.check()?;
         let Some(OpenedScript { path, text }) = opened else { return self.fail_to_include(path, kind) };
         let is_repeat = self.runtime.scripts.included.insert(path.clone(), ()).is_some();
         let script = match (is_repeat, once) {
             (true, true) => return Ok(Value::TRUE),
             // Most files are read once, so only a second reading is worth the room.
-            (true, false) => self.compile_through_cache(text, &path, SourceKind::File)?,
-            (false, _) => self.compile(&{ text }, &path, SourceKind::File)?,
+            (true, false) => self.compile_through_cache(&{ text }, &path, SourceKind::File)?,
+            (false, _) => self.load_text(&{ text }, &path, SourceKind::File)?,
         };
+        self.run_script(script)
+    }
+
+    fn include_cached(&mut self, script: &'static Script) -> Result<Value> {
+        let is_repeat = self.runtime.scripts.included.insert(script.main.file.clone(), ()).is_some();
+        self.announce(script)?;
+        // Each run of top-level code has static variables of its own.
+        if is_repeat && !script.main.tables.static_variables.is_empty() {
+            return self.run_instance_of(script, |_, main, scope| Func::new(main, scope).leak());
+        }
         self.run_script(script)
     }
 
