@@ -39,6 +39,22 @@ pub fn chosen(vm: &mut Vm, given: Option<&Resource>) -> Result<Resource> {
     }
 }
 
+/// The options that a context has for one wrapper.
+pub fn options_for(context: &Resource, wrapper: &str) -> Array {
+    let options = context.data::<Context>().and_then(|context| context.options.get_named(wrapper)?.as_array().cloned());
+    options.unwrap_or_default()
+}
+
+pub fn set_option(context: &Resource, wrapper: &str, name: &str, value: Value) {
+    if let Some(mut context) = context.data::<Context>() {
+        context.set(&wrapper.into(), &name.into(), value);
+    }
+}
+
+pub fn notification_callback(context: &Resource) -> Option<Value> {
+    context.data::<Context>()?.notification.clone()
+}
+
 /// Acts on a context, or on a stream's.
 fn with_context<T>(vm: &mut Vm, resource: &Resource, action: impl FnOnce(&mut Context) -> T) -> Result<T> {
     let of_stream = stream::inspect(resource, |stream| stream.context.get_or_insert_with(|| new_context(vm)).clone());

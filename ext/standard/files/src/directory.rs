@@ -9,6 +9,7 @@ use phpr_engine::value::ResourceData;
 
 use crate::backend::user::Instance;
 use crate::context;
+use crate::protocol::Protocol;
 use crate::system::{as_path, reason, refuse_nul, text_of};
 use crate::wrapper::{self, Wrapper};
 
@@ -23,6 +24,7 @@ pub fn entries_of(path: &[u8]) -> io::Result<Vec<Str>> {
 
 enum Listing {
     Plain { path: Str, names: std::vec::IntoIter<Str> },
+    Provided { names: Vec<Str>, next: usize },
     User(Instance),
 }
 
@@ -46,6 +48,9 @@ impl Listing {
                     wrapper::open_instance(vm, class, Some(context), "dir_opendir", &[path.into(), 0.into()]);
                 instance.map(Listing::User).map_err(|why| (why, None))
             }
+            Some((Wrapper::Provided(Protocol { tree: Some(tree), .. }), _)) => {
+                (tree.list)(vm, path).map(|names| Listing::Provided { names, next: 0 }).map_err(|why| (why, None))
+            }
             _ => Err(("not implemented".into(), None)),
         };
         opened.map_err(|(why, error)| {
@@ -57,6 +62,7 @@ impl Listing {
     fn next(&mut self, vm: &mut Vm) -> Option<Str> {
         match self {
             Listing::Plain { names, .. } => names.next(),
+            Listing::Provided { names, next } => names.get(*next).cloned().inspect(|_| *next += 1),
             Listing::User(instance) => {
                 let answer = instance.call(vm, "dir_readdir", &[]).filter(|answer| answer.as_bool().is_none())?;
                 vm.to_str(&answer).ok()
@@ -67,6 +73,7 @@ impl Listing {
     fn rewind(&mut self, vm: &mut Vm) {
         match self {
             Listing::Plain { path, names } => *names = entries_of(path).unwrap_or_default().into_iter(),
+            Listing::Provided { next, .. } => *next = 0,
             Listing::User(instance) => drop(instance.try_call(vm, "dir_rewinddir", &[])),
         }
     }

@@ -2,24 +2,25 @@
 
 #![forbid(unsafe_code)]
 
-mod backend;
-mod context;
+pub mod backend;
+pub mod context;
 mod csv;
 mod directory;
-mod filter;
+pub mod filter;
 mod glob;
 mod handle;
 mod metadata;
 mod operations;
 mod path;
 mod process;
+pub mod protocol;
 mod select;
 mod shell;
-mod stat;
-mod stream;
-mod system;
+pub mod stat;
+pub mod stream;
+pub mod system;
 mod whole_file;
-mod wrapper;
+pub mod wrapper;
 
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::Urls;

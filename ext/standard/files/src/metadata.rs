@@ -14,12 +14,15 @@ fn stream_get_meta_data(vm: &mut Vm, stream: &Resource) -> Result<Array> {
     with_stream(vm, stream, |vm, stream| {
         let mut data = stream.details.clone();
         if !matches!(stream.backend.name(), "TEMP" | "RFC2397") {
-            data.set_named("timed_out", false);
+            data.set_named("timed_out", stream.backend.has_timed_out());
             data.set_named("blocked", stream.backend.file().is_none_or(is_blocking));
             data.set_named("eof", stream.is_at_end(vm));
         }
         if let Some(instance) = stream.backend.object() {
             data.set_named("wrapper_data", instance);
+        }
+        if let Some(wrapper_data) = &stream.wrapper_data {
+            data.set_named("wrapper_data", wrapper_data);
         }
         if let Some(wrapper) = stream.wrapper {
             data.set_named("wrapper_type", wrapper);

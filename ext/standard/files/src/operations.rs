@@ -13,6 +13,7 @@ use phpr_engine::prelude::*;
 
 use crate::backend::user::*;
 use crate::context;
+use crate::protocol::Protocol;
 use crate::stat::Links;
 use crate::system::{as_path, or_warn, reason, refuse_nul, text_of};
 use crate::wrapper::{self, Wrapper};
@@ -35,6 +36,11 @@ fn perform(
     refuse_nul(vm, 1, path)?;
     let context = context::chosen(vm, operation.context)?;
     let succeeded = match (wrapper::locate(vm, path), operation.method) {
+        (Some((Wrapper::Provided(Protocol { tree: Some(tree), .. }), _)), method)
+            if let Some(succeeded) = (tree.change)(vm, path, method, operation.arguments) =>
+        {
+            succeeded
+        }
         (Some((Wrapper::File, local)), _) => on_file(vm, as_path(local)).is_some(),
         (Some((Wrapper::User { class, .. }, _)), method) => {
             Instance::perform(vm, class, Some(&context), method, &[&[path.into()], operation.arguments].concat())
@@ -81,7 +87,7 @@ fn unlink(vm: &mut Vm, filename: &[u8], context: Option<&Resource>) -> Result<bo
 fn rename(vm: &mut Vm, from: &[u8], to: &[u8], context: Option<&Resource>) -> Result<bool> {
     refuse_nul(vm, 1, from).and_then(|()| refuse_nul(vm, 2, to))?;
     let (source, target) = (wrapper::locate(vm, from), wrapper::locate(vm, to));
-    let can_rename = matches!(source, Some((Wrapper::File | Wrapper::User { .. }, _)));
+    let can_rename = matches!(source, Some((Wrapper::File | Wrapper::User { .. } | Wrapper::Provided(_), _)));
     if can_rename && source.map(|(wrapper, _)| wrapper) != target.map(|(wrapper, _)| wrapper) {
         vm.function_warning("Cannot rename a file across wrapper types");
         return Ok(false);

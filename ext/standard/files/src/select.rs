@@ -22,7 +22,8 @@ const EVENTS: [PollFlags; 3] = [PollFlags::POLLIN, PollFlags::POLLOUT, PollFlags
 
 fn watch(vm: &mut Vm, list: usize, key: KeyRef<'_>, value: &Value) -> Option<Watched> {
     let look = |stream: &mut stream::Stream| {
-        (stream.backend.file().map(File::try_clone), stream.backend.name(), stream.unread().len())
+        let unread = stream.unread().len() + usize::from(stream.backend.has_pending_bytes());
+        (stream.backend.file().map(File::try_clone), stream.backend.name(), unread)
     };
     let (file, name, unread) = stream::inspect(value.as_resource()?, look)?;
     if file.is_none() {

@@ -28,7 +28,7 @@ enum Field {
     Changed = 10,
 }
 
-pub struct Stat([i64; NAMES.len()]);
+pub struct Stat(pub [i64; NAMES.len()]);
 
 impl From<&Metadata> for Stat {
     fn from(file: &Metadata) -> Stat {
@@ -113,6 +113,7 @@ fn stat_through(vm: &mut Vm, (wrapper, path): (Wrapper, &[u8]), links: Links, qu
     match (wrapper, links) {
         (Wrapper::File, Links::Follow) => as_path(path).metadata().ok().as_ref().map(Stat::from),
         (Wrapper::File, Links::Keep) => as_path(path).symlink_metadata().ok().as_ref().map(Stat::from),
+        (Wrapper::Provided(protocol), _) => (protocol.tree?.stat)(vm, path),
         (Wrapper::User { class, .. }, _) => {
             let mut flags = if quietly { STREAM_URL_STAT_QUIET } else { 0 };
             flags |= if links == Links::Keep { STREAM_URL_STAT_LINK } else { 0 };

@@ -9,6 +9,7 @@ use crate::backend::file::{self, Descriptor};
 use crate::backend::memory::{Memory, Output, Temporary};
 use crate::backend::user::{Instance, STREAM_IS_URL, STREAM_USE_PATH, UserStream};
 use crate::filter;
+use crate::protocol::Protocol;
 use crate::stream::Stream;
 use crate::system::{as_path, reason};
 
@@ -17,6 +18,7 @@ pub enum Wrapper {
     Php,
     File,
     Data,
+    Provided(&'static Protocol),
     User { class: &'static Class, is_remote: bool },
 }
 
@@ -25,22 +27,29 @@ const BUILT_IN: [(&str, Wrapper); 3] = [("php", Wrapper::Php), ("file", Wrapper:
 const USES_BLOCKING_PIPE: i64 = 16;
 const OPENS_FOR_INCLUDE: i64 = 0x4080;
 
+#[derive(Default)]
 struct Wrappers {
-    by_scheme: NameTable<Wrapper>,
+    /// Filled on first use.
+    by_scheme: Option<NameTable<Wrapper>>,
     /// What the script's wrappers are in the middle of opening.
     opening: Vec<Str>,
 }
 
-impl Default for Wrappers {
-    fn default() -> Self {
-        let by_scheme = BUILT_IN.iter().map(|&(scheme, wrapper)| (scheme.into(), wrapper)).collect();
-        Wrappers { by_scheme, opening: Vec::new() }
-    }
+fn originals(vm: &Vm) -> impl Iterator<Item = (&'static str, Wrapper)> + use<> {
+    BUILT_IN.into_iter().chain(vm.provided::<Protocol>().map(|protocol| (protocol.scheme, Wrapper::Provided(protocol))))
+}
+
+fn by_scheme(vm: &mut Vm) -> &mut NameTable<Wrapper> {
+    let originals = originals(vm).map(|(scheme, wrapper)| (scheme.into(), wrapper));
+    vm.state::<Wrappers>().by_scheme.get_or_insert_with(|| originals.collect())
 }
 
 impl Wrapper {
     pub fn is_remote(self) -> bool {
-        matches!(self, Wrapper::Data | Wrapper::User { is_remote: true, .. })
+        matches!(
+            self,
+            Wrapper::Data | Wrapper::User { is_remote: true, .. } | Wrapper::Provided(Protocol { is_remote: true, .. })
+        )
     }
 
     pub fn label(self) -> &'static str {
@@ -48,6 +57,7 @@ impl Wrapper {
             Wrapper::Php => "PHP",
             Wrapper::File => "plainfile",
             Wrapper::Data => "RFC2397",
+            Wrapper::Provided(protocol) => protocol.label,
             Wrapper::User { .. } => "user-space",
         }
     }
@@ -55,7 +65,7 @@ impl Wrapper {
 
 /// The wrapper, and the path as it is to see it.
 pub fn locate<'a>(vm: &mut Vm, path: &'a [u8]) -> Option<(Wrapper, &'a [u8])> {
-    let (wrappers, scheme) = (&vm.state::<Wrappers>().by_scheme, url_scheme(path).map(Str::new));
+    let (wrappers, scheme) = (&*by_scheme(vm), url_scheme(path).map(Str::new));
     let for_files = wrappers.get(&static_str!("file")).map(|&wrapper| (wrapper, path));
     let Some(scheme) = scheme else { return for_files };
     match wrappers.get(&scheme).or_else(|| wrappers.get(&scheme.to_lowercase())) {
@@ -108,7 +118,7 @@ impl<'a> Request<'a> {
 }
 
 /// The error is the reason for PHP's `Failed to open stream`.
-type Opened = std::result::Result<Stream, String>;
+pub type Opened = std::result::Result<Stream, String>;
 
 fn open_file(path: &[u8], mode: &[u8]) -> Opened {
     if mode.first().is_none_or(|letter| !b"rwaxc".contains(letter)) {
@@ -254,6 +264,7 @@ fn open_quietly(vm: &mut Vm, request: Request<'_>) -> Opened {
         Wrapper::File => open_file(path, request.mode),
         Wrapper::Php => open_php(vm, request),
         Wrapper::Data => open_data(request),
+        Wrapper::Provided(protocol) => (protocol.open)(vm, Request { path, ..request }),
         Wrapper::User { class, .. } => open_user(vm, class, Request { path, ..request }),
     }?;
     stream.uri.get_or_insert_with(|| full_path.into());
@@ -278,7 +289,7 @@ fn stream_wrapper_register(vm: &mut Vm, protocol: &Str, class: &Str, #[default(0
     let Some(class) = vm.find_class(class)? else {
         return Err(vm.argument_type_error(2, format_args!("must be a valid class name, {class} given")));
     };
-    if vm.state::<Wrappers>().by_scheme.contains_key(protocol) {
+    if by_scheme(vm).contains_key(protocol) {
         vm.function_warning(format_args!("Protocol {protocol}:// is already defined."));
     } else if !protocol.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)) {
         vm.function_warning(format_args!(
@@ -286,7 +297,7 @@ fn stream_wrapper_register(vm: &mut Vm, protocol: &Str, class: &Str, #[default(0
         ));
     } else {
         let wrapper = Wrapper::User { class, is_remote: flags & STREAM_IS_URL != 0 };
-        vm.state::<Wrappers>().by_scheme.insert(protocol.clone(), wrapper);
+        by_scheme(vm).insert(protocol.clone(), wrapper);
         return Ok(true);
     }
     Ok(false)
@@ -294,7 +305,7 @@ fn stream_wrapper_register(vm: &mut Vm, protocol: &Str, class: &Str, #[default(0
 
 #[php_function]
 fn stream_wrapper_unregister(vm: &mut Vm, protocol: &Str) -> bool {
-    let was_registered = vm.state::<Wrappers>().by_scheme.shift_remove(protocol).is_some();
+    let was_registered = by_scheme(vm).shift_remove(protocol).is_some();
     if !was_registered {
         vm.function_warning(format_args!("Unable to unregister URL wrapper for {protocol}://"));
     }
@@ -303,11 +314,11 @@ fn stream_wrapper_unregister(vm: &mut Vm, protocol: &Str) -> bool {
 
 #[php_function]
 fn stream_wrapper_restore(vm: &mut Vm, protocol: &Str) -> bool {
-    let Some(&(_, original)) = BUILT_IN.iter().find(|(scheme, _)| protocol == scheme) else {
+    let Some((_, original)) = originals(vm).find(|(scheme, _)| protocol == scheme) else {
         vm.function_warning(format_args!("{protocol}:// never existed, nothing to restore"));
         return false;
     };
-    if vm.state::<Wrappers>().by_scheme.insert(protocol.clone(), original) == Some(original) {
+    if by_scheme(vm).insert(protocol.clone(), original) == Some(original) {
         vm.function_notice(format_args!("{protocol}:// was never changed, nothing to restore"));
     }
     true
@@ -315,5 +326,5 @@ fn stream_wrapper_restore(vm: &mut Vm, protocol: &Str) -> bool {
 
 #[php_function]
 fn stream_get_wrappers(vm: &mut Vm) -> Array {
-    vm.state::<Wrappers>().by_scheme.keys().collect()
+    by_scheme(vm).keys().collect()
 }

@@ -9,6 +9,8 @@ mod declaration;
 pub mod extract;
 mod internal_iterator;
 
+use core::any::Any;
+
 pub use arguments::coerce_and_run;
 pub use declaration::parse_type;
 pub use internal_iterator::InternalIterator;
@@ -31,6 +33,8 @@ pub struct Extension {
     /// For those of its settings that refuse some values, or that warn.
     pub ini_validators: &'static [(&'static str, crate::runtime::Validator)],
     pub on_request_end: Option<fn(&mut Vm)>,
+    /// What it adds to other extensions, such as stream wrappers. They find it by its type, with [`Vm::provided`].
+    pub provides: &'static [&'static (dyn Any + Sync)],
 }
 
 #[derive(Clone, Copy)]
@@ -122,7 +126,16 @@ impl Extension {
         ini: &[],
         ini_validators: &[],
         on_request_end: None,
+        provides: &[],
     };
+}
+
+impl Vm {
+    /// Everything of one type that the extensions provide.
+    pub fn provided<T: Any>(&self) -> impl Iterator<Item = &'static T> + use<T> {
+        let all = self.extensions.iter().flat_map(|extension| extension.provides);
+        all.filter_map(|&item| (item as &dyn Any).downcast_ref())
+    }
 }
 
 impl ConstantValue {

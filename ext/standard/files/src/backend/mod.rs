@@ -26,7 +26,7 @@ pub enum Tuning {
 }
 
 /// An operation that fails has given whatever notice PHP gives.
-pub trait Backend {
+pub trait Backend: std::any::Any {
     /// The `stream_type` of the stream's metadata.
     fn name(&self) -> &'static str;
     fn read(&mut self, vm: &mut Vm, into: &mut [u8]) -> Option<Chunk>;
@@ -75,6 +75,16 @@ pub trait Backend {
 
     fn file(&self) -> Option<&File> {
         None
+    }
+
+    /// Whether it holds bytes that a read would give although its descriptor has none, as a decrypting layer may.
+    fn has_pending_bytes(&mut self) -> bool {
+        false
+    }
+
+    /// Whether the last read gave up waiting.
+    fn has_timed_out(&self) -> bool {
+        false
     }
 
     /// The instance of a script's wrapper class.

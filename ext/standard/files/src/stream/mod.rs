@@ -22,6 +22,8 @@ pub struct Stream {
     pub uri: Option<Str>,
     /// Metadata that only its wrapper knows.
     pub details: Array,
+    /// The `wrapper_data` of its metadata, if its wrapper is built in.
+    pub wrapper_data: Option<Array>,
     pub context: Option<Resource>,
     pub chunk_size: usize,
     /// Without a read buffer, `fread` takes from the backend only what it was asked for.
@@ -44,6 +46,7 @@ impl Stream {
             mode: mode.into(),
             uri: None,
             details: Array::new(),
+            wrapper_data: None,
             context: None,
             chunk_size: DEFAULT_CHUNK_SIZE,
             read_filters: Chain::default(),
