@@ -24,6 +24,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_strings::CORE,
     &phpr_ext_strings::EXTENSION,
     &phpr_ext_math::EXTENSION,
+    &phpr_ext_media::EXTENSION,
     &phpr_ext_pcre::EXTENSION,
     &phpr_ext_iconv::EXTENSION,
     &phpr_ext_filter::EXTENSION,
@@ -39,6 +40,7 @@ pub static EXTENSIONS: &[&Extension] = &[
 &phpr_ext_hash::files::STANDARD,
     &phpr_ext_random::EXTENSION,
     &phpr_ext_random::STANDARD,
+    &phpr_ext_system::CORE,
     &phpr_ext_system::EXTENSION,
     &phpr_ext_tokenizer::EXTENSION,
 ];

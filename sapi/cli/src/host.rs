@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use phpr_engine::runtime::Host;
+use phpr_engine::runtime::{Host, NameKind};
 
 use crate::{stdout, time_limit};
 
@@ -89,6 +89,15 @@ impl Host for CommandLine {
 
     fn forget_real_paths(&mut self) {
         self.real_directories.clear();
+    }
+
+    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
+        let bytes = |path: &PathBuf| path.as_os_str().as_bytes().to_vec();
+        self.real_directories.iter().map(|(given, real)| (bytes(given), bytes(real))).collect()
+    }
+
+    fn note_undefined(&mut self, kind: NameKind, name: &[u8]) {
+        crate::absent_extensions::note(kind, name);
     }
 
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {

@@ -1,5 +1,9 @@
 //! The `phpr` command.
 
+mod absent_extensions;
+mod configuration;
+mod describe;
+mod each_line;
 mod extensions;
 mod host;
 mod jit;
@@ -46,6 +50,7 @@ fn perform(options: &Options) -> u8 {
         Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
         Action::ProfileDiff => profile::draw_difference(options),
         Action::ListExtensions => print(&extension_list()),
+        Action::Describe(_) => run::on_deep_stack(options, describe::run),
         Action::Help => print(USAGE),
         Action::Version => {
             print(&format!("PHP {} (cli) (phpr {})\n", phpr_engine::runtime::VERSION, env!("CARGO_PKG_VERSION")))
@@ -65,6 +70,9 @@ fn main() {
         stdout::write_error(format!("phpr: {complaint}\n\n{USAGE}"));
         1
     });
+    if status != 0 {
+        absent_extensions::explain_failure();
+    }
     stdout::flush();
     exit_now(status.into());
 }

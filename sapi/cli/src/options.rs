@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use phpr_profiles::{Clock, Rate};
 
+use crate::each_line::EachLine;
+
 pub const USAGE: &str = "\
 Usage: phpr [options] [-f] <file> [--] [args...]
        phpr [options] -r <code> [--] [args...]
@@ -13,13 +15,19 @@ Usage: phpr [options] [-f] <file> [--] [args...]
        phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
        phpr --profile-diff <before.folded> <after.folded> <graph.svg>
 
-  -c <file>        Read settings from this file
-  -n               Read no settings file (the default)
+  -c <path>        Read settings from this file, or from php.ini in this folder
+  -n               Look for no settings files
   -d key[=value]   Set a setting
   -f <file>        Run <file>
   -r <code>        Run <code>, which has no <?php tag
   -l               Only check the syntax of the files
+  -s, -w           Print the file highlighted as HTML, or without comments and layout
+  -R <code>        Run <code> for each line of input, which is in $argn; -F <file> runs a file
+  -B <code>        Run <code> before the first line; -E <code> runs after the last
   -m               List the extensions
+  -i               Print what phpinfo() prints; --ri <name> only for one extension
+  --ini            Name the settings files; --ini=diff lists what was changed
+  --rf <name>      Describe a function; --rc a class, --re an extension
   -v               Show the version
   -h               Show this help
 
@@ -62,6 +70,18 @@ pub enum Input {
     Stdin,
     File(OsString),
     Code(OsString),
+    EachLine(EachLine),
+}
+
+#[derive(PartialEq, Eq, Debug)]
+pub enum Subject {
+    Engine,
+    SettingsFiles,
+    ChangedSettings,
+    ExtensionSettings(OsString),
+    Reflected { class: &'static str, name: OsString },
+    Highlighted,
+    Stripped,
 }
 
 #[derive(PartialEq, Eq, Debug, Default)]
@@ -70,6 +90,7 @@ pub enum Action {
     Run,
     Lint,
     ListExtensions,
+    Describe(Subject),
     ProfileDiff,
     Version,
     Help,
@@ -84,7 +105,10 @@ pub struct Options {
     pub input: Input,
     /// What follows the script.
     pub arguments: Vec<OsString>,
+    /// From other processes.
+    pub hides_arguments: bool,
     pub settings_file: Option<OsString>,
+    pub ignores_settings_files: bool,
     /// Each is `key` or `key=value`.
     pub settings: Vec<OsString>,
     /// `None` if the command line does not say.
@@ -105,11 +129,33 @@ const LONG_NAMES: &[(&str, u8)] = &[
     ("run", b'r'),
     ("syntax-check", b'l'),
     ("modules", b'm'),
+    ("info", b'i'),
+    ("syntax-highlight", b's'),
+    ("syntax-highlighting", b's'),
+    ("strip", b'w'),
+    ("process-begin", b'B'),
+    ("process-code", b'R'),
+    ("process-file", b'F'),
+    ("process-end", b'E'),
+    ("no-chdir", b'C'),
+    ("profile-info", b'e'),
+    ("hide-args", b'H'),
+    ("usage", b'h'),
     ("no-header", b'q'),
     ("version", b'v'),
     ("help", b'h'),
 ];
-const TAKE_A_VALUE: &[u8] = b"cdfr";
+const TAKE_A_VALUE: &[u8] = b"cdfrBRFE";
+const REFLECTORS: &[(&str, &str)] = &[
+    ("rf", "ReflectionFunction"),
+    ("rfunction", "ReflectionFunction"),
+    ("rc", "ReflectionClass"),
+    ("rclass", "ReflectionClass"),
+    ("re", "ReflectionExtension"),
+    ("rextension", "ReflectionExtension"),
+    ("rz", "ReflectionZendExtension"),
+    ("rzendextension", "ReflectionZendExtension"),
+];
 const JIT_MODES: &[(&str, JitMode)] =
     &[("tracing", JitMode::Tracing), ("off", JitMode::Off), ("eager", JitMode::Eager), ("stress", JitMode::Stress)];
 const CLOCKS: &[(&str, Clock)] = &[("cpu", Clock::Cpu), ("wall", Clock::Wall)];
@@ -132,6 +178,10 @@ fn choose<T: Copy>(flag: &str, table: &[(&str, T)], name: Option<&[u8]>) -> Resu
         let names: Vec<&str> = table.iter().map(|&(name, _)| name).collect();
         format!("--{flag}= takes one of: {}", names.join(", "))
     })
+}
+
+fn value_of(attached: Option<&[u8]>, rest: &mut &[OsString]) -> Option<OsString> {
+    attached.map(|text| OsString::from_vec(text.to_vec())).or_else(|| rest.split_off_first().cloned())
 }
 
 impl Options {
@@ -185,6 +235,15 @@ impl Options {
                 self.profile_rate = Some(rate.ok_or_else(complain)?);
             }
             (b"dump", stage) => self.dumps.push(choose("dump", DUMPS, stage)?),
+            (b"ini", None) => self.action = Action::Describe(Subject::SettingsFiles),
+            (b"ini", Some(b"diff")) => self.action = Action::Describe(Subject::ChangedSettings),
+            (flag, name) if matches!(flag, b"ri" | b"rextinfo") || look_up(REFLECTORS, flag).is_some() => {
+                let name = value_of(name, rest).ok_or_else(|| format!("--{} needs a name", flag.escape_ascii()))?;
+                self.action = Action::Describe(match look_up(REFLECTORS, flag) {
+                    Some(class) => Subject::Reflected { class, name },
+                    None => Subject::ExtensionSettings(name),
+                });
+            }
             (name, value) => {
                 let letter =
                     look_up(LONG_NAMES, name).filter(|letter| value.is_none() || TAKE_A_VALUE.contains(letter));
@@ -206,23 +265,38 @@ impl Options {
     }
 
     fn take_letter(&mut self, letter: u8, attached: Option<&[u8]>, rest: &mut &[OsString]) -> Result<(), String> {
-        let mut value = || {
-            let value =
-                attached.map(|text| OsString::from_vec(text.to_vec())).or_else(|| rest.split_off_first().cloned());
-            value.ok_or_else(|| format!("-{} needs an argument", letter as char))
-        };
+        let mut value = || value_of(attached, rest).ok_or_else(|| format!("-{} needs an argument", letter as char));
         match letter {
             b'f' | b'r' if self.input != Input::Stdin => return Err("give one script only, with -f or with -r".into()),
             b'f' => self.input = Input::File(value()?),
             b'r' => self.input = Input::Code(value()?),
+            b'B' | b'R' | b'F' | b'E' => {
+                let mut lines = match std::mem::take(&mut self.input) {
+                    Input::Stdin => EachLine::default(),
+                    Input::EachLine(lines) => lines,
+                    _ => return Err("-B, -R, -F and -E take the place of a script".into()),
+                };
+                *match letter {
+                    b'B' => &mut lines.begin,
+                    b'R' => &mut lines.code,
+                    b'F' => &mut lines.file,
+                    _ => &mut lines.end,
+                } = Some(value()?);
+                self.input = Input::EachLine(lines);
+            }
+            b'i' => self.action = Action::Describe(Subject::Engine),
+            b's' => self.action = Action::Describe(Subject::Highlighted),
+            b'w' => self.action = Action::Describe(Subject::Stripped),
+            b'H' => self.hides_arguments = true,
+            b'n' => self.ignores_settings_files = true,
             b'c' => self.settings_file = Some(value()?),
             b'd' => self.settings.push(value()?),
             b'l' => self.action = Action::Lint,
             b'm' => self.action = Action::ListExtensions,
             b'v' => self.action = Action::Version,
             b'h' | b'?' => self.action = Action::Help,
-            // These ask for what is so anyway: no settings file is looked for, and no header is printed.
-            b'n' | b'q' => {}
+            // These ask for what is so anyway: no header, no change of directory, and line numbers for debuggers.
+            b'q' | b'C' | b'e' => {}
             _ => return Err(format!("unknown option -{}", letter.escape_ascii())),
         }
         Ok(())

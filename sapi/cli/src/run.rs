@@ -6,9 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use corosensei::stack::{DefaultStack, Stack};
 use phpr_engine::Vm;
-use phpr_engine::runtime::{SourceKind, Stage};
+use phpr_engine::runtime::SourceKind;
 use phpr_engine::value::Str;
-use phpr_ext_runtime::ini_syntax::{self, Mode};
 
 use crate::extensions::EXTENSIONS;
 use crate::host::CommandLine;
@@ -47,37 +46,11 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
         vm.native_stack_limit = native_stack_limit;
         vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);
         stdout::set_unbuffered(false);
-        if configure(vm, options) { task(vm, options) } else { FAILURE }
+        crate::configuration::apply(vm, options);
+        task(vm, options)
     });
     std::mem::forget(stack);
     status
-}
-
-fn apply_settings(vm: &mut Vm, text: &[u8], file: &Str) {
-    for (name, value) in &ini_syntax::parse(vm, text, file, Mode::Normal, false).unwrap_or_default() {
-        if let (Some(name), Some(value)) = (name.to_value().as_str(), value.as_str()) {
-            vm.set_ini(name, Some(value.clone()), Stage::Startup);
-        }
-    }
-}
-
-fn configure(vm: &mut Vm, options: &Options) -> bool {
-    if let Some(path) = &options.settings_file {
-        let Some((path, text)) = read_file(vm, path) else { return false };
-        apply_settings(vm, &text, &path);
-        vm.set_ini(b"cfg_file_path", Some(path), Stage::Startup);
-    }
-    for setting in &options.settings {
-        let mut parts = setting.as_bytes().splitn(2, |&byte| byte == b'=');
-        let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
-        // As in PHP, a value that starts with punctuation is text, and any other has the syntax of a settings file.
-        if value.first().is_some_and(|first| first.is_ascii_alphanumeric() || b"\"'".contains(first)) {
-            apply_settings(vm, &[name, b"=", value].concat(), &"Unknown".into());
-        } else {
-            vm.set_ini(name.trim_ascii(), Some(value.into()), Stage::Startup);
-        }
-    }
-    true
 }
 
 /// The real path and the contents, or `None` after a complaint.
@@ -98,6 +71,7 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     let source = match &options.input {
         Input::File(path) => read_file(vm, path).map(|(file, text)| (file, text, SourceKind::File)),
         Input::Code(code) => Some(("Command line code".into(), code.as_bytes().to_vec(), SourceKind::Eval)),
+        Input::EachLine(_) => Some((STDIN_NAME.into(), Vec::new(), SourceKind::Eval)),
         Input::Stdin => read_stdin().map(|text| (STDIN_NAME.into(), text, SourceKind::File)),
     };
     let Some((file, text, kind)) = source else { return FAILURE };
@@ -110,11 +84,17 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     };
     let arguments = options.arguments.iter().map(|argument| Str::new(argument.as_bytes()));
     vm.start_command(&path, &std::iter::once(name).chain(arguments).collect::<Vec<_>>());
+    if options.hides_arguments {
+        phpr_ext_system::title::show(b"phpr");
+    }
     if !crate::profile::start(vm, options, &file) {
         return FAILURE;
     }
     crate::jit::run_with(vm, options, |vm| {
         vm.run_main(&text, &file, kind);
+        if matches!(&options.input, Input::EachLine(lines) if lines.run(vm).is_err()) {
+            vm.finish_unwinding();
+        }
         vm.finish_request()
     })
 }
@@ -131,7 +111,7 @@ pub fn lint(vm: &mut Vm, options: &Options) -> u8 {
     let first = match &options.input {
         Input::File(path) => path,
         Input::Code(code) => return lint_source(vm, &"Command line code".into(), code.as_bytes(), SourceKind::Eval),
-        Input::Stdin => {
+        Input::Stdin | Input::EachLine(_) => {
             return read_stdin().map_or(FAILURE, |text| lint_source(vm, &STDIN_NAME.into(), &text, SourceKind::File));
         }
     };

@@ -51,5 +51,6 @@ pub static CORE: Extension = Extension {
     ],
     constants: CORE_CONSTANTS,
     ini: CORE_SETTINGS,
+    ini_access: crate::runtime::settings::CORE_ACCESS,
     ..Extension::EMPTY
 };

@@ -15,7 +15,7 @@ mod path;
 mod process;
 pub mod protocol;
 mod select;
-mod shell;
+pub mod shell;
 pub mod stat;
 pub mod stream;
 pub mod system;

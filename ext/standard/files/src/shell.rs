@@ -26,6 +26,14 @@ fn start(vm: &mut Vm, command: &[u8], mode: &[u8]) -> std::io::Result<Stream> {
     Ok(Stream::new(descriptor, None, mode))
 }
 
+/// Runs a command with `input`, and returns its exit status if it could be started.
+pub fn feed(vm: &mut Vm, command: &[u8], input: &[u8]) -> Option<i64> {
+    let mut pipe = start(vm, command, b"w").ok()?;
+    // If it stops reading, its status says why.
+    _ = pipe.backend.file().map(|mut file| std::io::Write::write_all(&mut file, input));
+    Some(pipe.close(vm))
+}
+
 /// Lets `read` have the command's output. `None` comes with a warning.
 fn run<T>(
     vm: &mut Vm,
@@ -117,7 +125,7 @@ fn escapeshellarg(vm: &mut Vm, arg: &[u8]) -> Result<StrBuf> {
 }
 
 #[php_function(pure)]
-fn escapeshellcmd(vm: &mut Vm, command: &[u8]) -> Result<StrBuf> {
+pub fn escapeshellcmd(vm: &mut Vm, command: &[u8]) -> Result<StrBuf> {
     refuse_nul(vm, 1, command)?;
     let (command, mut escaped, mut open_quote) = (Vec::from_iter(valid_bytes(command)), StrBuf::new(), None);
     for (index, &byte) in command.iter().enumerate() {

@@ -50,6 +50,16 @@ fn phpversion(vm: &mut Vm, extension: Option<&[u8]>) -> OrFalse<Str> {
     extension.is_none_or(|name| tables_of(vm, name).next().is_some()).then(|| VERSION.into())
 }
 
+/// As a C compiler's `__DATE__` and `__TIME__` give it.
+pub(crate) fn build_date() -> Str {
+    let seconds = ops::str_to_int(env!("BUILD_TIME").as_bytes());
+    let (year, month, day) = phpr_engine::runtime::calendar::date_from_days(seconds / 86_400);
+    let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * (month as usize - 1)..][..3];
+    let mut date = StrBuf::new();
+    write!(date, "{month} {day:2} {year} {:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    date.finish()
+}
+
 #[php_function]
 fn zend_version() -> Str {
     // The language core's major version runs four behind the language's.

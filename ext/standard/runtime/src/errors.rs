@@ -148,7 +148,7 @@ fn error_log(
     message: &Str,
     #[default(0)] message_type: i64,
     destination: Option<&Str>,
-    _additional_headers: Option<&Str>,
+    additional_headers: Option<&Str>,
 ) -> Result<bool> {
     const MAIL: i64 = 1;
     const SOCKET: i64 = 2;
@@ -156,14 +156,21 @@ fn error_log(
     const HOST: i64 = 4;
     match message_type {
         MAIL => {
-            vm.function_warning("Sending mail is not supported");
-            return Ok(false);
+            let mail = [destination, Some(&"PHP error_log message".into()), Some(message), additional_headers];
+            let mail = mail.map(|part| Value::from(part.cloned().unwrap_or_default()));
+            return vm.call_on_behalf("mail", &mail).map(|sent| ops::is_truthy(&sent));
         }
         SOCKET => return Err(vm.value_error("TCP/IP option is not available for error logging")),
         FILE => {
             let path = destination.cloned().unwrap_or_default();
             if path.is_empty() {
                 return Err(vm.value_error("Path must not be empty"));
+            }
+            if vm.find_function(b"file_put_contents").is_some() {
+                const FILE_APPEND: i64 = 8;
+                let written =
+                    vm.call_on_behalf("file_put_contents", &[path.into(), message.into(), FILE_APPEND.into()]);
+                return written.map(|length| length.as_int().is_some());
             }
             let appended = vm.host.append_file(&path, message);
             let complain = |reason| {

@@ -6,12 +6,15 @@
 extern crate alloc;
 
 mod assertion;
+mod browsers;
 mod buffering;
 mod clock;
+pub mod configuration;
 pub mod environment;
 mod errors;
 mod getopt;
 pub mod headers;
+pub mod info;
 pub mod ini_syntax;
 mod life_cycle;
 mod settings;
@@ -29,6 +32,46 @@ pub static CORE: Extension = Extension {
         life_cycle::{exit, exit as die, get_included_files, get_included_files as get_required_files},
         environment::zend_version
     ],
+    constants: constants![
+        configuration::{PHP_CONFIG_FILE_PATH, PHP_CONFIG_FILE_SCAN_DIR},
+        PHP_BUILD_DATE = computed(|_| environment::build_date().into()),
+        ZEND_VM_KIND = "ZEND_VM_KIND_CALL"
+    ],
+    ini: &[
+        ("auto_globals_jit", Some("1")),
+        ("browscap", None),
+        ("doc_root", None),
+        ("docref_ext", Some("")),
+        ("docref_root", Some("")),
+        ("enable_dl", Some("1")),
+        ("extension_dir", Some("")),
+        ("hard_timeout", Some("2")),
+        ("implicit_flush", Some("1")),
+        ("max_input_time", Some("-1")),
+        ("report_memleaks", Some("1")),
+        ("report_zend_debug", Some("0")),
+        ("user_dir", None),
+        ("zend.detect_unicode", Some("1")),
+        ("zend.max_allowed_stack_size", Some("0")),
+        ("zend.reserved_stack_size", Some("0")),
+        ("zend.signal_check", Some("0")),
+    ],
+    ini_access: &[
+        ("auto_globals_jit", 6),
+        ("browscap", 4),
+        ("doc_root", 4),
+        ("enable_dl", 4),
+        ("extension_dir", 4),
+        ("hard_timeout", 4),
+        ("max_input_time", 6),
+        ("user_dir", 4),
+        ("zend.max_allowed_stack_size", 4),
+        ("zend.reserved_stack_size", 4),
+        ("zend.signal_check", 4),
+    ],
+    ini_validators: &[("report_memleaks", |vm, value| {
+        settings::accepts_retired(vm, value, false, "Directive 'report_memleaks' is deprecated")
+    })],
     ..Extension::EMPTY
 };
 
@@ -50,9 +93,12 @@ pub static EXTENSION: Extension = Extension {
             connection_status, ignore_user_abort, set_time_limit, stream_resolve_include_path
         },
         settings::{
-            ini_get, ini_set, ini_set as ini_alter, ini_restore, ini_get_all, ini_parse_quantity, get_cfg_var,
-            get_include_path, set_include_path, php_ini_loaded_file, php_ini_scanned_files, parse_ini_string
-        }
+            ini_get, ini_set, ini_set as ini_alter, ini_restore, ini_get_all, ini_parse_quantity,
+            get_include_path, set_include_path, parse_ini_string
+        },
+        browsers::get_browser,
+        configuration::{dl, get_cfg_var, php_ini_loaded_file, php_ini_scanned_files},
+        info::{phpinfo, phpcredits}
     ],
     classes: &[assertion::AssertionError::CLASS],
     constants: constants![
@@ -62,6 +108,9 @@ pub static EXTENSION: Extension = Extension {
         ASSERT_WARNING = deprecated(assertion::ASSERT_WARNING, "8.3", "as assert_options() is deprecated"),
         ASSERT_EXCEPTION = deprecated(assertion::ASSERT_EXCEPTION, "8.3", "as assert_options() is deprecated"),
         ini_syntax::{INI_SCANNER_NORMAL, INI_SCANNER_RAW, INI_SCANNER_TYPED},
+        info::{INFO_GENERAL, INFO_CREDITS, INFO_CONFIGURATION, INFO_MODULES, INFO_ENVIRONMENT, INFO_VARIABLES},
+        info::{INFO_LICENSE, INFO_ALL, CREDITS_GROUP, CREDITS_GENERAL, CREDITS_SAPI, CREDITS_MODULES, CREDITS_DOCS},
+        info::{CREDITS_FULLPAGE, CREDITS_QA, CREDITS_ALL},
         INI_USER = 1,
         INI_PERDIR = 2,
         INI_SYSTEM = 4,

@@ -48,7 +48,7 @@ fn ini_get_all(vm: &mut Vm, extension: Option<&[u8]>, #[default(true)] details: 
         let mut described = Array::new();
         described.set_named("global_value", setting.initial.clone());
         described.set_named("local_value", setting.value.clone());
-        described.set_named("access", u32::from(setting.access()));
+        described.set_named("access", u32::from(setting.access));
         all.set_named(setting.name, if details { Value::from(described) } else { setting.value.into() });
     }
     Some(all)
@@ -61,22 +61,6 @@ fn ini_parse_quantity(vm: &mut Vm, shorthand: &[u8]) -> i64 {
         vm.warning(complaint);
     }
     quantity
-}
-
-#[php_function(returns = "array|string|false")]
-fn get_cfg_var(vm: &mut Vm, option: &Str) -> OrFalse<Str> {
-    vm.runtime.settings.configured.get(option).cloned()
-}
-
-#[php_function]
-fn php_ini_loaded_file(vm: &mut Vm) -> OrFalse<Str> {
-    vm.runtime.settings.configured.get(&static_str!("cfg_file_path")).cloned()
-}
-
-/// No directory is ever scanned for settings.
-#[php_function]
-fn php_ini_scanned_files() -> OrFalse<Str> {
-    None
 }
 
 #[php_function]
@@ -103,4 +87,12 @@ fn parse_ini_string(
 ) -> Result<OrFalse<Array>> {
     let Some(mode) = ini_syntax::Mode::from_argument(vm, scanner_mode) else { return Ok(None) };
     Ok(ini_syntax::parse(vm, ini_string, &static_str!("Unknown"), mode, process_sections))
+}
+
+/// Takes any value, with a deprecation if it turns the switch to `retired`.
+pub fn accepts_retired(vm: &mut Vm, value: &Str, retired: bool, message: &str) -> bool {
+    if phpr_engine::runtime::parse_switch(value) == retired {
+        vm.function_deprecated(message);
+    }
+    true
 }

@@ -115,3 +115,29 @@ fn strcoll(string1: &[u8], string2: &[u8]) -> i64 {
     let pairs = (0..=string1.len()).map(|index| (byte(string1, index), byte(string2, index)));
     pairs.into_iter().find(|(left, right)| left != right || *left == 0).map_or(0, |(left, right)| left - right)
 }
+
+/// An item is numbered as in the GNU C library: its category in the high half, and its index there in the low.
+#[php_function]
+fn nl_langinfo(vm: &mut Vm, item: i64) -> OrFalse<Str> {
+    const CODESET: usize = 14;
+    const TIME: &str = "Sun|Mon|Tue|Wed|Thu|Fri|Sat|Sunday|Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|\
+        Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|January|February|March|April|May|June|July|August|September|\
+        October|November|December|AM|PM|%a %b %e %H:%M:%S %Y|%m/%d/%y|%H:%M:%S|%I:%M:%S %p||||||";
+    let index = (item & 0xFFFF) as usize;
+    let listed = |items: &str| items.split('|').nth(index).map(Str::from);
+    let answer = match item >> 16 {
+        LC_CTYPE if index == CODESET => {
+            Some(if vm.state::<Locales>().0[LC_CTYPE as usize] == "C" { "ANSI_X3.4-1968" } else { "UTF-8" }.into())
+        }
+        LC_NUMERIC => listed(".||"),
+        LC_TIME => listed(TIME),
+        LC_MONETARY if (7..15).contains(&index) => Some(Str::new(b"\xFF")),
+        LC_MONETARY => listed("|||||||||||||||-"),
+        LC_MESSAGES => listed("^[yY]|^[nN]||"),
+        _ => None,
+    };
+    if answer.is_none() {
+        vm.function_warning(format_args!("Item '{item}' is not valid"));
+    }
+    answer
+}

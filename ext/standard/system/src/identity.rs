@@ -9,10 +9,6 @@ use nix::sys::resource::{self, UsageWho};
 use nix::unistd::{self, User};
 use phpr_engine::prelude::*;
 
-pub fn own_path(_vm: &mut Vm) -> Value {
-    std::env::current_exe().unwrap_or_default().as_os_str().as_bytes().into()
-}
-
 #[php_function]
 fn php_uname(vm: &mut Vm, #[default("a")] mode: &[u8]) -> Result<Str> {
     let system = nix::sys::utsname::uname().map_err(|reason| vm.error(reason.desc()))?;
@@ -42,7 +38,7 @@ fn main_script(vm: &Vm) -> Option<Metadata> {
     std::fs::metadata(OsStr::from_bytes(vm.runtime.scripts.included.first()?.0)).ok()
 }
 
-fn owner(vm: &Vm) -> u32 {
+pub fn owner(vm: &Vm) -> u32 {
     main_script(vm).map_or(unistd::getuid().as_raw(), |file| file.uid())
 }
 

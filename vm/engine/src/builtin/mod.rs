@@ -30,6 +30,8 @@ pub struct Extension {
     pub constants: &'static [(&'static str, ConstantValue)],
     /// Names and defaults.
     pub ini: &'static [(&'static str, Option<&'static str>)],
+    /// For those of its settings that a running script cannot change: PHP's mask of where they can be.
+    pub ini_access: &'static [(&'static str, u8)],
     /// For those of its settings that refuse some values, or that warn.
     pub ini_validators: &'static [(&'static str, crate::runtime::Validator)],
     pub on_request_end: Option<fn(&mut Vm)>,
@@ -124,6 +126,7 @@ impl Extension {
         classes: &[],
         constants: &[],
         ini: &[],
+        ini_access: &[],
         ini_validators: &[],
         on_request_end: None,
         provides: &[],

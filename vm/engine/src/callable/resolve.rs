@@ -254,7 +254,7 @@ impl Vm {
             View::Str(name) => match (self.find_function(name), split_method(name)) {
                 (Some(func), _) => Ok(Callable::new(func, Value::NULL)),
                 (None, Some((class, method))) => self.resolve_dynamic_static(&class, &method),
-                (None, None) => Err(self.error(format_args!("Call to undefined function {name}()"))),
+                (None, None) => Err(self.undefined_function(name)),
             },
             View::Array(pair) if pair.len() != 2 => Err(self.error("Array callback must have exactly two elements")),
             View::Array(pair) => match (pair.get(0).map(Value::view), pair.get(1).map(Value::view)) {

@@ -100,7 +100,7 @@ impl Vm {
         let parent = decl.parent.as_ref().map(|name| self.require_class(name)).transpose()?;
         let mut bases = Bases { parent, ..Bases::default() };
         for name in &decl.traits {
-            let used = self.find_class(name)?.ok_or_else(|| self.error(format_args!("Trait \"{name}\" not found")))?;
+            let used = self.find_class(name)?.ok_or_else(|| self.undefined_class("Trait", name))?;
             if !used.is_trait() {
                 return Err(self.error(format_args!("{} cannot use {used} - it is not a trait", shown(&decl.name))));
             }
@@ -114,7 +114,7 @@ impl Vm {
         }
         for name in decl.interfaces.iter().cloned().chain(implied_interfaces(decl)) {
             let found = self.find_class(&name)?;
-            bases.interfaces.push(found.ok_or_else(|| self.error(format_args!("Interface \"{name}\" not found")))?);
+            bases.interfaces.push(found.ok_or_else(|| self.undefined_class("Interface", &name))?);
         }
         Ok(bases)
     }

@@ -106,7 +106,7 @@ impl Vm {
 
     /// As `find_class`, or PHP's `Class "X" not found`.
     pub fn require_class(&mut self, name: &Str) -> Result<&'static Class> {
-        self.find_class(name)?.ok_or_else(|| self.error(format_args!("Class \"{name}\" not found")))
+        self.find_class(name)?.ok_or_else(|| self.undefined_class("Class", name))
     }
 
     /// `self`, `parent` or `static`, or PHP's error.

@@ -81,6 +81,10 @@ pub struct Errors {
     principal: usize,
 }
 
+/// Provided by an extension that knows more about logs than the host's `append_file`. Given the `error_log` setting,
+/// the time stamp and the line, it tells whether it wrote them.
+pub struct LogWriter(pub fn(&mut Vm, &Str, &str, &[u8]) -> bool);
+
 pub(super) fn text_of(message: impl Display) -> Str {
     let mut text = StrBuf::new();
     write!(text, "{message}");
@@ -172,7 +176,7 @@ impl Vm {
     /// Calls a built-in function as a part of the running one, whose name its warnings then bear.
     pub fn call_on_behalf(&mut self, function: &str, args: &[Value]) -> crate::Result<Value> {
         let func = self.find_function(function.as_bytes());
-        let func = func.ok_or_else(|| self.error(format_args!("Call to undefined function {function}()")))?;
+        let func = func.ok_or_else(|| self.undefined_function(function.as_bytes()))?;
         let outer = core::mem::replace(&mut self.runtime.errors.principal, self.fp.addr());
         let result = self.call(&crate::Callable::new(func, Value::NULL), args);
         self.runtime.errors.principal = outer;
@@ -190,6 +194,19 @@ impl Vm {
 
     pub fn function_deprecated(&mut self, message: impl Display) {
         self.raise_in_function(ErrorLevel::DEPRECATED, b"", message);
+    }
+
+    #[cold]
+    pub fn undefined_function(&mut self, name: &[u8]) -> Throw {
+        self.host.note_undefined(super::NameKind::Function, name);
+        self.error(format_args!("Call to undefined function {}()", Str::new(name)))
+    }
+
+    /// `noun` is `Class`, `Interface` or `Trait`.
+    #[cold]
+    pub(crate) fn undefined_class(&mut self, noun: &str, name: &Str) -> Throw {
+        self.host.note_undefined(super::NameKind::Class, name);
+        self.error(format_args!("{noun} \"{name}\" not found"))
     }
 
     /// Reports a fatal error at the running line.
@@ -325,8 +342,12 @@ impl Vm {
     /// Writes a line to the file that `error_log` names, or else to the error channel.
     pub fn log(&mut self, line: &[u8]) {
         let stamp = super::log_stamp::LogStamp(self.host.now().as_secs());
-        let entry = Str::concat(&[format!("[{stamp}] ").as_bytes(), line, b"\n"]);
-        if self.log_file().is_none_or(|path| self.host.append_file(&path, &entry).is_err()) {
+        let stamp = format!("[{stamp}] ");
+        let is_written = self.log_file().is_some_and(|path| match self.provided::<LogWriter>().next() {
+            Some(LogWriter(write)) => write(self, &path, &stamp, line),
+            None => self.host.append_file(&path, &Str::concat(&[stamp.as_bytes(), line, b"\n"])).is_ok(),
+        });
+        if !is_written {
             self.host.write_error(&Str::concat(&[line, b"\n"]));
         }
     }

@@ -28,6 +28,12 @@ pub trait Host {
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>>;
     /// Links may have changed since `real_path` last answered.
     fn forget_real_paths(&mut self) {}
+    /// The directories whose real paths are remembered, each with that path.
+    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
+        Vec::new()
+    }
+    /// The script is about to be told that a function, class or constant that it uses does not exist.
+    fn note_undefined(&mut self, _kind: NameKind, _name: &[u8]) {}
     /// The error is the system's wording of the reason.
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String>;
     fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)>;
@@ -40,6 +46,13 @@ pub trait Host {
     /// Arranges for [`Interrupt::TimeLimit`](phpr_value::heap::Interrupt) after this much processor time, in place of
     /// any earlier limit.
     fn set_time_limit(&mut self, limit: Option<Duration>);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum NameKind {
+    Function,
+    Class,
+    Constant,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

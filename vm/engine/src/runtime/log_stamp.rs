@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// Seconds since the Unix epoch.
-pub(super) struct LogStamp(pub u64);
+pub struct LogStamp(pub u64);
 
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 

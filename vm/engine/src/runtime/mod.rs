@@ -19,8 +19,9 @@ pub mod throwable;
 
 pub use backtrace::{Backtrace, TraceOptions};
 pub use constants::VERSION;
-pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, Report};
-pub use host::{CompileFailure, FailureKind, Host, Loader, Source, SourceEncodings, SourceKind};
+pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, LogWriter, Report};
+pub use host::{CompileFailure, FailureKind, Host, Loader, NameKind, Source, SourceEncodings, SourceKind};
+pub use log_stamp::LogStamp;
 pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};

@@ -106,7 +106,9 @@ impl Vm {
         kind: SourceKind,
         load: &dyn Fn(&mut Vm) -> Result<&'static Script>,
     ) -> Result {
-        if let chunk_size @ 1.. = self.ini_int("output_buffering") {
+        if let Some(handler) = self.ini("output_handler").filter(|name| !name.is_empty()) {
+            self.call_on_behalf("ob_start", &[handler.into()])?;
+        } else if let chunk_size @ 1.. = self.ini_int("output_buffering") {
             let chunk_size = if chunk_size == 1 { 0 } else { chunk_size as usize };
             self.push_output_layer(Layer::plain(chunk_size, LayerFlags::STANDARD))?;
         }

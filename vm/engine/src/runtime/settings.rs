@@ -34,10 +34,12 @@ pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("internal_encoding", None),
     ("log_errors", Some("0")),
     ("max_execution_time", Some("0")),
+    ("max_memory_limit", Some("-1")),
     ("memory_limit", Some("128M")),
     ("opcache.optimization_level", Some("0x7FFEBFFF")),
     ("output_buffering", Some("0")),
     ("output_encoding", None),
+    ("output_handler", None),
     ("precision", Some("14")),
     ("serialize_precision", Some("-1")),
     ("short_open_tag", Some("1")),
@@ -51,21 +53,23 @@ pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("zend.script_encoding", None),
 ];
 
-/// Settings that a running script cannot change, with PHP's mask of where they can be.
-const FIXED_AT_STARTUP: &[(&str, u8)] = &[
+pub(crate) const CORE_ACCESS: &[(&str, u8)] = &[
     ("allow_url_fopen", 4),
     ("allow_url_include", 4),
     ("arg_separator.input", 6),
     ("auto_append_file", 6),
     ("auto_prepend_file", 6),
     ("disable_functions", 4),
+    ("max_memory_limit", 4),
     ("opcache.optimization_level", 4),
     ("output_buffering", 6),
+    ("output_handler", 6),
     ("short_open_tag", 6),
     ("sys_temp_dir", 4),
     ("variables_order", 6),
     ("zend.multibyte", 2),
 ];
+const CHANGEABLE_BY_SCRIPTS: u8 = 1;
 const CHANGEABLE_ANYWHERE: u8 = 7;
 const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;
 
@@ -81,13 +85,8 @@ pub struct Setting {
     pub value: Option<Str>,
     /// What the script started with.
     pub initial: Option<Str>,
-}
-
-impl Setting {
     /// PHP's mask of `INI_USER`, `INI_PERDIR` and `INI_SYSTEM`.
-    pub fn access(&self) -> u8 {
-        FIXED_AT_STARTUP.iter().find(|(name, _)| *name == self.name).map_or(CHANGEABLE_ANYWHERE, |&(_, mask)| mask)
-    }
+    pub access: u8,
 }
 
 /// Decides whether a setting may take a value, and gives its own warning if not.
@@ -101,7 +100,7 @@ pub struct Settings {
     pub configured: crate::NameTable<Str>,
 
     /// A value that the host configured is being applied.
-    pub(super) is_starting: bool,
+    pub is_starting: bool,
     pub assertions_run: bool,
     pub(crate) optimizes: bool,
     pub(super) exceptions_ignore_arguments: bool,
@@ -139,7 +138,9 @@ impl Vm {
         let mut declared = self.extensions.iter().flat_map(|extension| extension.ini);
         let &(name, default) = declared.find(|(known, _)| known.as_bytes() == name)?;
         let value = default.map(Str::intern);
-        let setting = Setting { name, initial: value.clone(), value };
+        let mut restricted = self.extensions.iter().flat_map(|extension| extension.ini_access);
+        let access = restricted.find(|(known, _)| *known == name).map_or(CHANGEABLE_ANYWHERE, |&(_, mask)| mask);
+        let setting = Setting { name, initial: value.clone(), value, access };
         self.runtime.settings.used.insert(name.as_bytes(), setting.clone());
         Some(setting)
     }
@@ -162,10 +163,11 @@ impl Vm {
             self.runtime.settings.configured.insert(name.into(), value.clone().unwrap_or_default());
         }
         let Some(mut setting) = self.setting(name) else { return false };
-        if stage == Stage::Running && setting.access() != CHANGEABLE_ANYWHERE {
+        if stage == Stage::Running && setting.access & CHANGEABLE_BY_SCRIPTS == 0 {
             return false;
         }
         self.runtime.settings.is_starting = stage == Stage::Startup;
+        let value = if name == b"memory_limit" { value.map(|limit| self.cap_memory_limit(limit)) } else { value };
         let is_accepted = self.apply_setting(&setting, value.as_ref(), stage);
         self.runtime.settings.is_starting = false;
         if !is_accepted {
@@ -195,6 +197,12 @@ impl Vm {
             "ignore_user_abort" => self.host.set_ignore_disconnection(parse_switch(&text)),
             "max_execution_time" => self.restart_time_limit(number),
             "memory_limit" => return self.apply_memory_limit(&text),
+            "max_memory_limit" if parse_quantity(&text).0 >= 0 => {
+                let limit = self.ini("memory_limit").unwrap_or_default();
+                if parse_quantity(&limit).0 as u64 > parse_quantity(&text).0 as u64 {
+                    return self.set_ini(b"memory_limit", Some(text), stage);
+                }
+            }
             "opcache.optimization_level" => self.runtime.settings.optimizes = parse_quantity(&text).0 != 0,
             "zend.assertions" => {
                 let before = self.ini_int("zend.assertions");
@@ -216,6 +224,20 @@ impl Vm {
             }
         }
         true
+    }
+
+    fn cap_memory_limit(&mut self, limit: Str) -> Str {
+        let (wanted, most) = (parse_quantity(&limit).0, self.ini_int("max_memory_limit"));
+        // As unsigned numbers, "no limit" is the greatest.
+        if wanted as u64 <= most as u64 {
+            return limit;
+        }
+        if wanted != -1 {
+            self.warning(format_args!(
+                "Failed to set memory_limit to {wanted} bytes. Setting to max_memory_limit instead (currently: {most} bytes)"
+            ));
+        }
+        self.ini("max_memory_limit").unwrap_or(limit)
     }
 
     fn apply_memory_limit(&mut self, text: &[u8]) -> bool {

@@ -28,6 +28,23 @@ pub trait Filter {
     fn close(&mut self, _vm: &mut Vm) {}
 }
 
+/// Filters that another crate adds, by listing this in its table's `provides`.
+pub struct FilterFactory {
+    /// A name, or a prefix that ends in `.*`.
+    pub pattern: &'static str,
+    pub create: CreateFilter,
+}
+
+/// Given the filter's whole name and its parameters.
+pub type CreateFilter = fn(&mut Vm, &Str, Option<&Value>) -> Option<Box<dyn Filter>>;
+
+fn factory_for(vm: &Vm, name: &[u8]) -> Option<&'static FilterFactory> {
+    vm.provided::<FilterFactory>().find(|factory| match factory.pattern.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix.as_bytes()),
+        None => name == factory.pattern.as_bytes(),
+    })
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub struct FilterId(u64);
 
@@ -78,6 +95,7 @@ fn registered_class(vm: &mut Vm, name: &Str) -> Option<Str> {
 
 fn create(vm: &mut Vm, name: &Str, params: Option<&Value>) -> Option<Box<dyn Filter>> {
     let filter = builtin::create(name)
+        .or_else(|| (factory_for(vm, name)?.create)(vm, name, params))
         .or_else(|| registered_class(vm, name).and_then(|class| user::create(vm, &class, name, params)));
     if filter.is_none() && vm.check().is_ok() {
         vm.function_warning(format_args!("Unable to create or locate filter \"{name}\""));
@@ -191,5 +209,6 @@ fn stream_filter_register(vm: &mut Vm, filter_name: &Str, class: &Str) -> Result
 
 #[php_function]
 fn stream_get_filters(vm: &mut Vm) -> Array {
-    builtin::NAMES.into_iter().map(Str::from).chain(vm.state::<Filters>().registered.keys().cloned()).collect()
+    let provided = vm.provided::<FilterFactory>().map(|factory| factory.pattern);
+    provided.chain(builtin::NAMES).map(Str::from).chain(vm.state::<Filters>().registered.keys().cloned()).collect()
 }

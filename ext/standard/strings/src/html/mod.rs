@@ -218,6 +218,11 @@ impl Rules {
     }
 }
 
+/// As `htmlspecialchars` with its defaults.
+pub fn escaped(vm: &mut Vm, text: &Str) -> Str {
+    htmlspecialchars(vm, text, DEFAULT_FLAGS, None, true)
+}
+
 #[php_function(pure)]
 fn htmlspecialchars(
     vm: &mut Vm,

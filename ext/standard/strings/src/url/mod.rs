@@ -1,6 +1,7 @@
 //! Percent-encoding and the parts of a URL.
 
 pub mod query;
+pub mod rewriter;
 
 use memchr::{memchr, memrchr};
 use phpr_engine::prelude::*;

@@ -74,7 +74,7 @@ pub(super) fn init_function(x: &mut Exec<'_>) -> Result<Flow> {
     let cached = unsafe { ptr::with_exposed_provenance::<Func>(x.ins.cache[0].get()).as_ref() };
     let (name, fallback) = (x.name(Field::A), x.name(Field::B));
     let found = cached.or_else(|| x.vm.find_function(&name)).or_else(|| x.vm.find_function(&fallback));
-    let func = found.ok_or_else(|| x.vm.error(format_args!("Call to undefined function {name}()")))?;
+    let func = found.ok_or_else(|| x.vm.undefined_function(name.as_ref()))?;
     x.ins.cache[0].set(ptr::from_ref(func).expose_provenance());
     x.begin_call(&Callable::new(func, Value::NULL), FrameFlags::empty())
 }

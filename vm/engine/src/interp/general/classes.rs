@@ -14,7 +14,10 @@ pub(super) fn fetch_constant(x: &mut Exec<'_>) -> Result<Flow> {
         let global = x.name(Field::B);
         value = x.vm.use_constant(&global)?;
     }
-    let value = value.ok_or_else(|| x.vm.error(format_args!("Undefined constant \"{name}\"")))?;
+    let value = value.ok_or_else(|| {
+        x.vm.host.note_undefined(crate::runtime::NameKind::Constant, &name);
+        x.vm.error(format_args!("Undefined constant \"{name}\""))
+    })?;
     x.store(value)
 }
 

@@ -87,7 +87,7 @@ fn call_builtin(x: &mut Exec<'_>, name: &str, requirement: &str, accepted: TagSe
     }
     match x.vm.find_function(name.as_bytes()) {
         Some(function) => x.vm.call(&Callable::new(function, Value::NULL), &[value]),
-        None => Err(x.vm.error(format_args!("Call to undefined function {name}()"))),
+        None => Err(x.vm.undefined_function(name.as_ref())),
     }
 }
 
