@@ -49,6 +49,7 @@ reasons! {
     Layout: true, "an array had another layout";
     SharedArray: true, "an array had to be copied";
     TypedReference: true, "a reference was bound to a typed property";
+    FirstUse: false, "the request had not used a class, function or constant yet";
     Interrupt: false, "a destructor, the collector or another interrupt was due";
     Unwinding: false, "a call threw, or left something due";
     Throw: false, "a throw";
@@ -93,6 +94,7 @@ pub struct Exit {
     pub reason: ExitReason,
     resumption: Resumption,
     pub count: Cell<u64>,
+    last_request: Cell<Option<u64>>,
     /// What had been recorded of the instruction when the exit was first taken.
     pub first_seen: OnceCell<Box<Observation>>,
 }
@@ -125,6 +127,7 @@ impl Exit {
             reason,
             resumption,
             count: Cell::new(0),
+            last_request: Cell::new(None),
             first_seen: OnceCell::new(),
         }
     }
@@ -185,7 +188,9 @@ pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, i
     let (fp, ip) = (root.byte_add(exit.frame), vm.body_of(exit.func).at(exit.pc));
     (vm.fp, vm.ip) = (fp, ip);
     vm.interp.beacon.leave_native_code();
-    if exit.reason.is_wrong_guess() {
+    // The interpreter has dealt with a first use, so a second means that the name stands for something else now.
+    let is_repeat = exit.last_request.replace(Some(vm.request_number())) == Some(vm.request_number());
+    if exit.reason.is_wrong_guess() || (exit.reason == ExitReason::FirstUse && is_repeat) {
         exit.note_wrong_guess(vm, tree);
     }
     vm.interp.resume = match exit.resumption {

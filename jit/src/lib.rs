@@ -205,7 +205,7 @@ impl Jit {
         let Some(tree) = self.waiting.remove(&finished.number) else {
             return self.abort_tree(
                 finished.number,
-                "the first destructor, error handler or property hook appeared meanwhile",
+                "a file changed, or the first destructor, error handler or property hook appeared, meanwhile",
             );
         };
         let code = match finished.code {
@@ -235,9 +235,14 @@ impl Jit {
     /// Drops every tree if something has appeared that they were not built to expect. Those that are running leave at
     /// their next return from PHP code.
     fn check_observers(&mut self, vm: &mut Vm) {
-        if std::mem::replace(&mut self.observers, heap::observers()) == self.observers {
-            return;
+        if std::mem::replace(&mut self.observers, heap::observers()) != self.observers {
+            tier::Jit::drop_trees(self, vm);
         }
+    }
+}
+
+impl tier::Jit for Jit {
+    fn drop_trees(&mut self, vm: &mut Vm) {
         let installed = self.anchors.drain().filter_map(|(_, anchor)| anchor.tree);
         let retry = if self.options.mode == Mode::Eager { 1 } else { tunables::RETRY_AFTER };
         for tree in installed.chain(self.waiting.drain().map(|(_, tree)| tree)) {
@@ -245,9 +250,7 @@ impl Jit {
             set_code(vm, tree, None, retry);
         }
     }
-}
 
-impl tier::Jit for Jit {
     fn anchor_is_hot(&mut self, vm: &mut Vm, func: &'static Func, pc: Pc) -> usize {
         self.poll(vm);
         if self.machine.is_none() {

@@ -224,6 +224,16 @@ pub unsafe extern "C" fn new_object(class: &'static Class) -> Object {
     Object::uninitialized(NonNull::from(class).cast(), class.object_flags, class.slots.len() as u32)
 }
 
+/// For a class that the request has made instantiable.
+pub extern "C" fn new_default_object(class: &'static Class) -> Object {
+    class.allocate(class.request_defaults().unwrap_or_default())
+}
+
+/// The reference that is a function's static variable, borrowed; zero if the request has not made it yet.
+pub extern "C" fn static_variable(func: &Func, number: i64) -> usize {
+    func.static_variables.borrow().get(number).and_then(Value::as_reference).map_or(0, Ref::address)
+}
+
 pub extern "C" fn is_instance(vm: &mut Vm, class: &'static Class, of: &'static Class) -> u64 {
     vm.is_instance(class, of).into()
 }

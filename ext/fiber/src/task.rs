@@ -50,7 +50,6 @@ impl Context {
 struct Switchboard {
     /// How the running task hands control back. It lives on that task's native stack.
     yielder: Option<*const Yielder<Value, Value>>,
-    root_function: Option<&'static Func>,
     /// Each task holds a share, so this counts them.
     tasks: Rc<()>,
     /// From tasks that have ended, with the size that the native one was asked for.
@@ -74,7 +73,10 @@ pub enum Stop {
 /// The function of the frame at the bottom of a task's stack, which links it to whoever resumed it last. It is a
 /// built-in that backtraces leave out, and it is never called.
 fn root_function(vm: &mut Vm) -> &'static Func {
-    vm.state::<Switchboard>().root_function.get_or_insert_with(|| {
+    #[derive(Default)]
+    struct Root(Option<&'static Func>);
+
+    vm.worker_state::<Root>().0.get_or_insert_with(|| {
         let decl =
             FunctionDecl { name: Str::intern("{fiber}"), flags: FunctionFlags::INITIALIZER, ..Default::default() };
         Func { builtin: Some(phpr_engine::builtin::abstract_method), ..Func::new(Box::leak(Box::new(decl)), None) }

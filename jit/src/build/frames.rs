@@ -83,7 +83,7 @@ impl Builder<'_> {
         for (position, check) in body.params.iter().enumerate() {
             let index = first + position;
             if position >= argc {
-                variables.push(Some(self.constant(check.default.get()?)));
+                variables.push(Some(self.request_value(&check.default)?));
                 continue;
             }
             let by_reference = func.decl.params[position].by_reference;

@@ -26,6 +26,7 @@ mod objects;
 mod places;
 mod prepare;
 mod references;
+mod request;
 mod slots;
 mod snapshot;
 mod strings;

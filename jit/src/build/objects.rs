@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use phpr_bytecode::{Access, ClassKind, FunctionFlags, Modifiers, Op, Operand, PseudoTypes, RelativeClass, Update};
 use phpr_engine::access::{PlainUse, plain_property, plain_static_property};
-use phpr_engine::class::{Property, PropertyStorage};
+use phpr_engine::class::{Property, PropertyStorage, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
 use phpr_engine::interp::record::{DIRECT, Seen};
@@ -81,7 +81,7 @@ impl Builder<'_> {
         self.scope().body.code.literal(id).as_str()
     }
 
-    /// The class that an operand names, if it is the same whenever the instruction runs.
+    /// The class that an operand names, if it is the same whenever the instruction runs in a request that has it.
     pub(super) fn fixed_class(&mut self, field: Field) -> Option<&'static Class> {
         match self.site.operand(field) {
             Operand::Class(RelativeClass::SelfClass) => self.scope().func.scope,
@@ -90,7 +90,7 @@ impl Builder<'_> {
                 let class = self.called_class()?;
                 self.by_class(class, |class| class)
             }
-            _ => self.name(field).and_then(|name| self.vm.loaded_class(name)),
+            _ => self.name(field).and_then(|name| self.class_named(name)),
         }
     }
 
@@ -111,23 +111,32 @@ impl Builder<'_> {
             let answer = self.query(runtime::is_instance_of_named as _, &args, Region::Volatile);
             return Some(self.is_nonzero(answer));
         };
+        // Another request may give the name to another class, which an instance's own ancestors then show.
+        let may_move = self.vm.serves_many_requests() && wanted.descriptor.is_none() && self.name(Field::B).is_some();
+        let is_wanted = |class: &Class| match may_move {
+            true => class.ancestors.iter().chain(&class.interfaces).any(|base| base.is_named(wanted.name())),
+            false => class.is_a(wanted),
+        };
         if let Some(known) = self.known_class(class) {
-            return Some(self.ir.bool(known.is_a(wanted)));
+            return Some(self.ir.bool(is_wanted(known)));
         }
-        if wanted.decl.modifiers.contains(Modifiers::FINAL) && wanted.decl.kind != ClassKind::Interface {
+        if wanted.decl.modifiers.contains(Modifiers::FINAL) && wanted.decl.kind != ClassKind::Interface && !may_move {
             return Some(self.is_class(class, wanted));
         }
         if self.site.seen.classes.only().is_some() && self.site.instr.a == Operand::This {
-            return self.by_class(class, |class| class.is_a(wanted)).map(|answer| self.ir.bool(answer));
+            return self.by_class(class, is_wanted).map(|answer| self.ir.bool(answer));
         }
-        let args = [self.vm_pointer(), class, self.pointer(wanted)];
+        let (test, args) = match may_move {
+            true => (runtime::is_instance_of_named as _, [self.vm_pointer(), self.pointer(self.site.ins), class]),
+            false => (runtime::is_instance as _, [self.vm_pointer(), class, self.pointer(wanted)]),
+        };
         let answer = match self.site.seen.classes.only() {
             Some(usual) => {
-                let (is_usual, answer) = (self.is_class(class, usual), self.ir.int(usual.is_a(wanted).into()));
+                let (is_usual, answer) = (self.is_class(class, usual), self.ir.int(is_wanted(usual).into()));
                 let is_other = self.not(is_usual);
-                self.call_if(is_other, runtime::is_instance as _, &args, Some(answer))
+                self.call_if(is_other, test, &args, Some(answer))
             }
-            None => self.query(runtime::is_instance as _, &args, Region::Immutable),
+            None => self.query(test, &args, Region::Immutable),
         };
         Some(self.is_nonzero(answer))
     }
@@ -350,7 +359,8 @@ impl Builder<'_> {
             !matches!(self.site.instr.op, Op::FetchStatic(Access::Write | Access::ReadWrite) | Op::AssignStatic(_));
         let (class, usage) = (self.fixed_class(Field::A)?, if is_read { PlainUse::Read } else { PlainUse::Modify });
         let property = plain_static_property(class, self.name(Field::B)?, self.scope().func.scope, usage)?;
-        class.request_initialized.get().then_some(())?;
+        (self.vm.serves_many_requests() || class.has_reached(RequestStage::Initialized)).then_some(())?;
+        self.require_class(class, RequestStage::Initialized);
         let slot = self.pointer(property.request_value.get());
         Some((property, self.ir.address(slot, 0, Region::Static)))
     }
@@ -360,7 +370,8 @@ impl Builder<'_> {
         // SAFETY: no PHP code is running.
         let value = unsafe { &*property.request_value.get() };
         let direct = if value.tag() == Tag::Ref { TagSet::REF } else { DIRECT };
-        self.site.seen.result.or(TagSet::of(value.target().tag())).or(direct)
+        let is_telling = property.class.has_reached(RequestStage::Initialized);
+        self.site.seen.result.or(if is_telling { TagSet::of(value.target().tag()) } else { TagSet::EMPTY }).or(direct)
     }
 
     pub(super) fn fetch_static(&mut self, access: Access) -> Option<()> {
@@ -385,12 +396,16 @@ impl Builder<'_> {
 
     pub(super) fn fetch_constant(&mut self) -> Option<()> {
         let destination = self.destination(Field::Dst)?;
-        let value = match self.site.instr.op {
+        let cell = match self.site.instr.op {
             // SAFETY: this is a constant's fetch.
             Op::FetchConstant => unsafe { cached_constant(self.site.ins) }?,
-            _ => self.fixed_class(Field::A)?.settled_constant(self.name(Field::B)?, self.scope().func.scope)?,
+            _ => {
+                let class = self.fixed_class(Field::A)?;
+                self.require_class(class, RequestStage::Declared);
+                class.plain_constant(self.name(Field::B)?, self.scope().func.scope)?
+            }
         };
-        let value = self.constant(value);
+        let value = self.request_value(cell)?;
         self.finish(destination, value)
     }
 
@@ -403,8 +418,7 @@ impl Builder<'_> {
 
     pub(super) fn bind_static(&mut self) -> Option<()> {
         let func = Some(self.scope().func).filter(|func| !func.has(FunctionFlags::CLOSURE))?;
-        let reference = func.static_variables.borrow().get(i64::from(self.site.instr.b.number()))?.clone();
-        let reference = self.constant(Some(&reference).filter(|reference| reference.tag() == Tag::Ref)?);
+        let reference = self.static_variable(func, self.site.instr.b.number().into())?;
         self.put(Place::Frame(self.index_of(self.site.instr.a)?), reference);
         self.collect_garbage();
         self.go_to(self.site.instr.target()?);

@@ -6,9 +6,10 @@ use phpr_bytecode::{
     Access, ClassKind, FunctionFlags, Modifiers, Operand, RelativeClass, SELECTED_ARGUMENT, TmpId, Visibility,
 };
 use phpr_engine::callable::closure_slot;
-use phpr_engine::class::Method;
+use phpr_engine::class::{Method, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::{FrameFlags, SLOT};
+use phpr_engine::interp::cached_function;
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Class, Frame, Func};
 use phpr_opt::trace::{Address, Binary, Condition, Op, Region, ValueId, Width};
@@ -40,7 +41,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn init_function(&mut self) -> Option<()> {
-        let (func, this) = (self.site.seen.callees.only()?, self.constant(&Value::NULL));
+        // SAFETY: this is a function call's first instruction.
+        let (func, this) = (unsafe { cached_function(self.site.ins) }?, self.constant(&Value::NULL));
+        self.require_function(func);
         let func = self.pointer(func);
         self.begin_call(func, this, None)
     }
@@ -98,10 +101,13 @@ impl Builder<'_> {
     pub(super) fn init_static(&mut self) -> Option<()> {
         let (name, instr, func) = (self.name(Field::B)?, self.site.instr, self.scope().func);
         let class = self.fixed_class(Field::A).filter(|class| class.decl.kind != ClassKind::Trait)?;
+        self.require_class(class, RequestStage::Declared);
         let is_late = instr.a == Operand::Class(RelativeClass::Static);
         let method = match class.resolve_static_method(name, func.scope, None) {
             Some(Method::Direct(method)) if is_late => method,
-            _ => self.site.seen.callees.only().filter(|_| !is_late && !self.site.saw(Seen::UNUSUAL_CALL))?,
+            _ if is_late || self.site.saw(Seen::UNUSUAL_CALL) => return None,
+            // Another request may have recorded another class's method.
+            _ => self.site.seen.callees.iter().find(|&callee| class.method(name) == Some(callee))?,
         };
         let this = if !method.is_static() {
             let this = self.peek(self.scope().base + THIS).borrowed();
@@ -152,14 +158,15 @@ impl Builder<'_> {
             Operand::Number(_) => self.site.seen.classes.only()?,
             _ => self.fixed_class(Field::A)?,
         };
-        let defaults = class.request_defaults.get().filter(|_| class.handlers.create.is_none())?;
         let was_recorded = self.site.seen.classes.iter().any(|recorded| recorded == class);
         let constructor = class.magic.construct.unwrap_or_else(|| self.vm.no_constructor());
-        let result = self.index_of(self.site.instr.b).filter(|_| was_recorded)?;
-        let class_pointer = self.pointer(class);
-        let bits = self.call_helper(runtime::new_object as _, &[class_pointer]);
+        let result = self.index_of(self.site.instr.b).filter(|_| was_recorded && class.handlers.create.is_none())?;
+        self.require_class(class, RequestStage::Instantiable);
+        let (class_pointer, defaults) = (self.pointer(class), class.lasting_defaults());
+        let allocate = if defaults.is_some() { runtime::new_object as _ } else { runtime::new_default_object as _ };
+        let bits = self.call_helper(allocate, &[class_pointer]);
         self.ir.at.facts.remember(Op::Load(Width::Word, self.class_address(bits)), class_pointer);
-        for (default, index) in defaults.iter().zip(0..) {
+        for (default, index) in defaults.unwrap_or_default().iter().zip(0..) {
             let value = self.constant(default);
             let value = self.owned(value);
             self.initialize(

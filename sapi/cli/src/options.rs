@@ -35,6 +35,7 @@ Usage: phpr [options] [-f] <file> [--] [args...]
   --jit-stats      Report on stderr what the JIT did
   --jit-perf-map   Name compiled code for Linux perf
   --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace, asm or forms; may be repeated
+  --repeat=<n>     Run the script as that many requests of one worker
   --bench          Time scripts, alone or against other engines
 
   --profile=<file>         Sample the script into a .html, .svg, .folded or .json file
@@ -113,6 +114,8 @@ pub struct Options {
     pub settings: Vec<OsString>,
     /// `None` if the command line does not say.
     pub jit: Option<JitMode>,
+    /// How many requests run the script, if more than one.
+    pub repeat: Option<u32>,
     pub jit_stats: bool,
     pub jit_perf_map: bool,
     pub profile: Option<PathBuf>,
@@ -223,6 +226,11 @@ impl Options {
         let mut parts = option.splitn(2, |&byte| byte == b'=');
         match (parts.next().unwrap_or_default(), parts.next()) {
             (b"jit", mode) => self.jit = Some(choose("jit", JIT_MODES, mode)?),
+            (b"repeat", count) => {
+                let count =
+                    count.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok().filter(|&count| count > 0));
+                self.repeat = Some(count.ok_or("--repeat= takes a number from 1")?);
+            }
             (b"jit-stats", None) => self.jit_stats = true,
             (b"jit-perf-map", None) => self.jit_perf_map = true,
             (b"profile", path) => {

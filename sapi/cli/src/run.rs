@@ -67,14 +67,25 @@ fn read_stdin() -> Option<Vec<u8>> {
     std::io::stdin().read_to_end(&mut text).map_err(complain).ok().map(|_| text)
 }
 
-pub fn script(vm: &mut Vm, options: &Options) -> u8 {
-    let source = match &options.input {
-        Input::File(path) => read_file(vm, path).map(|(file, text)| (file, text, SourceKind::File)),
-        Input::Code(code) => Some(("Command line code".into(), code.as_bytes().to_vec(), SourceKind::Eval)),
-        Input::EachLine(_) => Some((STDIN_NAME.into(), Vec::new(), SourceKind::Eval)),
-        Input::Stdin => read_stdin().map(|text| (STDIN_NAME.into(), text, SourceKind::File)),
+/// The main script. It holds nothing of a request's heap, so that several can run it.
+struct Main {
+    file: Vec<u8>,
+    text: Vec<u8>,
+    kind: SourceKind,
+}
+
+fn read_main(vm: &mut Vm, input: &Input) -> Option<Main> {
+    let (file, text, kind) = match input {
+        Input::File(path) => read_file(vm, path).map(|(file, text)| (file.to_vec(), text, SourceKind::File))?,
+        Input::Code(code) => ("Command line code".into(), code.as_bytes().to_vec(), SourceKind::Eval),
+        Input::EachLine(_) => (STDIN_NAME.into(), Vec::new(), SourceKind::Eval),
+        Input::Stdin => (STDIN_NAME.into(), read_stdin()?, SourceKind::File),
     };
-    let Some((file, text, kind)) = source else { return FAILURE };
+    Some(Main { file, text, kind })
+}
+
+fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
+    let file = Str::new(&main.file);
     let (path, name) = match &options.input {
         Input::File(path) => {
             vm.runtime.scripts.included.insert(file.clone(), ());
@@ -87,15 +98,28 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     if options.hides_arguments {
         phpr_ext_system::title::show(b"phpr");
     }
-    if !crate::profile::start(vm, options, &file) {
+    vm.run_main(&main.text, &file, main.kind);
+    if matches!(&options.input, Input::EachLine(lines) if lines.run(vm).is_err()) {
+        vm.finish_unwinding();
+    }
+    vm.finish_request()
+}
+
+pub fn script(vm: &mut Vm, options: &Options) -> u8 {
+    let Some(main) = read_main(vm, &options.input) else { return FAILURE };
+    if !crate::profile::start(vm, options, &Str::new(&main.file)) {
         return FAILURE;
     }
+    if options.repeat.is_some() {
+        vm.expect_many_requests();
+    }
     crate::jit::run_with(vm, options, |vm| {
-        vm.run_main(&text, &file, kind);
-        if matches!(&options.input, Input::EachLine(lines) if lines.run(vm).is_err()) {
-            vm.finish_unwinding();
+        for _ in 1..options.repeat.unwrap_or(1) {
+            run_request(vm, options, &main);
+            // SAFETY: the request has ended, and `main` holds none of its values.
+            unsafe { vm.next_request() };
         }
-        vm.finish_request()
+        run_request(vm, options, &main)
     })
 }
 

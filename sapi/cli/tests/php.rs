@@ -25,7 +25,9 @@ fn fault_of(script: &Path, flags: &[&str]) -> Option<String> {
     command.args(flags).args(["-d", "max_execution_time=120"]).arg(script).current_dir(folder).stdin(Stdio::null());
     let run = command.output().unwrap();
     let as_text = |bytes: &[u8]| bytes.escape_ascii().to_string().replace(&format!("{}/", folder.display()), "");
-    let (printed, expected) = (as_text(&run.stdout), as_text(&fs::read(script.with_extension("out")).unwrap()));
+    let requests = flags.iter().find_map(|flag| flag.strip_prefix("--repeat=")?.parse().ok()).unwrap_or(1);
+    let expected = as_text(&fs::read(script.with_extension("out")).unwrap().repeat(requests));
+    let printed = as_text(&run.stdout);
     let crashed = run.status.code().is_none_or(|status| status == 101);
     (printed != expected || crashed).then(|| {
         let line = printed.split("\\n").zip(expected.split("\\n")).take_while(|(left, right)| left == right).count();
@@ -58,6 +60,11 @@ fn scripts_print_what_php_prints_when_compiled() {
 #[test]
 fn scripts_print_what_php_prints_when_profiled() {
     run_all(&["--jit=eager", concat!("--profile=", env!("CARGO_TARGET_TMPDIR"), "/scripts.folded")]);
+}
+
+#[test]
+fn scripts_print_the_same_in_each_request_of_a_worker() {
+    run_all(&["--jit=eager", "--repeat=2"]);
 }
 
 #[test]

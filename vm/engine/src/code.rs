@@ -14,6 +14,7 @@ use phpr_value::{TagSet, Value};
 use crate::frame::{FrameFlags, HEADER, SLOT};
 use crate::interp::record::Recording;
 use crate::interp::{self, Handler};
+use crate::runtime::RequestValue;
 use crate::{Frame, Func, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -132,7 +133,7 @@ pub struct ParamCheck {
     pub tags: TagSet,
     pub type_decl: Option<&'static TypeDecl>,
     /// What the default evaluated to, once it has passed the type check, where it cannot change.
-    pub default: OnceCell<Value>,
+    pub default: RequestValue,
 }
 
 impl Body {
@@ -146,7 +147,7 @@ impl Body {
         let check = |param: &'static Param| ParamCheck {
             tags: tags(&param.type_decl),
             type_decl: param.type_decl.as_ref(),
-            default: OnceCell::new(),
+            default: RequestValue::default(),
         };
         let body = Body {
             code,

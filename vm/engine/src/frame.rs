@@ -206,7 +206,14 @@ impl Stack {
             handle_alloc_error(Self::layout(size));
         }
         base.expose_provenance();
-        Stack { limit: base.wrapping_add((size / 2).min(1 << 20)), base, size }
+        let mut stack = Stack { limit: base, base, size };
+        stack.rewind();
+        stack
+    }
+
+    /// Puts the limit where it is before anything has run.
+    pub(crate) fn rewind(&mut self) {
+        self.limit = self.base.wrapping_add((self.size / 2).min(1 << 20));
     }
 
     fn layout(size: usize) -> Layout {

@@ -30,6 +30,8 @@ pub struct Func {
     pub fixed_params: u32,
     /// It takes an argument by reference, or has attributes such as `Deprecated`: calls go the general way.
     pub needs_general_call: bool,
+    /// False for a named function that only an earlier request has declared.
+    pub is_declared: Cell<bool>,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     /// Bit `i`: argument `i` is taken by reference. The last bit stands for all the rest.
@@ -71,6 +73,7 @@ impl Func {
             fixed_params: decl.params.len() as u32 - u32::from(variadic.is_some()),
             needs_general_call: decl.params.iter().any(|param| param.by_reference)
                 || decl.attributes.iter().any(|attribute| noticed(&attribute.name)),
+            is_declared: Cell::new(true),
             visibility: decl.visibility,
             modifiers: decl.modifiers,
             by_reference,

@@ -1,4 +1,4 @@
-//! The extensions' state for a request, found by its type.
+//! The extensions' state, found by its type.
 
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
@@ -46,6 +46,12 @@ impl States {
         unsafe { state.cast().as_mut() }
     }
 
+    pub fn clear(&mut self) {
+        self.recent = [None; RECENT];
+        // SAFETY: each came from a box, and is in the table once.
+        self.all.drain().for_each(|(_, state)| drop(unsafe { Box::from_raw(state.as_ptr()) }));
+    }
+
     #[cold]
     fn find(&mut self, id: TypeId, index: usize, make: fn() -> Box<dyn Any>) -> NonNull<dyn Any> {
         let state = *self.all.entry(id).or_insert_with(|| NonNull::from(Box::leak(make())));
@@ -62,7 +68,6 @@ impl Default for States {
 
 impl Drop for States {
     fn drop(&mut self) {
-        // SAFETY: each came from a box, and is in the table once.
-        self.all.values().for_each(|state| drop(unsafe { Box::from_raw(state.as_ptr()) }));
+        self.clear();
     }
 }

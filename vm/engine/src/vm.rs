@@ -55,7 +55,9 @@ pub struct Vm {
     pub generators: generator::State,
     pub collector: gc::State,
     pub runtime: runtime::State,
-    states: crate::states::States,
+    pub(crate) reuse: runtime::Reuse,
+    pub(crate) states: crate::states::States,
+    worker_states: crate::states::States,
 }
 
 impl Vm {
@@ -83,7 +85,9 @@ impl Vm {
             generators: Default::default(),
             collector: Default::default(),
             runtime: Default::default(),
+            reuse: Default::default(),
             states: Default::default(),
+            worker_states: Default::default(),
         });
         vm.collector.since = vm.host.monotonic_time();
         vm
@@ -93,6 +97,12 @@ impl Vm {
     #[inline]
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
         self.states.get()
+    }
+
+    /// An extension's state for all requests. It must hold no value of a request's heap: only interned strings.
+    #[inline]
+    pub fn worker_state<T: Any + Default>(&mut self) -> &mut T {
+        self.worker_states.get()
     }
 
     /// Fails if something, such as a warning's handler, has thrown.

@@ -196,7 +196,11 @@ impl Object {
     /// Drops everything that the object holds, to break a cycle.
     pub fn clear(&self) {
         (0..self.slot_count()).for_each(|index| drop(self.replace_slot(index, Value::UNDEF)));
-        // SAFETY: only the collector calls this, on objects that nothing can reach.
+        self.drop_extras();
+    }
+
+    pub(crate) fn drop_extras(&self) {
+        // SAFETY: it is called only on objects that no script can reach any more.
         drop(unsafe { (*self.0.as_ptr()).extras.take() });
     }
 

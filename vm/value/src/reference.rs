@@ -96,6 +96,11 @@ impl Ref {
         }
     }
 
+    pub(crate) fn drop_type_sources(&self) {
+        // SAFETY: the handle keeps the box alive, and the list is out of it while it is lent.
+        drop(unsafe { (*self.0.as_ptr()).type_sources.take() });
+    }
+
     #[inline(never)]
     pub(crate) unsafe fn destroy(block: NonNull<RefBox>) {
         let reference = block.as_ptr();

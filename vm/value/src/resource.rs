@@ -18,6 +18,8 @@ pub trait ResourceData: Any {
 pub struct ResourceBox {
     count: Cell<i32>,
     id: u32,
+    /// Without an id, its place in the heap's table of such resources.
+    place: Cell<u32>,
     type_name: Cell<&'static str>,
     data: RefCell<Option<Box<dyn ResourceData>>>,
 }
@@ -55,12 +57,35 @@ impl Resource {
 
     /// A resource for the engine's own use, which does not disturb the numbers that scripts see.
     pub fn without_id(data: impl ResourceData) -> Resource {
-        Self::with_id(0, data)
+        let resource = Self::with_id(0, data);
+        // SAFETY: a plain field of this thread's heap.
+        resource.inner().place.set(unsafe { (*heap()).unnumbered_resources.insert(resource.address()) });
+        resource
+    }
+
+    /// Closes and frees every resource, newest first, whoever holds it.
+    pub(crate) unsafe fn free_all() {
+        let unnumbered = &raw mut (*heap()).unnumbered_resources;
+        let addresses = (1..=(*unnumbered).highest_id()).filter_map(|place| (*unnumbered).address_of(place));
+        let mut all = Self::all();
+        all.extend(
+            addresses.map(|address| Resource::clone(&core::mem::ManuallyDrop::new(Self::from_address(address)))),
+        );
+        all.iter().rev().for_each(|resource| drop(resource.close()));
+        all.into_iter().for_each(|resource| Self::destroy(core::mem::ManuallyDrop::new(resource).0));
+        (*unnumbered).clear(usize::MAX);
+        (*heap()).last_resource_id = 0;
     }
 
     fn with_id(id: u32, data: impl ResourceData) -> Resource {
         let type_name = Cell::new(data.type_name());
-        let resource = ResourceBox { count: Cell::new(1), id, type_name, data: RefCell::new(Some(Box::new(data))) };
+        let resource = ResourceBox {
+            count: Cell::new(1),
+            id,
+            place: Cell::new(0),
+            type_name,
+            data: RefCell::new(Some(Box::new(data))),
+        };
         Resource(NonNull::from(Box::leak(Box::new(resource))))
     }
 
@@ -97,7 +122,10 @@ impl Resource {
 
     #[inline(never)]
     pub(crate) unsafe fn destroy(resource: NonNull<ResourceBox>) {
-        (*heap()).resources.remove(&resource.as_ref().id);
+        match resource.as_ref().id {
+            0 => (*heap()).unnumbered_resources.remove(resource.as_ref().place.get()),
+            id => _ = (*heap()).resources.remove(&id),
+        }
         drop(Box::from_raw(resource.as_ptr()));
     }
 }

@@ -7,10 +7,12 @@ mod arguments;
 mod declaration;
 #[doc(hidden)]
 pub mod extract;
+mod index;
 mod internal_iterator;
 
 use core::any::Any;
 
+pub(crate) use self::index::Index;
 pub use arguments::coerce_and_run;
 pub use declaration::parse_type;
 pub use internal_iterator::InternalIterator;

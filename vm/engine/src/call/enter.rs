@@ -47,7 +47,7 @@ impl Vm {
         self.ensure_stack(fp.cast::<u8>().wrapping_add((*fp).size()))?;
         for (index, check) in (0..fixed).zip(&body.params) {
             let slot = (*fp).slot(index);
-            let mut reusable = false;
+            let mut reusable = None;
             if (*slot).is_undef() {
                 if let Some(known) = check.default.get() {
                     slot.write(known.clone());
@@ -57,15 +57,18 @@ impl Vm {
                 let default = default.filter(|_| index >= func.decl.required_params);
                 let default = default.ok_or_else(|| self.missing_argument(&*fp, index))?;
                 slot.write(self.evaluate(default, func.scope)?);
-                reusable = !matches!(default, Initializer::Code(code) if code.makes_objects);
+                let makes_objects = matches!(default, Initializer::Code(code) if code.makes_objects);
+                reusable = (!makes_objects).then(|| crate::runtime::Origin::of(default));
             }
             let given = (*slot).tag();
             if let Some(declared) = check.type_decl.filter(|_| !check.tags.has(given)) {
                 self.check_argument(&*fp, index, &mut *slot, declared)?;
             }
             // Whether a coercion is allowed depends on the caller.
-            if reusable && (given == (*slot).tag() || (*slot).as_float().is_some() && given == phpr_value::Tag::Int) {
-                check.default.get_or_init(|| (*slot).clone());
+            if let Some(origin) = reusable
+                && (given == (*slot).tag() || (*slot).as_float().is_some() && given == phpr_value::Tag::Int)
+            {
+                self.settle(&check.default, (*slot).clone(), origin);
             }
         }
         if let Some(check) = body.params.get(fixed as usize) {

@@ -4,19 +4,35 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
-use phpr_bytecode::FunctionDecl;
+use phpr_bytecode::{FunctionDecl, Op};
 
-use crate::builtin::BuiltinFunction;
+use crate::builtin::{BuiltinFunction, Index};
 use crate::{Class, Func, Result, Vm};
 
 #[derive(Default)]
 pub struct Registry {
-    /// By lower-case name.
+    /// By lower-case name; those of earlier requests too.
     by_name: HashMap<Box<[u8]>, &'static Func>,
     declared: Vec<&'static Func>,
     pub(crate) disabled: Vec<Vec<u8>>,
     instances: HashMap<(*const FunctionDecl, Option<*const Class>), &'static Func>,
     pub(super) closure_class: Option<&'static Class>,
+    builtins: Index<&'static BuiltinFunction>,
+    /// In a VM that serves many requests: the lower-case names in namespaces that calls have passed over.
+    fallbacks: HashMap<Box<[u8]>, Fallback>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fallback {
+    /// No request has declared the name.
+    Always,
+    Sometimes,
+}
+
+impl Registry {
+    pub(crate) fn end_request(&mut self) {
+        self.declared.drain(..).for_each(|func| func.is_declared.set(false));
+    }
 }
 
 impl Vm {
@@ -24,13 +40,15 @@ impl Vm {
     pub fn find_function(&mut self, name: &[u8]) -> Option<&'static Func> {
         let name = name.strip_prefix(b"\\").unwrap_or(name);
         if let Some(&func) = self.functions.by_name.get(name) {
-            return Some(func);
+            return func.is_declared.get().then_some(func);
         }
         let lowercase = name.to_ascii_lowercase();
         if let Some(&func) = self.functions.by_name.get(lowercase.as_slice()) {
-            return Some(func);
+            return func.is_declared.get().then_some(func);
         }
-        let descriptor = self.builtin_functions().find(|function| function.name.as_bytes() == lowercase)?;
+        let all = || self.extensions.iter().flat_map(|table| table.functions).map(|&found| (found.name, found));
+        let descriptor = self.functions.builtins.find(&lowercase, <[u8]>::eq_ignore_ascii_case, all);
+        let descriptor = descriptor.filter(|_| !self.functions.disabled.contains(&lowercase))?;
         let decl = Box::leak(Box::new(descriptor.declaration(self)));
         let func = Func::new_builtin(descriptor, decl, None).leak();
         self.functions.by_name.insert(lowercase.into(), func);
@@ -46,7 +64,7 @@ impl Vm {
 
     /// Applies the `disable_functions` setting, before any script runs.
     pub(crate) fn disable_functions(&mut self) {
-        let list = self.ini("disable_functions").unwrap_or_default();
+        let list = self.ini("disable_functions").filter(|_| self.functions.disabled.is_empty()).unwrap_or_default();
         for name in list.split(|byte| matches!(byte, b' ' | b',')).filter(|name| !name.is_empty()) {
             match name {
                 b"exit" | b"die" => self.warning(format_args!("Cannot disable function {}()", name.escape_ascii())),
@@ -69,10 +87,33 @@ impl Vm {
             let message = format_args!("Cannot redeclare function {}(){place}", decl.name);
             return Err(self.fatal_at(&decl.file, decl.start_line, message));
         }
-        let func = Func::new(decl, None).leak();
-        self.functions.by_name.insert(decl.name.to_ascii_lowercase().into(), func);
+        let (func, key) = (self.instance_of(decl, None), decl.name.to_ascii_lowercase());
+        if let Some(fallback @ Fallback::Always) = self.functions.fallbacks.get_mut(key.as_slice()) {
+            *fallback = Fallback::Sometimes;
+            self.forget_called_functions();
+        }
+        func.is_declared.set(true);
+        self.functions.by_name.insert(key.into(), func);
         self.functions.declared.push(func);
         Ok(())
+    }
+
+    /// Whether a call that found nothing under `name` in its namespace may remember the global function for good.
+    pub(crate) fn may_cache_fallback(&mut self, name: &[u8]) -> bool {
+        if !self.serves_many_requests() {
+            return true;
+        }
+        let key = name.to_ascii_lowercase().into_boxed_slice();
+        let first = if self.functions.by_name.contains_key(&key) { Fallback::Sometimes } else { Fallback::Always };
+        *self.functions.fallbacks.entry(key).or_insert(first) == Fallback::Always
+    }
+
+    #[cold]
+    fn forget_called_functions(&mut self) {
+        let bodies = self.functions.instances.values().copied().chain(self.classes.methods_ever_linked());
+        let calls = bodies.filter_map(|func| func.body.get()).flat_map(|body| body.instructions());
+        calls.filter(|ins| ins.op == Op::InitFunction).for_each(|ins| ins.cache[0].set(0));
+        self.with_jit(|jit, vm| jit.drop_trees(vm));
     }
 
     /// The one instance of a closure's, an initializer's or top-level code's declaration in a scope.

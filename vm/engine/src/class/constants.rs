@@ -5,8 +5,9 @@ use core::fmt::Display;
 use phpr_bytecode::{FunctionFlags, Initializer};
 use phpr_value::{Str, Value, ops};
 
-use super::{Class, ClassConstant, TypeContext, find_attribute};
+use super::{Class, ClassConstant, RequestStage, TypeContext, find_attribute};
 use crate::frame::class_as_this;
+use crate::runtime::{Origin, RequestValue};
 use crate::{Callable, Result, Vm};
 
 impl ClassConstant {
@@ -30,14 +31,14 @@ impl ClassConstant {
 }
 
 impl Class {
-    /// The value of `Class::name` in `scope`, if it is known and fetching it again would do nothing else.
-    pub fn settled_constant(&'static self, name: &Str, scope: Option<&Class>) -> Option<&'static Value> {
+    /// Where the value of `Class::name` is kept, if fetching it in `scope` does nothing else once it is known.
+    pub fn plain_constant(&'static self, name: &Str, scope: Option<&Class>) -> Option<&'static RequestValue> {
         let constant = self.constants.get(name)?;
         let plain = constant.is_visible_from(scope)
             && !self.is_trait()
             && !constant.is_deprecated()
-            && (!self.is_enum() || self.decl.backing_type.is_none() || self.request_cases.get().is_some());
-        constant.request_value.get().filter(|_| plain)
+            && (!self.is_enum() || self.decl.backing_type.is_none() || self.request_cases.last_tag().is_some());
+        plain.then_some(&constant.request_value)
     }
 }
 
@@ -89,7 +90,7 @@ impl Vm {
             constant.reporting.set(false);
             reported?;
         }
-        if !class.request_initialized.get()
+        if !class.has_reached(RequestStage::Initialized)
             && class.decl.backing_type.is_some()
             && class.descriptor.is_none()
             && !self.in_constant_expression()
@@ -131,6 +132,7 @@ impl Vm {
             let message = format_args!("Cannot assign {given} to class constant {class}::{name} of type {type_decl}");
             return Err(self.type_error(message));
         }
-        Ok(constant.request_value.get_or_init(|| value).clone())
+        let origin = decl.value.as_ref().map_or(Origin::Literal, Origin::of);
+        Ok(self.settle(&constant.request_value, value, origin).clone())
     }
 }

@@ -9,7 +9,7 @@ use phpr_bytecode::{ClassDecl, ClassKind, Script};
 use phpr_value::{Str, static_str};
 
 use super::link::{Bases, Complaint, Linked, Remark, link};
-use super::{Class, find_attribute};
+use super::{Class, RequestStage, find_attribute};
 use crate::builtin::BuiltinClass;
 use crate::{Result, Throw, Vm};
 
@@ -48,9 +48,10 @@ impl Vm {
                 continue;
             }
             self.require_free_name(decl)?;
-            let linked = link(self, decl, None, Bases { parent, ..Bases::default() });
+            let key = decl.name.to_lowercase();
+            let linked = self.link_declared(decl, &key, Bases { parent, ..Bases::default() });
             if linked.refusal.is_some() || linked.postponed.is_empty() {
-                let class = self.bind(linked)?;
+                let class = self.bind(key, linked)?;
                 self.classes.settled.insert(decl, class);
             }
         }
@@ -73,8 +74,9 @@ impl Vm {
                 format_args!("During inheritance of {} with variance dependencies", decl.name),
             ));
         }
-        let linked = link(self, decl, None, bases?);
-        let class = self.bind(linked)?;
+        let key = decl.name.to_lowercase();
+        let linked = self.link_declared(decl, &key, bases?);
+        let class = self.bind(key, linked)?;
         if decl.anonymous {
             self.classes.settled.insert(decl, class);
         }
@@ -120,10 +122,11 @@ impl Vm {
     }
 
     /// Binds the name first, since the classes that the postponed checks load may well extend this one.
-    fn bind(&mut self, linked: Linked) -> Result<&'static Class> {
-        let Linked { class, remarks, postponed, refusal } = linked;
+    fn bind(&mut self, key: Str, linked: Linked) -> Result<&'static Class> {
+        let Linked { class, remarks, postponed, refusal, .. } = linked;
         if refusal.is_none() {
-            self.classes.declared.insert(Str::intern(class.name().to_lowercase()), class);
+            self.classes.declared.insert(key, class);
+            self.advance(class, RequestStage::Declared);
         }
         for remark in remarks {
             self.report_remark(&remark)?;
@@ -139,7 +142,7 @@ impl Vm {
         self.fatal_at(&complaint.file, complaint.line, &complaint.message)
     }
 
-    pub(super) fn report_remark(&mut self, Remark { level, complaint }: &Remark) -> Result {
+    pub(super) fn report_remark(&mut self, Remark { level, complaint, .. }: &Remark) -> Result {
         self.raise_at(*level, &complaint.file, complaint.line, &complaint.message);
         self.check()
     }

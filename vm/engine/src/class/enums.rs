@@ -67,7 +67,7 @@ fn look_up(vm: &mut Vm, frame: &Frame, value: &Value) -> Result<(&'static Class,
         );
     };
     vm.initialize_statics(class)?;
-    let found = class.request_cases.get().and_then(|cases| cases.get(&key)).cloned();
+    let found = class.request_cases.get().and_then(|cases| cases.as_array()?.get(&key)).cloned();
     Ok((class, key, found))
 }
 
@@ -112,7 +112,7 @@ impl Vm {
             }
             cases.set(&key, case);
         }
-        class.request_cases.get_or_init(|| cases);
+        self.settle(&class.request_cases, cases.into(), crate::runtime::Origin::Computed);
         Ok(())
     }
 }

@@ -1,11 +1,14 @@
 //! Global constants. A built-in one is looked up in its extension's table when it is first named.
 
+use alloc::boxed::Box;
+
 use phpr_bytecode::Attribute;
 use phpr_value::{Str, Value};
 
 use super::table::unqualified;
 use super::{Registry, find_attribute};
 use crate::builtin::{ConstantValue, Extension};
+use crate::runtime::{Origin, RequestValue};
 use crate::{Result, Vm};
 
 pub struct GlobalConstant {
@@ -62,9 +65,22 @@ impl Vm {
     }
 
     pub fn builtin_constant(&self, name: &[u8]) -> Option<(&'static Extension, ConstantValue)> {
-        self.extensions.iter().find_map(|&extension| {
-            extension.constants.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, value)| (extension, value))
-        })
+        let all = || {
+            let entries =
+                |&table: &&'static Extension| table.constants.iter().map(move |entry| (entry.0, (table, &entry.1)));
+            self.extensions.iter().flat_map(entries)
+        };
+        self.classes.constant_index.find(name, <[u8]>::eq, all).map(|(extension, &value)| (extension, value))
+    }
+
+    /// Keeps what fetching a constant by this name has given, in a cell that all such fetches share.
+    pub(crate) fn remember_constant(&mut self, name: &Str, value: Value) -> &'static RequestValue {
+        let key = key_of(name);
+        let cell = self.classes.constant_cells.get(&key).copied().unwrap_or_else(|| {
+            *self.classes.constant_cells.entry(Str::intern(key)).or_insert(Box::leak(Box::default()))
+        });
+        self.settle(cell, value, Origin::Computed);
+        cell
     }
 
     /// Whether fetching the constant reports something, so that its value must not be cached.
@@ -97,6 +113,11 @@ impl Vm {
         }
         let file = self.user_frame().map(|frame| frame.func.decl.file.clone()).unwrap_or_default();
         let constant = GlobalConstant { name: name.clone(), value, file, attributes, reporting: false };
+        // Fetches that have fallen back on a global constant keep it, as in PHP. Those to come get this one.
+        if self.classes.constant_cells.get(&key).is_some_and(|cell| cell.get().is_some()) {
+            self.classes.constant_cells.remove(&key);
+            self.note_waste(size_of::<RequestValue>());
+        }
         self.classes.constants.insert(key, constant);
         true
     }

@@ -1,21 +1,65 @@
 //! Making and cloning objects, and the first values of properties.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
 use phpr_bytecode::{ClassKind, Initializer};
 use phpr_value::{Array, Object, ObjectFlags, Value, ops};
 
 use super::methods::ScopeName;
-use super::{Class, ObjectExt, Property, PropertyStorage, TypeContext};
+use super::{Class, ObjectExt, Property, PropertyStorage, RequestStage, TypeContext};
 use crate::access::{LazyKind, LazyState};
+use crate::runtime::reuse::{Origin, is_permanent};
 use crate::{Callable, Func, Result, Vm};
 
+impl Class {
+    /// The slots of a new instance, once the request has made one.
+    #[inline(always)]
+    pub fn request_defaults(&self) -> Option<&[Value]> {
+        // SAFETY: they do not change while the class is instantiable.
+        self.has_reached(RequestStage::Instantiable).then(|| unsafe { &**self.defaults.get() })
+    }
+
+    /// The slots of a new instance, if they are known and no later request can have others.
+    pub fn lasting_defaults(&self) -> Option<&[Value]> {
+        // SAFETY: they never change again.
+        self.has_lasting_defaults.get().then(|| unsafe { &**self.defaults.get() })
+    }
+
+    fn own_statics(&'static self) -> impl Iterator<Item = &'static Property> {
+        let is_own = move |property: &&Property| property.storage == PropertyStorage::Static && property.class == self;
+        self.properties.values().copied().filter(is_own)
+    }
+
+    /// # Safety
+    /// The request must have ended, and its heap must be about to go.
+    pub(crate) unsafe fn end_request(&'static self) {
+        self.request_stage.set(if self.descriptor.is_some() {
+            RequestStage::Declared
+        } else {
+            RequestStage::Undeclared
+        });
+        if self.has_statics.take() {
+            self.own_statics().for_each(|property| property.request_value.get().write(Value::UNDEF));
+        }
+        if !self.has_lasting_defaults.get() {
+            *self.defaults.get() = Box::default();
+        }
+    }
+}
+
 impl Vm {
+    pub(super) fn advance(&mut self, class: &'static Class, stage: RequestStage) {
+        let before = class.request_stage.replace(class.request_stage.get().max(stage));
+        let at_start = if class.descriptor.is_some() { RequestStage::Declared } else { RequestStage::Undeclared };
+        if before == at_start && self.serves_many_requests() {
+            self.reuse.classes.push(class);
+        }
+    }
+
     /// A new instance, with its `create` handler run and no constructor; or PHP's error for an abstract class.
     #[inline]
     pub fn instantiate(&mut self, class: &'static Class) -> Result<Object> {
-        let defaults = match class.request_defaults.get() {
+        let defaults = match class.request_defaults() {
             Some(defaults) => defaults,
             None => self.prepare_instances(class)?,
         };
@@ -33,8 +77,20 @@ impl Vm {
             return Err(self.error(format_args!("Cannot instantiate {noun} {class}")));
         }
         self.initialize_statics(class)?;
-        let defaults = self.evaluate_defaults(class)?;
-        Ok(class.request_defaults.get_or_init(|| defaults))
+        if !class.has_lasting_defaults.get() {
+            let defaults = self.evaluate_defaults(class)?;
+            if let Some(first) = class.request_defaults() {
+                return Ok(first);
+            }
+            let is_literal =
+                |slot: &&Property| slot.decl.default.iter().all(|code| Origin::of(code) == Origin::Literal);
+            let are_literals = class.slots.iter().all(is_literal) && defaults.iter().all(is_permanent);
+            class.has_lasting_defaults.set(are_literals || !self.serves_many_requests());
+            // SAFETY: nothing borrows them before the class is instantiable.
+            unsafe { *class.defaults.get() = defaults };
+        }
+        self.advance(class, RequestStage::Instantiable);
+        Ok(class.request_defaults().unwrap_or_default())
     }
 
     fn evaluate_defaults(&mut self, class: &'static Class) -> Result<Box<[Value]>> {
@@ -63,21 +119,21 @@ impl Vm {
     /// Evaluates the constants and static properties of a class and its ancestors, once.
     #[inline]
     pub fn initialize_statics(&mut self, class: &'static Class) -> Result {
-        if class.request_initialized.get() { Ok(()) } else { self.initialize_lineage(class) }
+        if class.has_reached(RequestStage::Initialized) { Ok(()) } else { self.initialize_lineage(class) }
     }
 
     #[inline(never)]
     fn initialize_lineage(&mut self, class: &'static Class) -> Result {
-        for &class in class.ancestors.iter().filter(|class| !class.request_initialized.get()) {
+        for &class in class.ancestors.iter().filter(|class| !class.has_reached(RequestStage::Initialized)) {
+            // Whatever is evaluated has to be dropped with the request, even if the rest fails.
+            self.advance(class, RequestStage::Declared);
             for &constant in class.constants.values() {
                 if constant.decl.is_case || matches!(constant.decl.value, Some(Initializer::Code(_))) {
                     self.constant_value(constant)?;
                 }
             }
-            let own_static =
-                |property: &&&Property| property.storage == PropertyStorage::Static && property.class == class;
-            let statics: Vec<_> = class.properties.values().filter(own_static).collect();
-            for property in statics {
+            for property in class.own_statics() {
+                class.has_statics.set(true);
                 let value = self.property_default(property)?;
                 // SAFETY: nothing borrows the cell. It has a value only if evaluating led back here, and that one stays.
                 let cell = unsafe { &mut *property.request_value.get() };
@@ -88,7 +144,7 @@ impl Vm {
             if class.decl.backing_type.is_some() {
                 self.index_enum_cases(class)?;
             }
-            class.request_initialized.set(true);
+            self.advance(class, RequestStage::Initialized);
         }
         Ok(())
     }

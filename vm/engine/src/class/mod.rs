@@ -18,7 +18,7 @@ pub use instance::copy_of;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::{Cell, OnceCell, UnsafeCell};
+use core::cell::{Cell, UnsafeCell};
 use core::cmp::Ordering;
 
 use phpr_bytecode::{ClassDecl, ClassKind, ConstantDecl, Modifiers, PropertyDecl, TypeDecl, Visibility};
@@ -27,6 +27,7 @@ use phpr_value::{Array, Cast, Object, ObjectFlags, Str, Value};
 
 use crate::access::ObjectIterator;
 use crate::builtin::BuiltinClass;
+use crate::runtime::RequestValue;
 use crate::{Func, NameTable, Result, Vm};
 
 pub use attributes::find_attribute;
@@ -56,16 +57,32 @@ pub struct Class {
     pub handlers: &'static ObjectHandlers,
     /// What a new instance starts with.
     pub object_flags: ObjectFlags,
-    /// The slots of a new instance. Set once the class is known to be instantiable and its defaults are evaluated.
-    pub request_defaults: OnceCell<Box<[Value]>>,
-    /// Whether its constants and static properties have been evaluated.
-    pub request_initialized: Cell<bool>,
+    pub request_stage: Cell<RequestStage>,
+    /// The slots of a new instance.
+    defaults: UnsafeCell<Box<[Value]>>,
+    /// They are literals, and so stay from request to request.
+    has_lasting_defaults: Cell<bool>,
+    /// The request has given values to static properties of its own.
+    has_statics: Cell<bool>,
     /// A backed enum's cases, by value.
-    pub request_cases: OnceCell<Array>,
+    pub request_cases: RequestValue,
     /// Those that it names itself.
     pub traits: Vec<&'static Class>,
     /// Making a dynamic property is not deprecated: it is `stdClass`, has `#[AllowDynamicProperties]`, or inherits that.
     pub allows_dynamic_properties: bool,
+}
+
+/// How far the present request has got with a class. It never goes back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[repr(u8)]
+pub enum RequestStage {
+    /// Only an earlier request has declared it.
+    Undeclared,
+    Declared,
+    /// Its constants and static properties have been evaluated.
+    Initialized,
+    /// It is concrete, and its properties' defaults have been evaluated.
+    Instantiable,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -98,7 +115,7 @@ pub struct Property {
 pub struct ClassConstant {
     pub class: &'static Class,
     pub decl: &'static ConstantDecl,
-    pub request_value: OnceCell<Value>,
+    pub request_value: RequestValue,
     /// Another constant expression is waiting for its value.
     awaited: Cell<bool>,
     /// Its deprecation message is being worked out, and may name the constant itself.
@@ -236,6 +253,16 @@ impl ObjectHandlers {
 impl Class {
     pub fn name(&self) -> &Str {
         &self.header.name
+    }
+
+    /// Whether this is its own name, in any case, and so not an alias.
+    pub fn is_named(&self, name: &[u8]) -> bool {
+        self.name().eq_ignore_ascii_case(table::unqualified(name))
+    }
+
+    #[inline(always)]
+    pub fn has_reached(&self, stage: RequestStage) -> bool {
+        self.request_stage.get() >= stage
     }
 
     #[inline]

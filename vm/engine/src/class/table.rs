@@ -5,20 +5,21 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use foldhash::fast::FixedState;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use phpr_bytecode::{Attribute, ClassDecl, RelativeClass};
 use phpr_value::Str;
 
-use super::link::Backlog;
-use super::{Autoloader, Class, GlobalConstant};
-use crate::builtin::{BuiltinClass, Extension};
+use super::link::{Backlog, EarlierLink};
+use super::{Autoloader, Class, GlobalConstant, RequestStage};
+use crate::builtin::{BuiltinClass, ConstantValue, Extension, Index};
+use crate::runtime::RequestValue;
 use crate::{Func, NameTable, Result, Throw, Vm};
 
 #[derive(Default)]
 pub struct Registry {
     /// Classes and aliases that scripts declared, by lower-case name.
     pub(super) declared: NameTable<&'static Class>,
-    /// Every spelling that has been resolved. Names are mostly interned, so a hit costs no hashing or case folding.
+    /// Every spelling that has been resolved, in any request. Names are mostly interned, so a hit costs no hashing or case folding.
     by_spelling: HashMap<Str, &'static Class, FixedState>,
     builtin: HashMap<*const BuiltinClass, &'static Class, FixedState>,
     /// Declarations that need no linking when execution reaches them: hoisted and anonymous ones.
@@ -35,9 +36,48 @@ pub struct Registry {
     pub(super) constants: NameTable<GlobalConstant>,
     pub(super) builtin_constants: NameTable<GlobalConstant>,
     pub(super) attribute_sites: HashMap<*const Attribute, &'static Func, FixedState>,
+    pub(super) constant_cells: HashMap<Str, &'static RequestValue, FixedState>,
+    pub(super) constant_index: Index<(&'static Extension, &'static ConstantValue)>,
+    class_index: Index<(&'static Extension, &'static BuiltinClass)>,
+    /// The keys of `by_spelling` that are aliases, or strings of the request.
+    passing_spellings: Vec<Str>,
+    /// In a VM that serves many requests: what each lower-case name has been linked as, newest first.
+    pub(super) earlier_links: HashMap<Str, Vec<EarlierLink>, FixedState>,
+    /// In such a VM: the lower-case names that any request has made aliases.
+    aliases: HashSet<Str, FixedState>,
 }
 
 impl Registry {
+    pub(crate) fn end_request(&mut self) {
+        self.passing_spellings.drain(..).for_each(|name| _ = self.by_spelling.remove(&name));
+        self.declared.clear();
+        self.settled.clear();
+        self.waiting.clear();
+        self.relied_on.clear();
+        self.backlog = Backlog::default();
+        self.autoloaders.clear();
+        self.autoloading.clear();
+        self.constants.clear();
+        self.builtin_constants.clear();
+    }
+
+    pub fn has_been_alias(&self, name: &Str) -> bool {
+        !self.aliases.is_empty() && self.aliases.contains(&Str::new(unqualified(name)).to_lowercase())
+    }
+
+    /// The newest class that any request has declared under this very name.
+    pub fn last_linked(&self, name: &Str) -> Option<&'static Class> {
+        Some(self.earlier_links.get(&Str::new(unqualified(name)).to_lowercase())?.first()?.class)
+    }
+
+    /// The methods and property hooks of the classes that later requests can use again.
+    pub(crate) fn methods_ever_linked(&self) -> impl Iterator<Item = &'static Func> {
+        self.earlier_links.values().flatten().flat_map(|link| {
+            let hooks = link.class.properties.values().flat_map(|property| [property.get_hook, property.set_hook]);
+            link.class.methods.values().copied().chain(hooks.flatten())
+        })
+    }
+
     /// The classes that scripts declared, in order, each under its lower-case name or alias.
     pub fn declared(&self) -> impl Iterator<Item = (&Str, &'static Class)> {
         self.declared.iter().map(|(key, &class)| (key, class))
@@ -70,7 +110,8 @@ impl Vm {
     /// As [`Self::loaded_class`], and quicker.
     #[inline]
     pub fn loaded_class_named(&mut self, name: &Str) -> Option<&'static Class> {
-        self.classes.by_spelling.get(name).copied().or_else(|| self.resolve_spelling(name))
+        let known = self.classes.by_spelling.get(name).copied();
+        known.filter(|class| class.has_reached(RequestStage::Declared)).or_else(|| self.resolve_spelling(name))
     }
 
     #[inline(never)]
@@ -83,16 +124,18 @@ impl Vm {
                 self.link_builtin_once(descriptor)
             }
         };
-        self.classes.by_spelling.insert(name.clone(), class);
+        let is_new = self.classes.by_spelling.insert(name.clone(), class).is_none();
+        if self.serves_many_requests() && ((is_new && name.refcount() > 0) || !class.is_named(name)) {
+            self.classes.passing_spellings.push(name.clone());
+        }
         Some(class)
     }
 
     /// The built-in class with this name, in any case, and its extension.
     pub fn builtin_descriptor(&self, name: &[u8]) -> Option<(&'static Extension, &'static BuiltinClass)> {
-        self.extensions.iter().find_map(|&extension| {
-            let found = extension.classes.iter().find(|class| class.name.as_bytes().eq_ignore_ascii_case(name))?;
-            Some((extension, *found))
-        })
+        let entries =
+            |&table: &&'static Extension| table.classes.iter().map(move |&class| (class.name, (table, class)));
+        self.classes.class_index.find(name, <[u8]>::eq_ignore_ascii_case, || self.extensions.iter().flat_map(entries))
     }
 
     /// Autoloads it if need be.
@@ -153,8 +196,15 @@ impl Vm {
     pub fn alias_class(&mut self, alias: &Str, class: &'static Class) -> bool {
         let free = self.loaded_class_named(alias).is_none();
         if free {
-            self.interp.lookups.0.iter_mut().for_each(|entry| entry.class = 0);
-            self.classes.declared.insert(Str::new(unqualified(alias)).to_lowercase(), class);
+            let key = Str::new(unqualified(alias)).to_lowercase();
+            if !self.serves_many_requests() || self.classes.aliases.insert(Str::intern(&key)) {
+                self.interp.lookups.0.iter_mut().for_each(|entry| entry.class = 0);
+                self.note_waste(key.len() + size_of::<Str>());
+                if self.classes.earlier_links.contains_key(&key) {
+                    self.with_jit(|jit, vm| jit.drop_trees(vm));
+                }
+            }
+            self.classes.declared.insert(key, class);
         }
         free
     }

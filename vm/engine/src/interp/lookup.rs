@@ -8,7 +8,7 @@ use phpr_value::{Object, TagSet};
 
 use crate::access::{PlainUse, plain_property};
 use crate::class::{Method, PropertyStorage};
-use crate::code::{Field, Ins};
+use crate::code::{Field, Ins, Kind};
 use crate::{Class, Func, ObjectExt, Vm};
 
 pub const TABLE_SIZE: usize = if cfg!(target_os = "none") { 64 } else { 8192 };
@@ -207,11 +207,28 @@ impl Vm {
     #[inline]
     pub unsafe fn is_instance_of_named(&mut self, ins: &Ins, class: &'static Class) -> bool {
         let answer = self.interp.lookups.get(class, address(ins)).unwrap_or_else(|| {
-            let named = ins.literal(Field::B).as_str().and_then(|name| self.loaded_class(name));
-            ins.cache[0].set(named.map_or(0, address));
-            self.interp.lookups.put(class, address(ins), named.is_some_and(|named| class.is_a(named)).into())
+            let Some(name) = ins.literal(Field::B).as_str() else { return 0 };
+            let named = self.loaded_class_named(name);
+            let answer = named.is_some_and(|named| class.is_a(named)).into();
+            // In the next request the name may mean another class, but not for an instance of this one.
+            if !self.serves_many_requests() {
+                ins.cache[0].set(named.map_or(0, address));
+            } else if self.classes.has_been_alias(name) {
+                return answer;
+            }
+            self.interp.lookups.put(class, address(ins), answer)
         });
         answer != 0
+    }
+
+    /// Whether the operand `a` means `class` in every request that has declared that class, as an alias need not.
+    ///
+    /// # Safety
+    /// `ins` must have a class operand in `a`.
+    pub unsafe fn may_cache_class(&self, ins: &Ins, class: &Class) -> bool {
+        !self.serves_many_requests()
+            || ins.kind(Field::A) != Kind::Const
+            || ins.literal(Field::A).as_str().is_some_and(|name| class.is_named(name))
     }
 
     /// The reference that the global named by the constant `b` is bound to. The cache is its place in the table.

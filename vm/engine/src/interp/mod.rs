@@ -21,7 +21,7 @@ use phpr_value::Value;
 use phpr_value::heap::{self, Interrupt};
 
 use self::exec::{Exec, Flow};
-pub use self::fast::{cached_constant, cached_static};
+pub use self::fast::{cached_constant, cached_function, cached_static};
 use crate::code::{Body, Field, Ins, Kind};
 use crate::frame::FrameFlags;
 use crate::{Frame, Func, Result, Vm};
@@ -55,6 +55,13 @@ impl Default for State {
             no_constructor: None,
             garbage: [Value::UNDEF, Value::UNDEF, Value::UNDEF],
         }
+    }
+}
+
+impl State {
+    pub(crate) fn end_request(&mut self) {
+        (self.result, self.resume) = (Value::UNDEF, ptr::null());
+        self.garbage.fill(Value::UNDEF);
     }
 }
 

@@ -30,6 +30,9 @@ pub trait Jit {
     /// The JIT's interrupt was raised.
     fn poll(&mut self, vm: &mut Vm);
 
+    /// Something that trees take for granted about names has changed.
+    fn drop_trees(&mut self, vm: &mut Vm);
+
     /// Every tree that was built, oldest first.
     fn explain(&self) -> alloc::vec::Vec<TreeAccount>;
 }

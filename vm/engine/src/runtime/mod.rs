@@ -12,6 +12,7 @@ mod log_stamp;
 mod output;
 mod quantity;
 mod request;
+pub(crate) mod reuse;
 mod scripts;
 pub(crate) mod settings;
 mod source_cache;
@@ -26,6 +27,8 @@ pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
 pub use scripts::{OpenedScript, ScriptCache, Scripts, Urls, url_scheme};
+pub(crate) use reuse::Reuse;
+pub use reuse::{Origin, RequestValue};
 pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
 
 use alloc::collections::VecDeque;
@@ -74,5 +77,15 @@ impl Default for State {
             timed_out: false,
             exit_status: 0,
         }
+    }
+}
+
+impl State {
+    fn end_request(&mut self) {
+        let ended = core::mem::take(self);
+        (self.settings, self.scripts, self.sensitive_wrapper) =
+            (ended.settings, ended.scripts, ended.sensitive_wrapper);
+        self.settings.end_request();
+        self.scripts.end_request();
     }
 }

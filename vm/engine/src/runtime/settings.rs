@@ -94,6 +94,8 @@ pub type Validator = fn(&mut Vm, &Str) -> bool;
 
 pub struct Settings {
     used: hashbrown::HashMap<&'static [u8], Setting>,
+    /// The names of those that have been set since the request began, at any stage.
+    changed: hashbrown::HashSet<&'static str>,
     /// Goes up at each change, so that an extension can keep what it derives from settings.
     pub generation: u64,
     /// What the host was configured with, known to an extension or not, for `get_cfg_var`.
@@ -112,6 +114,7 @@ impl Default for Settings {
         heap::set_limit(DEFAULT_MEMORY_LIMIT);
         Settings {
             used: Default::default(),
+            changed: Default::default(),
             generation: 0,
             configured: Default::default(),
 
@@ -121,6 +124,34 @@ impl Default for Settings {
             exceptions_ignore_arguments: false,
             memory_limit: Some(DEFAULT_MEMORY_LIMIT),
         }
+    }
+}
+
+/// What each request starts with. Its strings are interned.
+#[derive(Clone)]
+pub(super) struct Baseline {
+    settings: alloc::rc::Rc<[Setting]>,
+    configured: alloc::rc::Rc<crate::NameTable<Str>>,
+}
+
+impl Settings {
+    pub(super) fn baseline(&self) -> Baseline {
+        let lasting = |setting: &Setting| {
+            let value = setting.value.as_ref().map(Str::intern);
+            Setting { initial: value.clone(), value, ..setting.clone() }
+        };
+        let configured = self.configured.iter().map(|(name, value)| (Str::intern(name), Str::intern(value)));
+        Baseline {
+            settings: self.changed.iter().filter_map(|name| self.used.get(name.as_bytes())).map(lasting).collect(),
+            configured: alloc::rc::Rc::new(configured.collect()),
+        }
+    }
+
+    /// Keeps only the entries that hold their defaults.
+    pub(super) fn end_request(&mut self) {
+        let Settings { mut used, changed, generation, .. } = core::mem::take(self);
+        changed.iter().for_each(|name| _ = used.remove(name.as_bytes()));
+        (self.used, self.generation) = (used, generation + 1);
     }
 }
 
@@ -178,8 +209,26 @@ impl Vm {
         }
         setting.value = value;
         self.runtime.settings.generation += 1;
+        self.runtime.settings.changed.insert(setting.name);
         self.runtime.settings.used.insert(setting.name.as_bytes(), setting);
         true
+    }
+
+    /// Applies the settings again, for what they do to the engine, the extensions and the host.
+    pub(super) fn restore_settings(&mut self, baseline: &Baseline) {
+        self.host.set_ignore_disconnection(false);
+        self.host.set_time_limit(None);
+        self.runtime.settings.configured.clone_from(&baseline.configured);
+        // Whatever there is to say about them was said at start-up.
+        let mut reporting = core::mem::replace(&mut self.runtime.error_reporting, 0);
+        for setting in baseline.settings.iter() {
+            self.apply_setting(setting, setting.value.as_ref(), Stage::Startup);
+            self.runtime.settings.used.insert(setting.name.as_bytes(), setting.clone());
+            if setting.name == "error_reporting" {
+                reporting = core::mem::replace(&mut self.runtime.error_reporting, 0);
+            }
+        }
+        (self.runtime.error_reporting, self.runtime.errors.last) = (reporting, None);
     }
 
     fn apply_setting(&mut self, setting: &Setting, value: Option<&Str>, stage: Stage) -> bool {

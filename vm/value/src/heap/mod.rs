@@ -4,6 +4,7 @@
 //! There is one heap per thread; or one in all, on a board or with the `one-thread` feature. Nothing here calls back into code that could touch the heap
 //! while a borrow of it is live, which is what makes [`heap`] sound to use.
 
+mod reset;
 mod table;
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
@@ -14,6 +15,7 @@ use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicU32, Ordering};
 
+pub use reset::reset;
 pub use table::LiveTable;
 
 use crate::array::iterators::TrackedIterator;
@@ -72,6 +74,10 @@ pub struct Heap {
     bump: *mut u8,
     bump_left: usize,
     chunks: Vec<NonNull<u8>>,
+    /// Chunks that an earlier request used.
+    spare_chunks: Vec<NonNull<u8>>,
+    /// The address and size of each block that is an allocation of its own.
+    large: hashbrown::HashTable<(usize, usize)>,
     reserved: usize,
     peak: usize,
     limit: usize,
@@ -85,6 +91,7 @@ pub struct Heap {
     pub(crate) last_resource_id: u32,
     /// The addresses of the numbered resources, by id.
     pub(crate) resources: alloc::collections::BTreeMap<u32, usize>,
+    pub(crate) unnumbered_resources: LiveTable,
     pub(crate) precision: crate::ops::Precision,
 }
 
@@ -97,11 +104,13 @@ impl HeapCell {
             observers: Observers::empty(),
             free_depth: 0,
             free_lists: [ptr::null_mut(); CLASSES],
-            objects: LiveTable::new(),
-            references: LiveTable::new(),
+            objects: LiveTable::new(LiveTable::FIRST_COLLECTION),
+            references: LiveTable::new(LiveTable::FIRST_COLLECTION),
             bump: ptr::null_mut(),
             bump_left: 0,
             chunks: Vec::new(),
+            spare_chunks: Vec::new(),
+            large: hashbrown::HashTable::new(),
             reserved: 0,
             peak: 0,
             limit: usize::MAX,
@@ -112,6 +121,7 @@ impl HeapCell {
             interned: hashbrown::HashTable::new(),
             last_resource_id: 0,
             resources: alloc::collections::BTreeMap::new(),
+            unnumbered_resources: LiveTable::new(usize::MAX),
             precision: crate::ops::Precision::DEFAULT,
         })))
     }
@@ -157,6 +167,11 @@ const fn is_pooled(block_size: usize) -> bool {
     HAS_POOLS && block_size <= POOLED_LIMIT
 }
 
+fn hash_address(address: usize) -> u64 {
+    let mixed = (address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    mixed ^ mixed >> 32
+}
+
 fn layout(size: usize) -> Layout {
     Layout::from_size_align(size, ALIGN).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u8>()))
 }
@@ -200,10 +215,9 @@ pub unsafe fn resize(block: NonNull<u8>, old: usize, new: usize, keep: usize) ->
         return block;
     }
     if old > POOLED_LIMIT && new > POOLED_LIMIT {
-        (*heap()).reserved -= old;
-        (*heap()).account(new);
+        (*heap()).forget_large(block, old);
         let moved = realloc(block.as_ptr(), layout(old), layout(new).size());
-        return NonNull::new(moved).unwrap_or_else(|| handle_alloc_error(layout(new)));
+        return (*heap()).note_large(NonNull::new(moved).unwrap_or_else(|| handle_alloc_error(layout(new))), new);
     }
     let moved = allocate(new);
     ptr::copy_nonoverlapping(block.as_ptr(), moved.as_ptr(), keep);
@@ -222,8 +236,7 @@ impl Heap {
     unsafe fn allocate_slowly(&mut self, size: usize) -> NonNull<u8> {
         let size = block_size(size);
         if !is_pooled(size) {
-            self.account(size);
-            return allocate_permanent(size);
+            return self.note_large(allocate_permanent(size), size);
         }
         let class = size_class(size);
         if let Some(block) = NonNull::new(self.free_lists[class]) {
@@ -237,7 +250,7 @@ impl Heap {
                 self.bump_left -= piece;
                 self.free_slowly(NonNull::new_unchecked(self.bump.add(self.bump_left)), piece);
             }
-            let chunk = allocate_permanent(CHUNK);
+            let chunk = self.spare_chunks.pop().unwrap_or_else(|| allocate_permanent(CHUNK));
             self.account(CHUNK);
             self.chunks.push(chunk);
             (self.bump, self.bump_left) = (chunk.as_ptr(), CHUNK);
@@ -259,12 +272,25 @@ impl Heap {
     unsafe fn free_slowly(&mut self, block: NonNull<u8>, size: usize) {
         let size = block_size(size);
         if !is_pooled(size) {
-            self.reserved -= size;
+            self.forget_large(block, size);
             return dealloc(block.as_ptr(), layout(size));
         }
         let list = &mut self.free_lists[size_class(size)];
         *block.as_ptr().cast() = *list;
         *list = block.as_ptr();
+    }
+
+    fn note_large(&mut self, block: NonNull<u8>, size: usize) -> NonNull<u8> {
+        let address = block.as_ptr().expose_provenance();
+        self.large.insert_unique(hash_address(address), (address, size), |entry| hash_address(entry.0));
+        self.account(size);
+        block
+    }
+
+    fn forget_large(&mut self, block: NonNull<u8>, size: usize) {
+        let address = block.addr().get();
+        _ = self.large.find_entry(hash_address(address), |entry| entry.0 == address).map(|entry| entry.remove());
+        self.reserved -= size;
     }
 
     fn account(&mut self, size: usize) {

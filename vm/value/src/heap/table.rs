@@ -18,8 +18,14 @@ pub struct LiveTable {
 impl LiveTable {
     pub const FIRST_COLLECTION: usize = 20_000;
 
-    pub(super) const fn new() -> Self {
-        Self { entries: Vec::new(), first_free: 0, collect_at: Self::FIRST_COLLECTION }
+    pub(super) const fn new(collect_at: usize) -> Self {
+        Self { entries: Vec::new(), first_free: 0, collect_at }
+    }
+
+    pub(crate) fn clear(&mut self, collect_at: usize) {
+        self.entries.clear();
+        self.entries.shrink_to(Self::FIRST_COLLECTION);
+        (self.first_free, self.collect_at) = (0, collect_at);
     }
 
     #[inline(always)]

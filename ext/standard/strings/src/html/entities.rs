@@ -31,7 +31,7 @@ struct Loaded {
 
 impl Entities {
     pub fn of(vm: &mut Vm, doctype: Doctype) -> Rc<Self> {
-        let loaded = vm.state::<Loaded>();
+        let loaded = vm.worker_state::<Loaded>();
         let (slot, list) = match doctype {
             Doctype::Html5 => (&mut loaded.html5, include_str!("html5.txt")),
             _ => (&mut loaded.html4, include_str!("html4.txt")),

@@ -4,6 +4,7 @@
 //! order, which decides the order of members and which error a class with several gets.
 
 mod constants;
+mod earlier;
 mod interfaces;
 mod methods;
 mod obligations;
@@ -16,27 +17,29 @@ mod verify;
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::fmt::Display;
 
 use phpr_bytecode::{ClassDecl, ClassKind, Modifiers};
 use phpr_value::object::ClassHeader;
 use phpr_value::{ObjectFlags, Str};
 
+pub(super) use self::earlier::EarlierLink;
 pub(super) use self::obligations::Backlog;
 use self::obligations::Obligation;
-use super::{Class, ClassConstant, ObjectHandlers, Property, enums, find_attribute};
+use super::{Class, ClassConstant, ObjectHandlers, Property, RequestStage, enums, find_attribute};
 use crate::builtin::BuiltinClass;
 use crate::runtime::ErrorLevel;
 use crate::{Func, NameTable, Vm};
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Bases {
     pub parent: Option<&'static Class>,
     pub traits: Vec<&'static Class>,
     pub interfaces: Vec<&'static Class>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Complaint {
     pub file: Str,
     pub line: u32,
@@ -58,14 +61,17 @@ impl Complaint {
 }
 
 /// A complaint that does not stop the class from being declared.
+#[derive(Clone)]
 pub(super) struct Remark {
     pub level: ErrorLevel,
     pub complaint: Box<Complaint>,
+    /// It comes from a check that looked a class up by name.
+    is_by_name: bool,
 }
 
 impl Remark {
     fn deprecation(complaint: Box<Complaint>) -> Self {
-        Self { level: ErrorLevel::DEPRECATED, complaint }
+        Self { level: ErrorLevel::DEPRECATED, complaint, is_by_name: false }
     }
 }
 
@@ -77,6 +83,8 @@ pub(super) struct Linked {
     pub remarks: Vec<Remark>,
     /// Checks that need classes which are not loaded yet, or the values of constant expressions.
     pub postponed: Vec<Obligation>,
+    /// Those checks, and the others that looked a class up by name.
+    checks_by_name: Vec<Obligation>,
     pub refusal: Option<Box<Complaint>>,
 }
 
@@ -91,6 +99,7 @@ struct Linker<'vm> {
     inherited_properties: NameTable<&'static Property>,
     remarks: Vec<Remark>,
     postponed: Vec<Obligation>,
+    checks_by_name: Vec<Obligation>,
 }
 
 pub(super) fn link(
@@ -115,12 +124,13 @@ pub(super) fn link(
         inherited_properties: NameTable::default(),
         remarks: Vec::new(),
         postponed: Vec::new(),
+        checks_by_name: Vec::new(),
     };
     let mut refusal = linker.gather_members(&bases).err();
     let stringable = linker.interface_implied_by_traits();
     let offset_methods = linker.offset_methods();
     let (properties, slots) = linker.lay_out_properties();
-    let Linker { methods, constants, mut remarks, postponed, .. } = linker;
+    let Linker { methods, constants, mut remarks, postponed, checks_by_name, .. } = linker;
     // SAFETY: as above.
     unsafe {
         (*address).interfaces.extend(stringable);
@@ -137,7 +147,7 @@ pub(super) fn link(
     if refusal.is_none() && descriptor.is_none() {
         refusal = verify::verify(class, &mut remarks).err();
     }
-    Linked { class, remarks, postponed, refusal }
+    Linked { class, remarks, postponed, checks_by_name, refusal }
 }
 
 /// The class without its members.
@@ -159,8 +169,10 @@ fn outline(decl: &'static ClassDecl, descriptor: Option<&'static BuiltinClass>, 
         magic: Default::default(),
         handlers: descriptor.and_then(|descriptor| descriptor.handlers).unwrap_or(inherited_handlers),
         object_flags: ObjectFlags::NONE,
-        request_defaults: Default::default(),
-        request_initialized: Default::default(),
+        request_stage: Cell::new(if descriptor.is_some() { RequestStage::Declared } else { RequestStage::Undeclared }),
+        defaults: Default::default(),
+        has_lasting_defaults: Cell::new(false),
+        has_statics: Cell::new(false),
         request_cases: Default::default(),
         traits: bases.traits.clone(),
         allows_dynamic_properties: parent.is_some_and(|parent| parent.allows_dynamic_properties)

@@ -29,6 +29,7 @@ pub(in crate::class) struct Typed {
     pub decl: &'static PropertyDecl,
 }
 
+#[derive(Clone)]
 pub(in crate::class) enum Obligation {
     Method {
         child: Signature,
@@ -57,7 +58,7 @@ pub(in crate::class) enum Obligation {
     },
 }
 
-enum Outcome {
+pub(super) enum Outcome {
     Met,
     Deprecated(Box<Complaint>),
     Broken(Box<Complaint>),
@@ -74,15 +75,20 @@ fn settable(set_hook: Signature) -> Option<Scoped> {
 }
 
 impl Obligation {
-    fn judge(&self, vm: &mut Vm, class: &'static Class) -> Outcome {
+    /// Also tells whether the outcome depends on what some name is bound to.
+    pub(super) fn judge(&self, vm: &mut Vm, class: &'static Class) -> (Outcome, bool) {
         let mut types = Subtyping::new(vm, class);
-        match self.verdict(&mut types) {
-            Verdict::Unknown => Outcome::Unsettled(types.missing),
+        (self.outcome(&mut types, class), types.has_used_names)
+    }
+
+    fn outcome(&self, types: &mut Subtyping<'_>, class: &'static Class) -> Outcome {
+        match self.verdict(types) {
+            Verdict::Unknown => Outcome::Unsettled(core::mem::take(&mut types.missing)),
             Verdict::No => Outcome::Broken(self.complaint(class, None)),
             Verdict::Yes => match *self {
                 Obligation::Method { child, parent }
                     if parent.func.has(FunctionFlags::TENTATIVE_RETURN_TYPE)
-                        && child.returns_as(parent, &mut types) == Verdict::No
+                        && child.returns_as(parent, types) == Verdict::No
                         && find_attribute(&child.func.decl.attributes, "ReturnTypeWillChange").is_none() =>
                 {
                     let message = format_args!(
@@ -197,9 +203,15 @@ impl Obligation {
 
 impl Linker<'_> {
     pub(super) fn require(&mut self, obligation: Obligation) -> Checked {
-        match obligation.judge(self.vm, self.class) {
+        let (outcome, is_by_name) = obligation.judge(self.vm, self.class);
+        if is_by_name && self.vm.serves_many_requests() {
+            self.checks_by_name.push(obligation.clone());
+        }
+        match outcome {
             Outcome::Met => {}
-            Outcome::Deprecated(complaint) => self.remarks.push(Remark::deprecation(complaint)),
+            Outcome::Deprecated(complaint) => {
+                self.remarks.push(Remark { is_by_name, ..Remark::deprecation(complaint) })
+            }
             Outcome::Broken(complaint) => return Err(complaint),
             Outcome::Unsettled(_) => self.postponed.push(obligation),
         }
@@ -219,7 +231,7 @@ impl Vm {
     /// Makes the postponed checks of a class, and any that its ancestors still have.
     pub(in crate::class) fn discharge(&mut self, class: &'static Class, postponed: Vec<Obligation>) -> Result {
         for obligation in &postponed {
-            if let Outcome::Unsettled(missing) = obligation.judge(self, class) {
+            if let Outcome::Unsettled(missing) = obligation.judge(self, class).0 {
                 let wanted = &mut self.classes.backlog.wanted;
                 for name in missing {
                     wanted.extend(Some((class, name)).filter(|entry| !wanted.contains(entry)));
@@ -248,7 +260,7 @@ impl Vm {
 
     fn settle_all(&mut self, class: &'static Class, postponed: &[Obligation]) -> Result {
         for obligation in postponed {
-            match obligation.judge(self, class) {
+            match obligation.judge(self, class).0 {
                 Outcome::Met if self.values_agree(obligation, class)? => {}
                 Outcome::Met => return Err(self.refuse(&obligation.complaint(class, None))),
                 Outcome::Deprecated(complaint) => self.report_remark(&Remark::deprecation(complaint))?,

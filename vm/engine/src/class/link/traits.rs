@@ -173,6 +173,7 @@ impl Linker<'_> {
                 if import.is_pointlessly_final() {
                     let message = "Private methods cannot be final as they are never overridden by other classes";
                     self.remarks.push(Remark {
+                        is_by_name: false,
                         level: ErrorLevel::COMPILE_WARNING,
                         complaint: Complaint::about_class(class, message),
                     });

@@ -65,11 +65,12 @@ pub(super) struct Subtyping<'vm> {
     class: &'static Class,
     /// The classes that would have settled an unknown verdict.
     pub missing: Vec<&'static Str>,
+    pub has_used_names: bool,
 }
 
 impl<'vm> Subtyping<'vm> {
     pub fn new(vm: &'vm mut Vm, class: &'static Class) -> Self {
-        Self { vm, class, missing: Vec::new() }
+        Self { vm, class, missing: Vec::new(), has_used_names: false }
     }
 
     pub fn is_equivalent(&mut self, left: Scoped, right: Scoped) -> Verdict {
@@ -154,6 +155,7 @@ impl<'vm> Subtyping<'vm> {
         if name.eq_ignore_ascii_case(self.class.name()) {
             return Some(Known::Linked(self.class));
         }
+        self.has_used_names = true;
         self.vm.loaded_class_named(name).map(Known::Linked).or_else(|| {
             let waiting = self.vm.waiting_class(name)?;
             self.vm.classes.relied_on.push(waiting);

@@ -9,6 +9,7 @@ use super::{CONST, Fast, Next, SLOT, TMP, handler, pick};
 use crate::call::enter::bind_captures;
 use crate::call::{self, write_header};
 use crate::callable::closure_slot;
+use crate::class::RequestStage;
 use crate::code::{Field, Ins, Kind};
 use crate::frame::{FrameFlags, class_as_this};
 use crate::interp::{Handler, general_handler, store_call_result, tier};
@@ -25,9 +26,18 @@ unsafe fn begin(x: &Fast, func: &'static Func, this: Value) -> Option<Next> {
     Some(Next::Step)
 }
 
+/// The function that an `InitFunction` has cached. It holds for each request that has declared it.
+///
+/// # Safety
+/// `ins` must be such an instruction.
+#[inline(always)]
+pub unsafe fn cached_function(ins: &Ins) -> Option<&'static Func> {
+    cached(ins, 0)
+}
+
 handler! {
     fn init_function(x) {
-        begin(x, cached(x.ins, 0)?, Value::NULL)
+        begin(x, cached_function(x.ins).filter(|func| func.is_declared.get())?, Value::NULL)
     }
 }
 
@@ -71,14 +81,14 @@ unsafe extern "C" fn fill_static_call(ip: *const Ins, fp: *mut Frame, vm: *mut V
 
 /// The cached class of the operand `a`, unless it is `static` and means another class this time.
 #[inline(always)]
-unsafe fn cached_class(x: &Fast) -> Option<&'static Class> {
+pub(super) unsafe fn cached_class(x: &Fast) -> Option<&'static Class> {
     let is_late = x.ins.relative_class(Field::A) == Some(RelativeClass::Static);
     cached(x.ins, 0).filter(|&class| !is_late || (*x.fp).called_class() == Some(class))
 }
 
 handler! {
     fn init_static(x) {
-        let Some(class) = cached_class(x) else { return Some(Next::Handler(fill_static_call)) };
+        let Some(class) = cached_class(x).filter(|class| class.has_reached(RequestStage::Declared)) else { return Some(Next::Handler(fill_static_call)) };
         let method: &Func = cached(x.ins, 1)?;
         let this = match (method.is_static(), x.ins.kind(Field::A)) {
             (true, Kind::Class) => class_as_this((*x.fp).called_class().unwrap_or(class)),
@@ -107,7 +117,7 @@ handler! {
 handler! {
     fn new(x) {
         let class = cached_class(x).filter(|class| class.handlers.create.is_none())?;
-        let (constructor, object) = (cached(x.ins, 1)?, class.allocate(class.request_defaults.get()?));
+        let (constructor, object) = (cached(x.ins, 1)?, class.allocate(class.request_defaults()?));
         x.slot(Field::B).write((&object).into());
         begin(x, constructor, object.into())
     }

@@ -2,14 +2,14 @@
 
 use core::ptr;
 
-use alloc::boxed::Box;
-
-use phpr_bytecode::{Op, RelativeClass};
-use phpr_value::{Tag, TagSet, Value};
+use phpr_bytecode::Op;
+use phpr_value::TagSet;
 
 use super::{Fast, Next, handler, pick};
+use crate::class::RequestStage;
 use crate::code::{Field, Ins, Kind};
 use crate::interp::{Handler, general_handler, tier};
+use crate::runtime::RequestValue;
 use crate::{Frame, Vm};
 
 handler! {
@@ -63,44 +63,44 @@ handler! {
     }
 }
 
-/// The value that a constant's fetch has cached. The other word is the called class that it holds for, or zero.
+/// Where a constant's fetch finds its value. For a class constant, the other word is the class that it was found through.
 ///
 /// # Safety
 /// `ins` must fetch a constant.
 #[inline(always)]
-pub unsafe fn cached_constant(ins: &Ins) -> Option<&'static Value> {
-    ptr::with_exposed_provenance::<Value>(ins.cache[1].get()).as_ref()
+pub unsafe fn cached_constant(ins: &Ins) -> Option<&'static RequestValue> {
+    ptr::with_exposed_provenance::<RequestValue>(ins.cache[1].get()).as_ref()
 }
 
-#[inline(always)]
-unsafe fn called_class_key(ins: &Ins, fp: *mut Frame) -> usize {
-    let is_static = ins.relative_class(Field::A) == Some(RelativeClass::Static);
-    (*fp).called_class().filter(|_| is_static).map_or(0, |class| ptr::from_ref(class).addr())
-}
-
-/// Runs a constant's fetch the general way, and caches the value unless that gave a diagnostic.
+/// Runs a constant's fetch the general way, and caches the constant unless that gave a diagnostic.
 #[cold]
 pub unsafe extern "C" fn fill_constant(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
     let (ins, reported) = (&*ip, (*vm).runtime.diagnostics_raised);
     let next = general_handler(ip, fp, vm);
-    if next == ip.add(1) && (*vm).fp == fp && (*vm).runtime.diagnostics_raised == reported && ins.cache[1].get() == 0 {
-        let value = (*ins.slot(fp, Field::Dst)).copied();
-        // An enum case or an array is kept alive by its constant, so the cache borrows it.
-        if value.refcount() != Some(1) && value.tag() != Tag::Resource {
-            let borrowed = Box::leak(Box::new(Value::from_parts(value.tag(), value.bits())));
-            ins.cache[0].set(called_class_key(ins, fp));
-            ins.cache[1].set(ptr::from_ref(borrowed).expose_provenance());
-        }
+    if next != ip.add(1) || (*vm).fp != fp || (*vm).runtime.diagnostics_raised != reported {
+        return next;
     }
+    let cell = if ins.op == Op::FetchConstant {
+        let value = (*ins.slot(fp, Field::Dst)).copied();
+        ins.literal(Field::A).as_str().map(|name| (*vm).remember_constant(name, value))
+    } else {
+        let found = super::objects::known_class(&mut *vm, ins, fp).zip(ins.literal(Field::B).as_str());
+        found.and_then(|(class, name)| {
+            let constant = class.constants.get(name)?;
+            ins.cache[0].set(ptr::from_ref(class).expose_provenance());
+            Some(&constant.request_value)
+        })
+    };
+    cell.into_iter().for_each(|cell| ins.cache[1].set(ptr::from_ref(cell).expose_provenance()));
     next
 }
 
 handler! {
     fn constant<D>(x) {
-        let Some(value) = cached_constant(x.ins) else { return Some(Next::Handler(fill_constant)) };
-        if x.ins.cache[0].get() != 0 && x.ins.cache[0].get() != called_class_key(x.ins, x.fp) {
-            return None;
-        }
+        let holds = || x.ins.cache[0].get() == 0 || super::calls::cached_class(x).is_some_and(|class| class.has_reached(RequestStage::Declared));
+        let Some(value) = cached_constant(x.ins).and_then(RequestValue::get).filter(|_| holds()) else {
+            return Some(Next::Handler(fill_constant));
+        };
         let destination = x.destination::<D>(Field::Dst)?;
         x.put::<D>(destination, value.clone());
         Some(Next::Step)

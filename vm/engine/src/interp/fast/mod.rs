@@ -14,6 +14,7 @@ mod objects;
 
 use core::mem;
 
+pub use self::calls::cached_function;
 pub use control::cached_constant;
 pub use objects::cached_static;
 use phpr_bytecode::Op;

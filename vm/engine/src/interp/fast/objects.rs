@@ -9,7 +9,7 @@ use super::arithmetic::step_int;
 use super::arrays::combine;
 use super::{Fast, Next, SLOT, TMP, handler, pick};
 use crate::access::{PlainUse, plain_static_property};
-use crate::class::Property;
+use crate::class::{Property, RequestStage};
 use crate::code::{Field, Ins, Kind};
 use crate::interp::lookup::PlainSlot;
 use crate::interp::{Handler, general_handler};
@@ -125,13 +125,13 @@ handler! {
     }
 }
 
-/// The class that a constant or relative class operand means, if it needs no loading.
+/// The class that a constant or relative class operand means, if it needs no loading and may be cached.
 pub unsafe fn known_class(vm: &mut Vm, ins: &Ins, fp: *mut Frame) -> Option<&'static Class> {
     match ins.relative_class(Field::A) {
         Some(RelativeClass::SelfClass) => (*fp).func.scope,
         Some(RelativeClass::Parent) => (*fp).func.scope?.parent,
         Some(RelativeClass::Static) => (*fp).called_class(),
-        None => vm.loaded_class(ins.literal(Field::A).as_str()?),
+        None => vm.loaded_class_named(ins.literal(Field::A).as_str()?).filter(|class| vm.may_cache_class(ins, class)),
     }
 }
 
@@ -150,14 +150,13 @@ pub unsafe extern "C" fn fill_static(ip: *const Ins, fp: *mut Frame, vm: *mut Vm
             if is_read { PlainUse::Read } else { PlainUse::Modify },
         )
     {
-        let is_late = ins.relative_class(Field::A) == Some(RelativeClass::Static);
-        ins.cache[0].set(if is_late { ptr::from_ref(class).addr() } else { 0 });
+        ins.cache[0].set(ptr::from_ref(class).expose_provenance());
         ins.cache[1].set(ptr::from_ref(property).expose_provenance());
     }
     next
 }
 
-/// The static property that an instruction has cached. The other word is the called class that it holds for, or zero.
+/// The static property that an instruction has cached. The other word is the class that it was found through.
 ///
 /// # Safety
 /// `ins` must be a static property's instruction.
@@ -168,9 +167,8 @@ pub unsafe fn cached_static(ins: &Ins) -> Option<&'static Property> {
 
 #[inline(always)]
 unsafe fn static_property(x: &Fast) -> Option<&'static Property> {
-    let class = x.ins.cache[0].get();
-    cached_static(x.ins)
-        .filter(|_| class == 0 || (*x.fp).called_class().is_some_and(|called| ptr::from_ref(called).addr() == class))
+    let class = super::calls::cached_class(x)?;
+    cached_static(x.ins).filter(|_| class.has_reached(RequestStage::Initialized))
 }
 
 handler! {

@@ -70,12 +70,14 @@ pub(super) fn enter(x: &mut Exec<'_>) -> Result<Flow> {
 }
 
 pub(super) fn init_function(x: &mut Exec<'_>) -> Result<Flow> {
-    // SAFETY: the cache holds a function or nothing.
-    let cached = unsafe { ptr::with_exposed_provenance::<Func>(x.ins.cache[0].get()).as_ref() };
+    // SAFETY: this is a function call's first instruction.
+    let cached = unsafe { crate::interp::cached_function(x.ins) }.filter(|func| func.is_declared.get());
     let (name, fallback) = (x.name(Field::A), x.name(Field::B));
-    let found = cached.or_else(|| x.vm.find_function(&name)).or_else(|| x.vm.find_function(&fallback));
+    let named = cached.or_else(|| x.vm.find_function(&name));
+    let found = named.or_else(|| x.vm.find_function(&fallback));
     let func = found.ok_or_else(|| x.vm.undefined_function(name.as_ref()))?;
-    x.ins.cache[0].set(ptr::from_ref(func).expose_provenance());
+    let lasts = named.is_some() || x.vm.may_cache_fallback(&name);
+    x.ins.cache[0].set(if lasts { ptr::from_ref(func).expose_provenance() } else { 0 });
     x.begin_call(&Callable::new(func, Value::NULL), FrameFlags::empty())
 }
 
@@ -203,7 +205,7 @@ fn implicit_hook(vm: &mut Vm, property: &Str, is_set: bool) -> &'static Func {
         }
     }
 
-    vm.state::<ImplicitHooks>().0.entry((property.clone(), is_set)).or_insert_with(|| {
+    vm.worker_state::<ImplicitHooks>().0.entry((Str::intern(property), is_set)).or_insert_with(|| {
         let name = Str::intern(Str::concat(&[b"$", property, if is_set { b"::set" } else { b"::get" }]));
         let params = is_set.then(|| Param { name: Str::intern("value"), ..Param::default() }).into_iter().collect();
         let decl = FunctionDecl { name, params, required_params: is_set.into(), ..Default::default() };
@@ -229,7 +231,10 @@ pub(super) fn new(x: &mut Exec<'_>) -> Result<Flow> {
     let constructor = x.vm.constructor_of(class).and_then(|found| x.vm.check().map(|()| found));
     let constructor = constructor.inspect_err(|_| object.set_flag(phpr_value::ObjectFlags::NEEDS_DESTRUCTOR, false))?;
     let func = constructor.unwrap_or_else(|| x.vm.no_constructor());
-    if matches!(x.ins.kind(Field::A), Kind::Const | Kind::Class | Kind::Number) {
+    // SAFETY: the operand is a constant where it is read as one.
+    if matches!(x.ins.kind(Field::A), Kind::Const | Kind::Class | Kind::Number)
+        && unsafe { x.vm.may_cache_class(x.ins, class) }
+    {
         x.ins.cache[0].set(ptr::from_ref(class).expose_provenance());
         x.ins.cache[1].set(ptr::from_ref(func).expose_provenance());
     }

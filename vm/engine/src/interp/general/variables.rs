@@ -151,6 +151,10 @@ pub(super) fn bind_static(x: &mut Exec<'_>) -> Result<Flow> {
 pub(super) fn init_static_variable(x: &mut Exec<'_>) -> Result<Flow> {
     let (number, value) = (i64::from(x.ins.number(Field::B)), x.value(Field::C));
     x.vm.check()?;
+    let func = x.frame().func;
+    if !func.has(FunctionFlags::CLOSURE) && func.static_variables.borrow().is_empty() {
+        x.vm.reuse.with_static_variables.push(func);
+    }
     let reference = with_static_variables(x.frame(), |variables| {
         if !variables.contains(number) {
             variables.set(number, value);
