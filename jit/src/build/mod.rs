@@ -293,6 +293,8 @@ impl Builder<'_> {
             Op::AssignStatic(update) => self.assign_static(update),
             Op::FetchDim(access) => self.fetch_element(access),
             Op::FetchList(passing) => self.fetch_list(passing),
+            // Only the general implementation knows what a constant expression may not do with a property.
+            Op::FetchProp(_) if self.scope().func.has(FunctionFlags::INITIALIZER) => None,
             Op::FetchProp(access) => self.fetch_property(access),
             Op::FetchStatic(access) => self.fetch_static(access),
             Op::FetchThis(_) => self.fetch_this(),

@@ -75,6 +75,11 @@ impl Builder<'_> {
         let (destination, func) = (self.destination(Field::Dst)?, self.ir.int(self.site.ins.cache[0].get() as i64));
         let (known, base) = (self.known_func(func)?, self.scope().base);
         let place = |capture: &phpr_bytecode::Capture| Place::Frame(base + VARIABLES + capture.outer.0 as usize);
+        let binds = |capture: &&phpr_bytecode::Capture| capture.passing == Passing::ByReference;
+        // The destination was found before the variable became a reference.
+        if known.decl.captures.iter().filter(binds).any(|capture| Operand::Var(capture.outer) == self.site.instr.dst) {
+            return None;
+        }
         let this = match self.peek(base + THIS) {
             this if !known.is_static() || this.is(Tag::Null) => this.borrowed(),
             _ => self.called_class().map(|class| self.typed(Tag::Raw, class))?,

@@ -26,9 +26,9 @@ pub use log_stamp::LogStamp;
 pub use output::{Layer, LayerFlags, Output, Phase};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
-pub use scripts::{OpenedScript, ScriptCache, Scripts, Urls, url_scheme};
 pub(crate) use reuse::Reuse;
 pub use reuse::{Origin, RequestValue};
+pub use scripts::{OpenedScript, ScriptCache, Scripts, Urls, url_scheme};
 pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
 
 use alloc::collections::VecDeque;
