@@ -187,7 +187,7 @@ pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, i
     exit.count.set(exit.count.get() + 1);
     let (fp, ip) = (root.byte_add(exit.frame), vm.body_of(exit.func).at(exit.pc));
     (vm.fp, vm.ip) = (fp, ip);
-    vm.interp.beacon.leave_native_code();
+    phpr_engine::observe::SiteMark::clear(root);
     // The interpreter has dealt with a first use, so a second means that the name stands for something else now.
     let is_repeat = exit.last_request.replace(Some(vm.request_number())) == Some(vm.request_number());
     if exit.reason.is_wrong_guess() || (exit.reason == ExitReason::FirstUse && is_repeat) {

@@ -35,7 +35,7 @@ pub enum Mode {
     /// Compiles what is hot, on another thread.
     #[default]
     Tracing,
-    /// Compiles at the first chance, in the foreground, with Cranelift's verifier on.
+    /// Compiles at the first chance, in the foreground.
     Eager,
 }
 
@@ -137,8 +137,10 @@ impl Jit {
     fn start_machine(&self, vm: &Vm) -> Option<Machine> {
         let is_eager = self.options.mode == Mode::Eager;
         let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
-        let (mut backend, mut arena) =
-            (Backend::new(is_eager, self.options.dump_asm.is_some())?, map(tunables::ARENA_SIZE)?);
+        let (mut backend, mut arena) = (
+            Backend::new(cfg!(debug_assertions) && self.options.fails_guards, self.options.dump_asm.is_some())?,
+            map(tunables::ARENA_SIZE)?,
+        );
         let result = Box::into_raw(Box::new(0u64)).expose_provenance();
         // SAFETY: only trees call it, and with its own signature.
         let code = unsafe { arena.install(&backend.compile_detour(result).ok()?.bytes) }?;

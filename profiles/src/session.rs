@@ -33,7 +33,7 @@ static SESSION: AtomicPtr<Session> = AtomicPtr::new(ptr::null_mut());
 pub unsafe fn start(vm: &mut Vm, script: String, settings: Settings) -> Result<(), String> {
     let format = Format::of(&settings.path)?;
     let file = File::create(&settings.path).map_err(|error| cannot_write(&settings, &error))?;
-    vm.interp.beacon.is_watched = true;
+    vm.interp.beacon.watch();
     let cannot_sample = |error: io::Error| format!("cannot profile on this host: {error}");
     let sampler = Sampler::new(vm, settings.clock, settings.rate).map_err(cannot_sample)?;
     let session = Session { vm, format, file, script, directory: env::current_dir().unwrap_or_default(), settings };
@@ -56,7 +56,8 @@ pub unsafe fn finish() -> bool {
         return true;
     }
     let (session, Some(sampler)) = (Box::from_raw(session), sample::signals::stop()) else { return true };
-    let trees = (*session.vm).interp.jit.as_ref().map(|jit| jit.explain()).unwrap_or_default();
+    let jit = (*session.vm).interp.jit.as_ref().filter(|_| matches!(session.format, Format::Html));
+    let trees = jit.map(|jit| jit.explain()).unwrap_or_default();
     let profile = Profile::new(session.script, &session.directory, &sampler, trees);
     let mut out = BufWriter::new(session.file);
     let written = session.format.write(&profile, &mut out).and_then(|()| out.flush());

@@ -9,7 +9,7 @@ use std::ptr;
 use phpr_engine::Vm;
 use phpr_engine::code::Ins;
 use phpr_engine::frame::SLOT;
-use phpr_engine::observe::NativeSite;
+use phpr_engine::observe::{NativeSite, SiteMark};
 use phpr_opt::trace::{Address, BlockId, Emitter, End, Op, Range, Region, Type, ValueId, Width};
 
 use super::Builder;
@@ -18,15 +18,15 @@ use super::Builder;
 #[derive(Default)]
 pub(super) struct Origins {
     /// Each site, after the first node that was built for it; ascending.
-    runs: Vec<(ValueId, *const NativeSite)>,
+    runs: Vec<(ValueId, SiteMark)>,
     /// By the calls that were inlined to get there, and the function and line.
-    sites: HashMap<(Vec<*const Ins>, usize, u32), *const NativeSite>,
+    sites: HashMap<(Vec<*const Ins>, usize, u32), SiteMark>,
     /// The instruction that each open scope is at.
     open: Vec<*const Ins>,
 }
 
 impl Origins {
-    fn of(&self, node: ValueId) -> Option<*const NativeSite> {
+    fn of(&self, node: ValueId) -> Option<SiteMark> {
         let later = self.runs.partition_point(|run| run.0 <= node);
         self.runs.get(later.saturating_sub(1)).map(|run| run.1)
     }
@@ -35,7 +35,7 @@ impl Origins {
 impl Builder<'_> {
     /// Says that the nodes built from now on are for the present instruction.
     pub(super) fn note_origin(&mut self) {
-        if !self.vm.interp.beacon.is_watched {
+        if !self.vm.interp.beacon.is_watched() {
             return;
         }
         let (scope, origins) = (&self.scopes[self.scopes.len() - 1], &mut self.origins);
@@ -44,7 +44,7 @@ impl Builder<'_> {
         origins.open.push(self.site.ins);
         let site = *origins.sites.entry(key).or_insert_with(|| {
             let frames = self.scopes.iter().map(|scope| scope.func).zip(origins.open.iter().copied()).collect();
-            Box::leak(Box::new(NativeSite { frames, innermost_offset: scope.base * SLOT }))
+            self.vm.interp.beacon.add_site(NativeSite { frames, innermost_offset: scope.base * SLOT })
         });
         // Building a loop again takes nodes back.
         let next = ValueId(self.ir.trace.nodes.len() as u32);
@@ -52,19 +52,14 @@ impl Builder<'_> {
         origins.runs.push((next, site));
     }
 
-    fn publish(&mut self, offset: usize, value: ValueId) {
-        let address = Address { base: self.vm_pointer(), offset: offset as i32, region: Region::Volatile };
-        self.ir.push(Op::Store(Width::Word, address, value), Type::Void, Range::FULL);
-    }
-
     fn publish_root(&mut self) {
-        self.publish(offset_of!(Vm, fp), Emitter::FRAME);
-        self.publish(offset_of!(Vm, interp.beacon.root), Emitter::FRAME);
+        let address = Address { base: self.vm_pointer(), offset: offset_of!(Vm, fp) as i32, region: Region::Volatile };
+        self.ir.push(Op::Store(Width::Word, address, Emitter::FRAME), Type::Void, Range::FULL);
     }
 
-    fn publish_site(&mut self, site: *const NativeSite) {
-        let site = self.pointer(site);
-        self.publish(offset_of!(Vm, interp.beacon.site), site);
+    fn publish_site(&mut self, site: SiteMark) {
+        let (address, mark) = (super::slots::frame_address(0).plus(SiteMark::OFFSET), self.ir.int(site.0.into()));
+        self.ir.push(Op::Store(Width::Half, address, mark), Type::Void, Range::FULL);
     }
 
     /// Whatever is handed the VM may run other frames, which publish themselves.
@@ -74,7 +69,7 @@ impl Builder<'_> {
     }
 
     /// Adds a block's stores, given the site that is published at its start, and returns the one at its end.
-    fn light_block(&mut self, block: BlockId, mut published: Option<*const NativeSite>) -> Option<*const NativeSite> {
+    fn light_block(&mut self, block: BlockId, mut published: Option<SiteMark>) -> Option<SiteMark> {
         let (index, mut has_lost_root) = (block.0 as usize, block == BlockId(0));
         self.ir.at.block = block;
         for node in mem::take(&mut self.ir.trace.blocks[index].body) {
@@ -89,22 +84,20 @@ impl Builder<'_> {
                 }
             }
             self.ir.trace.blocks[index].body.push(node);
-            if self.may_run_frames(op) {
-                (has_lost_root, published) = (true, None);
-            }
+            has_lost_root |= self.may_run_frames(op);
         }
         if has_lost_root {
             self.publish_root();
         }
         if matches!(self.ir.trace.blocks[index].end, End::Return { .. }) {
-            self.publish_site(ptr::null());
+            self.publish_site(SiteMark::NONE);
         }
         published
     }
 
     /// If a profiler watches, has the finished tree publish its site wherever that changes.
     pub(super) fn light_beacon(&mut self) {
-        if !self.vm.interp.beacon.is_watched {
+        if !self.vm.interp.beacon.is_watched() {
             return;
         }
         let (order, count) = (self.ir.trace.reverse_postorder(), self.ir.trace.blocks.len());

@@ -13,7 +13,6 @@ pub mod signals;
 
 use std::io;
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use phpr_engine::code::Ins;
@@ -27,6 +26,8 @@ use crate::{Clock, Rate, Tier};
 
 /// A deeper stack loses its outermost frames.
 const DEEPEST: usize = 256;
+/// At least as many frames as a tree inlines.
+const DEEPEST_INLINING: usize = 8;
 /// A waiting thread that used less of a period than one part in this many has only been woken to be sampled.
 const IDLE_PARTS: u32 = 10;
 
@@ -35,9 +36,8 @@ pub struct Interruption<'a> {
     address: usize,
     /// The one in which handlers are given their instruction is first.
     registers: &'a [usize],
-    is_in_system_call: bool,
-    /// How many times the thread has blocked.
-    waits: u64,
+    /// If the thread was in a system call, how many times it has blocked.
+    waits: Option<u64>,
 }
 
 pub struct Sampler {
@@ -77,8 +77,9 @@ impl Sampler {
     /// The VM's thread must be the interrupted one.
     unsafe fn sample(&mut self, now: Duration, interruption: &Interruption<'_>) {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.last_reading, now));
-        let has_waited = std::mem::replace(&mut self.last_waits, interruption.waits) != interruption.waits;
-        if self.clock == Clock::Cpu && has_waited && interruption.is_in_system_call {
+        let has_waited =
+            interruption.waits.is_some_and(|waits| std::mem::replace(&mut self.last_waits, waits) != waits);
+        if self.clock == Clock::Cpu && has_waited {
             if elapsed > self.rate.period().min(Duration::from_millis(1)) / IDLE_PARTS {
                 self.carried += elapsed;
             }
@@ -105,10 +106,19 @@ impl Sampler {
 
     /// The site and the root frame of the tree that is running, unless another frame has taken over from it.
     unsafe fn native_site(&self) -> Option<(&'static NativeSite, *const Frame)> {
-        let (beacon, running) = (&(*self.vm).interp.beacon, (*self.vm).fp);
-        let (site, root) = (beacon.site.load(Relaxed).as_ref()?, beacon.root.load(Relaxed));
-        let is_current = running == root || running == root.wrapping_byte_add(site.innermost_offset);
-        (is_current && self.func_of(root)? == site.frames.first()?.0).then_some((site, root))
+        let running = (*self.vm).fp.cast_const();
+        // A routine that works for an inlined function has made that function's frame the running one.
+        let mut root = running;
+        for _ in 0..=DEEPEST_INLINING {
+            let func = self.func_of(root).filter(|func| func.builtin.is_none())?;
+            let site = (*self.vm).interp.beacon.site_marked_in(root);
+            if let Some(site) = site.filter(|site| site.frames.first().is_some_and(|first| first.0 == func)) {
+                let is_innermost = running == root.wrapping_byte_add(site.innermost_offset);
+                return (running == root || is_innermost).then_some((site, root));
+            }
+            root = Some((*root).caller.cast_const()).filter(|&caller| caller < root)?;
+        }
+        None
     }
 
     fn push(&mut self, step: Step) {

@@ -63,7 +63,7 @@ unsafe fn look_at(context: &libc::mcontext_t, look: impl FnOnce(&Interruption<'_
     // `syscall` leaves its return address in rcx. The signal finds a call either over or about to be made again.
     let (address, after_call) = (read(REG_RIP), read(REG_RCX));
     let is_in_system_call = after_call == address || after_call == address + SYSCALL_LENGTH;
-    look(&Interruption { address, registers: &registers.map(read), is_in_system_call, waits: count_waits() });
+    look(&Interruption { address, registers: &registers.map(read), waits: is_in_system_call.then(count_waits) });
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -73,7 +73,7 @@ unsafe fn look_at(context: &libc::mcontext_t, look: impl FnOnce(&Interruption<'_
     // The signal finds a call either over or about to be made again. The running code's page is mapped.
     let is_call = |at: usize| at / 4096 == address / 4096 && *ptr::with_exposed_provenance::<u32>(at) == SYSTEM_CALL;
     let is_in_system_call = is_call(address) || is_call(address - 4);
-    look(&Interruption { address, registers: &registers, is_in_system_call, waits: count_waits() });
+    look(&Interruption { address, registers: &registers, waits: is_in_system_call.then(count_waits) });
 }
 
 unsafe extern "C" fn take_sample(_: c_int, _: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {

@@ -6,9 +6,8 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
-use core::ptr;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
-use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicUsize, compiler_fence};
+use core::sync::atomic::{AtomicU8, AtomicUsize, compiler_fence};
 
 use crate::code::Ins;
 use crate::{Frame, Func, Vm};
@@ -30,19 +29,63 @@ pub struct NativeSite {
     pub innermost_offset: usize,
 }
 
+/// Stands for a [`NativeSite`]. A watched tree keeps that of its present line in the padding after its root frame's
+/// `this`, where one instruction can store it and no callee disturbs it, and clears it when it ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SiteMark(pub u32);
+
+impl SiteMark {
+    pub const NONE: SiteMark = SiteMark(0);
+    /// From the start of a frame.
+    pub const OFFSET: usize = core::mem::offset_of!(Frame, this) + 12;
+    /// Padding that no tree has written to is unlikely to be near this.
+    const FIRST: u32 = 0x5A30_0000;
+    const COUNT: usize = 1 << 20;
+
+    /// # Safety
+    /// `frame` must be in a VM stack.
+    #[inline(always)]
+    pub unsafe fn clear(frame: *mut Frame) {
+        frame.byte_add(Self::OFFSET).cast::<u32>().write_volatile(Self::NONE.0);
+    }
+}
+
 #[derive(Default)]
 pub struct Beacon {
-    /// Whether trees keep `site`, `root` and [`Vm::fp`] up to date. Set it before any is built.
-    pub is_watched: bool,
-    /// Null once the tree has ended. It is out of date while [`Vm::fp`] is none of the site's frames.
-    pub site: AtomicPtr<NativeSite>,
-    /// The first frame of the tree that `site` is in.
-    pub root: AtomicPtr<Frame>,
+    /// It has all its room from the start, so that it never moves under a sampler; none unless one watches.
+    sites: Vec<&'static NativeSite>,
     native_code: [AtomicUsize; 2],
     chore: AtomicU8,
 }
 
 impl Beacon {
+    /// Has the trees that are built from now on keep their [`SiteMark`] and [`Vm::fp`] up to date.
+    pub fn watch(&mut self) {
+        self.sites.reserve_exact(SiteMark::COUNT);
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.sites.capacity() > 0
+    }
+
+    pub fn add_site(&mut self, site: NativeSite) -> SiteMark {
+        if self.sites.len() == self.sites.capacity() {
+            return SiteMark::NONE;
+        }
+        self.sites.spare_capacity_mut()[0].write(Box::leak(Box::new(site)));
+        compiler_fence(SeqCst);
+        // SAFETY: the next element has just been written.
+        unsafe { self.sites.set_len(self.sites.len() + 1) };
+        SiteMark(SiteMark::FIRST + self.sites.len() as u32 - 1)
+    }
+
+    /// # Safety
+    /// `frame` must be readable.
+    pub unsafe fn site_marked_in(&self, frame: *const Frame) -> Option<&'static NativeSite> {
+        let mark = frame.byte_add(SiteMark::OFFSET).cast::<u32>().read_volatile();
+        self.sites.get(mark.wrapping_sub(SiteMark::FIRST) as usize).copied()
+    }
+
     pub fn chore(&self) -> Option<Chore> {
         let now = self.chore.load(Relaxed);
         [Chore::CompilingSource, Chore::CompilingTraces, Chore::Collecting].into_iter().find(|&one| one as u8 == now)
@@ -56,11 +99,6 @@ impl Beacon {
     pub fn set_native_code(&self, start: usize, size: usize) {
         self.native_code[0].store(start, Relaxed);
         self.native_code[1].store(start + size, Relaxed);
-    }
-
-    #[inline(always)]
-    pub fn leave_native_code(&self) {
-        self.site.store(ptr::null_mut(), Relaxed);
     }
 }
 

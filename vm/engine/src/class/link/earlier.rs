@@ -1,6 +1,6 @@
 //! Using a class again in a later request.
 //!
-//! A class is a function of its declaration and its bases, but for the checks that looked other classes up by name.
+//! A class is a function of its declaration and its bases, but for the checks that looked other classes up by name or compared values.
 //! Those are made again, since the names may be unbound or mean something else by now.
 
 use alloc::vec::Vec;
@@ -57,9 +57,9 @@ impl Vm {
         let mut linked = Linked { class, remarks, postponed: Vec::new(), checks_by_name: Vec::new(), refusal: None };
         for check in checks {
             match check.judge(self, class).0 {
-                Outcome::Met => {}
+                Outcome::Met if !matches!(check, Obligation::SameValue { .. }) => {}
                 Outcome::Deprecated(complaint) => linked.remarks.push(Remark::deprecation(complaint)),
-                Outcome::Unsettled(_) => linked.postponed.push(check),
+                Outcome::Met | Outcome::Unsettled(_) => linked.postponed.push(check),
                 Outcome::Broken(complaint) => return Some(Linked { refusal: Some(complaint), ..linked }),
             }
         }

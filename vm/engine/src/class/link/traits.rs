@@ -270,7 +270,11 @@ impl Linker<'_> {
             [None, None] => {}
             [Some(left), Some(right)] if ptr::eq(left, right) => {}
             [None, _] | [_, None] if typed => return self.refuse(conflict),
-            _ => self.postponed.push(Obligation::SameValue { values, conflict }),
+            _ => {
+                let check = Obligation::SameValue { values, conflict };
+                self.checks_by_name.push(check.clone());
+                self.postponed.push(check);
+            }
         }
         Ok(())
     }
