@@ -1,6 +1,7 @@
 //! Exact decimals.
 
 use alloc::string::ToString;
+use core::cmp::Ordering;
 
 use num_bigint::{BigInt, Sign};
 use phpr_engine::value::{Str, StrBuf};
@@ -48,6 +49,27 @@ impl Decimal {
     pub fn combine(&self, other: &Self, operation: fn(BigInt, BigInt) -> BigInt) -> Self {
         let scale = self.scale.max(other.scale);
         Self { units: operation(self.units_at(scale), other.units_at(scale)), scale }
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        Self { units: &self.units * &other.units, scale: self.scale.saturating_add(other.scale) }
+    }
+
+    /// Looks at no more than `scale` decimals.
+    pub fn compare(&self, other: &Self, scale: u32) -> Ordering {
+        let scale = scale.min(self.scale.max(other.scale));
+        self.units_at(scale).cmp(&other.units_at(scale))
+    }
+
+    /// The square root of a number that is not negative, truncated.
+    pub fn root(&self, scale: u32) -> Self {
+        Self { units: self.units_at(scale * 2).sqrt(), scale }
+    }
+
+    /// All three are whole; the exponent is not negative and the modulus is not zero.
+    pub fn power_modulo(&self, exponent: &Self, modulus: &Self) -> Self {
+        let size = BigInt::from(self.units.magnitude().modpow(exponent.units.magnitude(), modulus.units.magnitude()));
+        Self { units: if self.is_negative() && exponent.units.bit(0) { -size } else { size }, scale: 0 }
     }
 
     /// Truncated to `scale`. The divisor must not be zero.

@@ -6,6 +6,7 @@
 extern crate alloc;
 
 mod decimal;
+mod number;
 
 use decimal::Decimal;
 use num_bigint::BigInt;
@@ -18,6 +19,7 @@ pub static EXTENSION: Extension = Extension {
     functions: functions![
         bcadd, bcsub, bcmul, bcdiv, bcmod, bcdivmod, bcpowmod, bcpow, bcsqrt, bccomp, bcscale, bcfloor, bcceil, bcround
     ],
+    classes: &[number::BigNumber::CLASS],
     ini: &[("bcmath.scale", Some("0"))],
     ..Extension::EMPTY
 };
@@ -68,7 +70,7 @@ fn bcsub(vm: &mut Vm, num1: &[u8], num2: &[u8], scale: Option<i64>) -> Result<St
 #[php_function]
 fn bcmul(vm: &mut Vm, num1: &[u8], num2: &[u8], scale: Option<i64>) -> Result<Str> {
     let ([left, right], scale) = operands(vm, [num1, num2], scale)?;
-    Ok(Decimal { units: left.units * right.units, scale: left.scale.saturating_add(right.scale) }.text(scale))
+    Ok(left.times(&right).text(scale))
 }
 
 #[php_function]
@@ -99,9 +101,7 @@ fn bcpowmod(vm: &mut Vm, num: &[u8], exponent: &[u8], modulus: &[u8], scale: Opt
     }
     check_whole(vm, 3, &modulus)?;
     check_divisor(vm, &modulus, "Modulo by zero")?;
-    let magnitude = BigInt::from(base.units.magnitude().modpow(exponent.units.magnitude(), modulus.units.magnitude()));
-    let units = if base.is_negative() && exponent.units.bit(0) { -magnitude } else { magnitude };
-    Ok(Decimal { units, scale: 0 }.text(scale))
+    Ok(base.power_modulo(&exponent, &modulus).text(scale))
 }
 
 #[php_function]
@@ -109,18 +109,25 @@ fn bcpow(vm: &mut Vm, num: &[u8], exponent: &[u8], scale: Option<i64>) -> Result
     let ([base, exponent], scale) = operands(vm, [num, exponent], scale)?;
     check_whole(vm, 2, &exponent)?;
     let exponent = i64::try_from(exponent.units).map_err(|_| vm.argument_error(2, "is too large"))?;
+    let power = raised(vm, &base, exponent, scale)?;
+    Ok(power.ok_or_else(|| vm.argument_error(2, "exponent is too large, the number of digits overflowed"))?.text(scale))
+}
+
+/// `scale` is for a negative exponent. `None` if there would be too many digits.
+fn raised(vm: &mut Vm, base: &Decimal, exponent: i64, scale: u32) -> Result<Option<Decimal>> {
     if exponent < 0 {
-        check_divisor(vm, &base, "Negative power of zero")?;
+        check_divisor(vm, base, "Negative power of zero")?;
     }
     // The powers of 0, 1 and -1 repeat.
     let repeats = base.units.bits() <= 1 && base.scale == 0 && exponent != 0;
     let times = u32::try_from(if repeats { 2 - exponent.unsigned_abs() % 2 } else { exponent.unsigned_abs() }).ok();
-    let (times, power_scale) = times
-        .and_then(|times| Some((times, base.scale.checked_mul(times)?)))
-        .ok_or_else(|| vm.argument_error(2, "exponent is too large, the number of digits overflowed"))?;
-    vm.reserve_memory(num.len().saturating_mul(times as usize))?;
+    let Some((times, power_scale)) = times.and_then(|times| Some((times, base.scale.checked_mul(times)?))) else {
+        return Ok(None);
+    };
+    let digits = (base.units.bits() as usize / 3 + 1).max(base.scale as usize);
+    vm.reserve_memory(digits.saturating_mul(times as usize))?;
     let power = Decimal { units: base.units.pow(times), scale: power_scale };
-    Ok(if exponent < 0 { Decimal { units: 1.into(), scale: 0 }.divided(&power, scale) } else { power }.text(scale))
+    Ok(Some(if exponent < 0 { Decimal { units: 1.into(), scale: 0 }.divided(&power, scale) } else { power }))
 }
 
 #[php_function]
@@ -129,15 +136,14 @@ fn bcsqrt(vm: &mut Vm, num: &[u8], scale: Option<i64>) -> Result<Str> {
     if number.is_negative() {
         return Err(vm.argument_error(1, "must be greater than or equal to 0"));
     }
-    Ok(Decimal { units: number.units_at(scale * 2).sqrt(), scale }.text(scale))
+    Ok(number.root(scale).text(scale))
 }
 
 #[php_function]
 fn bccomp(vm: &mut Vm, num1: &[u8], num2: &[u8], scale: Option<i64>) -> Result<i64> {
     let scale = checked_scale(vm, 3, scale)?;
     let ([left, right], _) = operands(vm, [num1, num2], Some(0))?;
-    let scale = scale.min(left.scale.max(right.scale));
-    Ok(left.units_at(scale).cmp(&right.units_at(scale)) as i64)
+    Ok(left.compare(&right, scale) as i64)
 }
 
 #[php_function]
@@ -147,10 +153,11 @@ fn bcscale(vm: &mut Vm, scale: Option<i64>) -> Result<u32> {
     Ok(old)
 }
 
-fn round(vm: &mut Vm, num: &[u8], precision: i64, mode: Mode) -> Result<Str> {
+/// `position` is that of the precision among the arguments.
+fn round(vm: &mut Vm, num: &[u8], (precision, position): (i64, usize), mode: Mode) -> Result<Str> {
     let ([number], _) = operands(vm, [num], Some(0))?;
     if precision > i32::MAX.into() {
-        return Err(vm.argument_error(2, format_args!("must be between {} and {}", i64::MIN, i32::MAX)));
+        return Err(vm.argument_error(position, format_args!("must be between {} and {}", i64::MIN, i32::MAX)));
     }
     // Far to the left of the digits, a number that rounds to zero does so at any place.
     let nearest = precision.max(-(num.len() as i64) - 1);
@@ -168,18 +175,19 @@ fn bcround(
     num: &[u8],
     #[default(0)] precision: i64,
     #[optional]
+    #[constant("RoundingMode::HalfAwayFromZero")]
     #[ty("RoundingMode")]
     mode: Option<&Value>,
 ) -> Result<Str> {
-    round(vm, num, precision, mode.and_then(Mode::of).unwrap_or(Mode::HalfAwayFromZero))
+    round(vm, num, (precision, 2), mode.and_then(Mode::of).unwrap_or(Mode::HalfAwayFromZero))
 }
 
 #[php_function]
 fn bcfloor(vm: &mut Vm, num: &[u8]) -> Result<Str> {
-    round(vm, num, 0, Mode::NegativeInfinity)
+    round(vm, num, (0, 2), Mode::NegativeInfinity)
 }
 
 #[php_function]
 fn bcceil(vm: &mut Vm, num: &[u8]) -> Result<Str> {
-    round(vm, num, 0, Mode::PositiveInfinity)
+    round(vm, num, (0, 2), Mode::PositiveInfinity)
 }

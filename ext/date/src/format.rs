@@ -1,5 +1,6 @@
 //! The letters of `date`.
 
+use phpr_engine::builtin::{DeprecatedStr, Deprecation};
 use phpr_engine::prelude::*;
 
 use crate::moment::{Civil, DAY, Moment, days_in_month, is_leap};
@@ -13,7 +14,13 @@ pub const DATE_RFC822: &str = "D, d M y H:i:s O";
 pub const DATE_RFC850: &str = "l, d-M-y H:i:s T";
 pub const DATE_RFC1036: &str = DATE_RFC822;
 pub const DATE_RFC1123: &str = "D, d M Y H:i:s O";
-pub const DATE_RFC7231: &str = r"D, d M Y H:i:s \G\M\T";
+pub const DATE_RFC7231: &DeprecatedStr = &DeprecatedStr(
+    r"D, d M Y H:i:s \G\M\T",
+    Deprecation {
+        since: Some("8.5"),
+        message: Some("as this format ignores the associated timezone and always uses GMT"),
+    },
+);
 pub const DATE_RFC2822: &str = DATE_RFC1123;
 pub const DATE_RFC3339: &str = DATE_ATOM;
 pub const DATE_RFC3339_EXTENDED: &str = r"Y-m-d\TH:i:s.vP";

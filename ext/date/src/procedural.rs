@@ -205,3 +205,8 @@ fn date_interval_create_from_date_string(vm: &mut Vm, datetime: &Str) -> Result<
 fn date_interval_format(vm: &mut Vm, #[ty("DateInterval")] object: &Object, format: &[u8]) -> Result<StrBuf> {
     state_of::<Interval>(vm, object).map(|interval| interval.format(format))
 }
+
+#[php_function]
+fn timezone_location_get(vm: &mut Vm, #[ty("DateTimeZone")] object: &Object) -> Result<OrFalse<Array>> {
+    time_zone::location(vm, object)
+}

@@ -2,15 +2,16 @@
 
 use alloc::boxed::Box;
 
-use crate::algorithm::{Hasher, Seed, hasher};
+use crate::algorithm::{Hasher, Seed};
+use crate::blocks::Blocks;
 
 macro_rules! bytewise {
     ($($name:ident: $word:ty = $start:expr, |$state:ident, $byte:ident| $step:expr, $result:expr;)*) => {$(
         pub fn $name(_: Seed) -> Box<dyn Hasher> {
-            let update = |sum: &mut $word, bytes: &[u8]| {
+            let absorb = |[sum]: &mut [$word; 1], bytes: &[u8]| {
                 *sum = bytes.iter().map(|&byte| <$word>::from(byte)).fold(*sum, |$state, $byte| $step);
             };
-            hasher($start, update, |$state| $result.into())
+            Blocks::<$word, 1, 1>::start([$start], absorb, |Blocks { state: [$state], .. }| $result.into())
         }
     )*};
 }
@@ -53,4 +54,13 @@ bytewise! {
         let mixed = sum.wrapping_mul(1 + (1 << 3));
         (mixed ^ mixed >> 11).wrapping_mul(1 + (1 << 15)).to_be_bytes()
     };
+}
+
+pub fn crc32_ieee(_: Seed) -> Box<dyn Hasher> {
+    let absorb = |[crc]: &mut [u32; 1], bytes: &[u8]| {
+        let mut hasher = crc32fast::Hasher::new_with_initial(!*crc);
+        hasher.update(bytes);
+        *crc = !hasher.finalize();
+    };
+    Blocks::<u32, 1, 1>::start([!0], absorb, |hasher| (!hasher.state[0]).to_be_bytes().into())
 }

@@ -5,31 +5,99 @@ use alloc::boxed::Box;
 use phpr_engine::class::ObjectHandlers;
 use phpr_engine::prelude::*;
 
-use crate::algorithm::{Algorithm, Hasher};
+use crate::algorithm::{Algorithm, Hasher, Seed};
 use crate::oneshot::{present, start};
+use crate::snapshot::{self, Fault, Snapshot};
 
 pub const HASH_HMAC: i64 = 1;
 
 pub struct HashContext {
     algo: Str,
+    flags: i64,
     /// `None` once finalized.
     hasher: Option<Box<dyn Hasher>>,
 }
 
 impl NativeData for HashContext {
     fn duplicate(&self) -> Option<Box<dyn NativeData>> {
-        Some(Box::new(Self { algo: self.algo.clone(), hasher: self.hasher.as_ref().map(|hasher| hasher.duplicate()) }))
+        Some(Box::new(Self {
+            algo: self.algo.clone(),
+            flags: self.flags,
+            hasher: self.hasher.as_ref().map(|hasher| hasher.duplicate()),
+        }))
     }
 }
 
-/// PHP's serialized form is the memory of its own implementations.
-static HANDLERS: ObjectHandlers = ObjectHandlers { serializable: false, ..ObjectHandlers::DEFAULT };
+const KEYED: &str = "HashContext with HASH_HMAC option cannot be serialized";
+const ILL_FORMED: &str = "Incomplete or ill-formed serialization data";
+
+static HANDLERS: ObjectHandlers = ObjectHandlers {
+    duplicate: Some(|vm, this| match this.native::<HashContext>().is_some_and(|context| context.hasher.is_some()) {
+        true => Ok(phpr_engine::class::copy_of(this)),
+        false => Err(vm.value_error("Cannot clone a finalized HashContext")),
+    }),
+    ..ObjectHandlers::DEFAULT
+};
 
 #[php_class(final, handlers = HANDLERS)]
 impl HashContext {
     #[php(private)]
     fn __construct(vm: &mut Vm, _this: &Object) -> Result {
         Err(vm.throw_new("Exception", "Illegal call to private/final constructor"))
+    }
+
+    fn __serialize(vm: &mut Vm, this: &Object) -> Result<Array> {
+        let parts = this.native::<Self>().map(|context| {
+            (context.algo.clone(), context.flags, context.hasher.as_ref().and_then(|hasher| hasher.snapshot()))
+        });
+        let (algo, flags, state) = parts.unwrap_or_default();
+        if flags & HASH_HMAC != 0 {
+            return Err(vm.throw_new("Exception", KEYED));
+        }
+        let Some((algorithm, state)) = Algorithm::named(&algo).zip(state) else {
+            return Err(
+                vm.throw_new("Exception", format_args!("HashContext for algorithm \"{algo}\" cannot be serialized"))
+            );
+        };
+        let (fields, version) = (state.to_fields(algorithm.layout), snapshot::version(algorithm.layout));
+        Ok(Array::from_iter([
+            Value::from(algo),
+            flags.into(),
+            fields.into(),
+            version.into(),
+            Vm::stored_properties(this).into(),
+        ]))
+    }
+
+    fn __unserialize(vm: &mut Vm, this: &Object, data: &Array) -> Result {
+        if this.native::<Self>().is_some() {
+            return Err(vm.throw_new("Exception", "HashContext::__unserialize called on initialized object"));
+        }
+        let [algo, flags, fields, version, properties] =
+            [0, 1, 2, 3, 4].map(|index| data.get(index).map(Value::target));
+        let (Some(algo), Some(flags), Some(fields), Some(version), Some(properties)) = (
+            algo.and_then(Value::as_str),
+            flags.and_then(Value::as_int),
+            fields,
+            version.and_then(Value::as_int),
+            properties.and_then(Value::as_array),
+        ) else {
+            return Err(vm.throw_new("Exception", ILL_FORMED));
+        };
+        if flags & HASH_HMAC != 0 {
+            return Err(vm.throw_new("Exception", KEYED));
+        }
+        let algorithm = Algorithm::named(algo).ok_or_else(|| vm.throw_new("Exception", "Unknown hash algorithm"))?;
+        let (name, mut hasher) = (algorithm.name, (algorithm.start)(Seed::default()));
+        Snapshot::from_fields(algorithm.layout, fields, version)
+            .and_then(|state| hasher.restore(&state).ok_or(Fault::Impossible))
+            .map_err(|fault| {
+                vm.throw_new("Exception", format_args!("{ILL_FORMED} (\"{name}\" code {})", fault.code()))
+            })?;
+        this.set_native(Box::new(Self { algo: name.into(), flags, hasher: Some(hasher) }));
+        properties.iter().try_for_each(|(key, value)| {
+            vm.to_str(&key.to_value()).and_then(|key| vm.write_property(this, &key, value.copied()))
+        })
     }
 
     fn __debug_info(this: &Object) -> Array {
@@ -69,7 +137,8 @@ fn hash_init(
     }
     let class = vm.builtin_class(HashContext::CLASS);
     let context = vm.instantiate(class)?;
-    context.set_native(Box::new(HashContext { algo: algo.to_lowercase(), hasher: Some(hasher) }));
+    let algo = if algo.eq_ignore_ascii_case(b"snefru256") { static_str!("snefru") } else { algo.to_lowercase() };
+    context.set_native(Box::new(HashContext { algo, flags, hasher: Some(hasher) }));
     Ok(context)
 }
 

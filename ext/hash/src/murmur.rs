@@ -3,7 +3,8 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use crate::algorithm::{Hasher, Seed, hasher};
+use crate::algorithm::{Hasher, Seed};
+use crate::blocks::Blocks;
 
 /// One variant: a word type, and for each lane its multipliers, two rotations and an addend.
 macro_rules! variant {
@@ -13,30 +14,22 @@ macro_rules! variant {
             const COUNT: usize = LANES.len();
             const WORD: usize = size_of::<$word>();
 
-            #[derive(Clone)]
-            struct State {
-                sums: [$word; COUNT],
-                block: [[u8; WORD]; COUNT],
-                len: usize,
-            }
+            const BLOCK: usize = WORD * COUNT;
 
-            fn absorb(state: &mut State, lane: usize) {
+            fn scrambled(block: &[u8; BLOCK], lane: usize) -> $word {
                 let (first, second, rotation, ..) = LANES[lane];
-                let word = <$word>::from_le_bytes(core::mem::take(&mut state.block[lane]));
-                state.sums[lane] ^= word.wrapping_mul(first).rotate_left(rotation).wrapping_mul(second);
+                <$word>::from_le_bytes(block.as_chunks().0[lane])
+                    .wrapping_mul(first)
+                    .rotate_left(rotation)
+                    .wrapping_mul(second)
             }
 
-            fn update(state: &mut State, mut bytes: &[u8]) {
-                while !bytes.is_empty() {
-                    let room = &mut state.block.as_flattened_mut()[state.len % (WORD * COUNT)..];
-                    let (taken, fills) = (bytes.len().min(room.len()), bytes.len() >= room.len());
-                    room[..taken].copy_from_slice(&bytes[..taken]);
-                    (state.len, bytes) = (state.len + taken, &bytes[taken..]);
-                    for (lane, &(.., rotation, addend)) in LANES.iter().enumerate().filter(|_| fills) {
-                        absorb(state, lane);
-                        let neighbour = if COUNT > 1 { *state.sums.get(lane + 1).unwrap_or(&state.sums[0]) } else { 0 };
-                        let mixed = state.sums[lane].rotate_left(rotation).wrapping_add(neighbour);
-                        state.sums[lane] = mixed.wrapping_mul(5).wrapping_add(addend);
+            fn absorb(sums: &mut [$word; COUNT], blocks: &[u8]) {
+                for block in blocks.as_chunks().0 {
+                    for (lane, &(.., rotation, addend)) in LANES.iter().enumerate() {
+                        let neighbour = if COUNT > 1 { *sums.get(lane + 1).unwrap_or(&sums[0]) } else { 0 };
+                        let mixed = (sums[lane] ^ scrambled(block, lane)).rotate_left(rotation).wrapping_add(neighbour);
+                        sums[lane] = mixed.wrapping_mul(5).wrapping_add(addend);
                     }
                 }
             }
@@ -46,18 +39,18 @@ macro_rules! variant {
                 core::array::from_fn(|lane| if lane == 0 { total } else { sums[lane].wrapping_add(total) })
             }
 
-            fn finish(mut state: State) -> Vec<u8> {
-                (0..COUNT).for_each(|lane| absorb(&mut state, lane));
+            fn finish(hasher: Blocks<$word, COUNT, BLOCK>) -> Vec<u8> {
+                let (last, length) = (hasher.last_block(), hasher.length as u32 as $word);
+                let sums = core::array::from_fn(|lane| hasher.state[lane] ^ scrambled(&last, lane) ^ length);
                 let avalanche = |sum: $word| {
                     let steps = $shifts.into_iter().zip($final_factors);
                     steps.fold(sum, |sum, (shift, factor): (u32, $word)| (sum ^ sum >> shift).wrapping_mul(factor))
                 };
-                let sums = spread(spread(state.sums.map(|sum| sum ^ state.len as $word)).map(avalanche));
+                let sums = spread(spread(sums).map(avalanche));
                 sums.into_iter().flat_map(<$word>::to_be_bytes).collect()
             }
 
-            let sums = [<$word>::from(seed.number as u32); COUNT];
-            hasher(State { sums, block: [[0; WORD]; COUNT], len: 0 }, update, finish)
+            Blocks::start([<$word>::from(seed.number as u32); COUNT], absorb, finish)
         }
     };
 }

@@ -126,10 +126,12 @@ fn hash_hmac_algos() -> Array {
 fn hash_equals(
     vm: &mut Vm,
     #[sensitive]
-    #[ty("")]
+    #[ty("string")]
+    #[unchecked]
     known_string: &Value,
     #[sensitive]
-    #[ty("")]
+    #[ty("string")]
+    #[unchecked]
     user_string: &Value,
 ) -> Result<bool> {
     let mut text = |position, value: &Value| {

@@ -74,6 +74,7 @@ impl Randomizer {
         min: f64,
         max: f64,
         #[optional]
+        #[constant("Random\\IntervalBoundary::ClosedOpen")]
         #[ty("Random\\IntervalBoundary")]
         boundary: Option<&Object>,
     ) -> Result<f64> {

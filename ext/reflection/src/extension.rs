@@ -9,7 +9,7 @@ use phpr_engine::runtime::VERSION;
 use crate::class::reflect_by_name;
 use crate::describe;
 use crate::function::Function;
-use crate::reflector::{HANDLERS, Subject, fail, refuse_clone};
+use crate::reflector::{HANDLERS, Subject, fail, refuse_clone, unattached};
 
 #[derive(Clone)]
 pub struct Module {
@@ -36,6 +36,24 @@ impl Module {
 
     pub fn classes(&self, vm: &mut Vm) -> Vec<&'static Class> {
         self.tables(vm).flat_map(|table| table.classes).map(|descriptor| vm.builtin_class(descriptor)).collect()
+    }
+
+    /// What `phpinfo` says of it, as text.
+    fn summary(&self, vm: &mut Vm) -> StrBuf {
+        let mut page = StrBuf::new();
+        write!(page, "\n{}\n\n", self.name);
+        match self.tables(vm).find_map(|table| table.info) {
+            Some(rows) => rows(vm).iter().for_each(|(label, value)| write!(page, "{label} => {value}\n")),
+            None => write!(page, "{} support => enabled\n", self.name),
+        }
+        let names = self.tables(vm).flat_map(|table| table.ini).map(|&(name, _)| name);
+        for (index, setting) in names.filter_map(|name| vm.setting(name.as_bytes())).enumerate() {
+            let [local, master] = [setting.value, setting.initial]
+                .map(|value| value.filter(|text| !text.is_empty()).unwrap_or(static_str!("no value")));
+            page.append(if index == 0 { "\nDirective => Local Value => Master Value\n" } else { "" });
+            write!(page, "{} => {local} => {master}\n", setting.name);
+        }
+        page
     }
 
     pub fn constants(&self, vm: &mut Vm) -> Vec<(Str, Value)> {
@@ -124,6 +142,12 @@ impl ReflectionExtension {
         Ok(Module::of(vm, this)?.tables(vm).flat_map(|table| table.classes).map(|class| class.name).collect())
     }
 
+    fn info(vm: &mut Vm, this: &Object) -> Result {
+        let page = Module::of(vm, this)?.summary(vm);
+        vm.echo(&page);
+        Ok(())
+    }
+
     /// Extensions are compiled in, so none can lack another, and all last as long as the process.
     fn get_dependencies(vm: &mut Vm, this: &Object) -> Result<Array> {
         Module::of(vm, this).map(|_| Array::new())
@@ -135,5 +159,46 @@ impl ReflectionExtension {
 
     fn is_temporary(vm: &mut Vm, this: &Object) -> Result<bool> {
         Module::of(vm, this).map(|_| false)
+    }
+}
+
+pub struct ReflectionZendExtension;
+
+/// Nothing can hook into this engine as a Zend extension does, so no name is found and no instance has a subject.
+#[php_class(implements("Reflector"), handlers = HANDLERS)]
+#[property(name = "name", ty = "string")]
+impl ReflectionZendExtension {
+    #[php(private, firm_return)]
+    fn __clone(vm: &mut Vm, this: &Object) -> Result {
+        refuse_clone(vm, this)
+    }
+
+    fn __construct(vm: &mut Vm, _this: &Object, name: &Str) -> Result {
+        Err(fail(vm, format_args!("Zend Extension \"{name}\" does not exist")))
+    }
+
+    fn __to_string(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
+    }
+
+    fn get_name(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
+    }
+
+    fn get_version(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
+    }
+
+    fn get_author(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
+    }
+
+    #[php(name = "getURL")]
+    fn get_url(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
+    }
+
+    fn get_copyright(vm: &mut Vm, _this: &Object) -> Result<Str> {
+        Err(unattached(vm))
     }
 }

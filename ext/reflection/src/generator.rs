@@ -59,7 +59,13 @@ impl ReflectionGenerator {
     }
 
     /// One entry for each generator in the chain of `yield from`, innermost first.
-    fn get_trace(vm: &mut Vm, this: &Object, #[default(1)] options: i64) -> Result<Array> {
+    fn get_trace(
+        vm: &mut Vm,
+        this: &Object,
+        #[default(1)]
+        #[constant("DEBUG_BACKTRACE_PROVIDE_OBJECT")]
+        options: i64,
+    ) -> Result<Array> {
         const PROVIDE_OBJECT: i64 = 1;
         const IGNORE_ARGS: i64 = 2;
         let chain: alloc::vec::Vec<Object> = delegation(unfinished(vm, this)?).collect();

@@ -46,6 +46,7 @@ pub static EXTENSION: Extension = Extension {
         property::ReflectionProperty::CLASS,
         class_constant::ReflectionClassConstant::CLASS,
         extension::ReflectionExtension::CLASS,
+        extension::ReflectionZendExtension::CLASS,
         reference::ReflectionReference::CLASS,
         attribute::ReflectionAttribute::CLASS,
         enums::ReflectionEnum::CLASS,
@@ -54,5 +55,6 @@ pub static EXTENSION: Extension = Extension {
         constant::ReflectionConstant::CLASS,
         property::PropertyHookType::CLASS,
     ],
+    info: Some(|_| alloc::vec![("Reflection", "enabled".into())]),
     ..Extension::EMPTY
 };

@@ -63,144 +63,124 @@ fn invocation(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<Cal
         .ok_or_else(|| fail(vm, format_args!("Trying to invoke non static method {func}() without an object")))
 }
 
-fn is(vm: &mut Vm, this: &Object, modifier: i64) -> Result<bool> {
-    Ok(ReflectionMethod::get_modifiers(vm, this)? & modifier != 0)
+fn bits(vm: &mut Vm, this: &Object) -> Result<i64> {
+    Ok(modifiers::of_method(Function::of(vm, this)?.func))
 }
 
-pub struct ReflectionMethod;
+modifiers::member_reflector! {
+    #[php_class(extends = "ReflectionFunctionAbstract")]
+    #[property(name = "class", ty = "string")]
+    impl ReflectionMethod {
+        const IS_STATIC: i64 = modifiers::STATIC;
+        const IS_PUBLIC: i64 = modifiers::PUBLIC;
+        const IS_PROTECTED: i64 = modifiers::PROTECTED;
+        const IS_PRIVATE: i64 = modifiers::PRIVATE;
+        const IS_ABSTRACT: i64 = modifiers::ABSTRACT;
+        const IS_FINAL: i64 = modifiers::FINAL;
 
-#[php_class(extends = "ReflectionFunctionAbstract")]
-#[property(name = "class", ty = "string")]
-impl ReflectionMethod {
-    const IS_STATIC: i64 = modifiers::STATIC;
-    const IS_PUBLIC: i64 = modifiers::PUBLIC;
-    const IS_PROTECTED: i64 = modifiers::PROTECTED;
-    const IS_PRIVATE: i64 = modifiers::PRIVATE;
-    const IS_ABSTRACT: i64 = modifiers::ABSTRACT;
-    const IS_FINAL: i64 = modifiers::FINAL;
-
-    fn __construct(
-        vm: &mut Vm,
-        frame: &Frame,
-        this: &Object,
-        #[ty("object|string")] object_or_method: &Value,
-        method: Option<&Str>,
-    ) -> Result {
-        if frame.args().len() == 1 {
-            vm.deprecated("Calling ReflectionMethod::__construct() with 1 argument is deprecated, use ReflectionMethod::createFromMethodName() instead");
+        fn __construct(
+            vm: &mut Vm,
+            frame: &Frame,
+            this: &Object,
+            #[ty("object|string")] object_or_method: &Value,
+            method: Option<&Str>,
+        ) -> Result {
+            if frame.args().len() == 1 {
+                vm.deprecated("Calling ReflectionMethod::__construct() with 1 argument is deprecated, use ReflectionMethod::createFromMethodName() instead");
+            }
+            let method = match (object_or_method.as_str(), method) {
+                (_, Some(method)) => {
+                    let class = named_class(vm, object_or_method, 0)?;
+                    Function::find_method(vm, class, object_or_method.as_object(), method)?
+                }
+                (Some(qualified), None) => Function::from_qualified_name(vm, qualified)?,
+                (None, None) => {
+                    return Err(vm.argument_error(2, "cannot be null when argument #1 ($objectOrMethod) is an object"));
+                }
+            };
+            method.attach(this);
+            Ok(())
         }
-        let method = match (object_or_method.as_str(), method) {
-            (_, Some(method)) => {
-                let class = named_class(vm, object_or_method, 0)?;
-                Function::find_method(vm, class, object_or_method.as_object(), method)?
-            }
-            (Some(qualified), None) => Function::from_qualified_name(vm, qualified)?,
-            (None, None) => {
-                return Err(vm.argument_error(2, "cannot be null when argument #1 ($objectOrMethod) is an object"));
-            }
-        };
-        method.attach(this);
-        Ok(())
-    }
 
-    #[php(firm_return, returns = "static")]
-    fn create_from_method_name(vm: &mut Vm, frame: &Frame, method: &Str) -> Result<Object> {
-        let method = Function::from_qualified_name(vm, method)?;
-        let class = frame.called_class().unwrap_or_else(|| vm.builtin_class(Self::CLASS));
-        vm.instantiate(class).inspect(|reflector| method.attach(reflector))
-    }
-
-    fn __to_string(vm: &mut Vm, this: &Object) -> Result<Str> {
-        let method = Function::of(vm, this)?;
-        describe::text(vm, |page| page.function(&method))
-    }
-
-    fn is_public(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PUBLIC)
-    }
-
-    fn is_private(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PRIVATE)
-    }
-
-    fn is_protected(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PROTECTED)
-    }
-
-    fn is_abstract(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::ABSTRACT)
-    }
-
-    fn is_final(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::FINAL)
-    }
-
-    fn is_constructor(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(Function::of(vm, this)?.name.eq_ignore_ascii_case(b"__construct"))
-    }
-
-    fn is_destructor(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(Function::of(vm, this)?.name.eq_ignore_ascii_case(b"__destruct"))
-    }
-
-    #[php(returns = "Closure")]
-    fn get_closure(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<Object> {
-        let method = Function::of(vm, this)?;
-        let method = Function { reached_through: method.owner, ..method };
-        let callable = method
-            .bound_to(vm, object)?
-            .ok_or_else(|| vm.argument_error(1, "cannot be null for non-static methods"))?;
-        match object.filter(|object| method.name == "__invoke" && vm.is_closure(object)) {
-            Some(closure) => Ok(closure.clone()),
-            None => Ok(vm.closure_from(callable)),
+        #[php(firm_return, returns = "static")]
+        fn create_from_method_name(vm: &mut Vm, frame: &Frame, method: &Str) -> Result<Object> {
+            let method = Function::from_qualified_name(vm, method)?;
+            let class = frame.called_class().unwrap_or_else(|| vm.builtin_class(Self::CLASS));
+            vm.instantiate(class).inspect(|reflector| method.attach(reflector))
         }
-    }
 
-    fn get_modifiers(vm: &mut Vm, this: &Object) -> Result<i64> {
-        Ok(modifiers::of_method(Function::of(vm, this)?.func))
-    }
+        fn __to_string(vm: &mut Vm, this: &Object) -> Result<Str> {
+            let method = Function::of(vm, this)?;
+            describe::text(vm, |page| page.function(&method))
+        }
 
-    fn invoke(
-        vm: &mut Vm,
-        frame: &Frame,
-        this: &Object,
-        #[required] object: Option<&Object>,
-        args: &[Value],
-    ) -> Result<Value> {
-        let callable = invocation(vm, this, object)?;
-        vm.forward_call(&callable, args, frame)
-    }
+        fn is_constructor(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(Function::of(vm, this)?.name.eq_ignore_ascii_case(b"__construct"))
+        }
 
-    fn invoke_args(vm: &mut Vm, this: &Object, object: Option<&Object>, args: &Array) -> Result<Value> {
-        let callable = invocation(vm, this, object)?;
-        vm.call_with_list(&callable, args)
-    }
+        fn is_destructor(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(Function::of(vm, this)?.name.eq_ignore_ascii_case(b"__destruct"))
+        }
 
-    #[php(returns = "ReflectionClass")]
-    fn get_declaring_class(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
-        let owner = Function::of(vm, this)?.owner;
-        reflect_optional_class(vm, owner)
-    }
-
-    #[php(returns = "ReflectionMethod")]
-    fn get_prototype(vm: &mut Vm, this: &Object) -> Result<Object> {
-        let method = Function::of(vm, this)?;
-        match method.prototype().and_then(|prototype| Some(Function::method(prototype, prototype.scope?))) {
-            Some(prototype) => prototype.reflect(vm),
-            None => {
-                let class = method.reached_through.map(Class::name).cloned().unwrap_or_default();
-                Err(fail(vm, format_args!("Method {class}::{} does not have a prototype", method.name)))
+        #[php(returns = "Closure")]
+        fn get_closure(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<Object> {
+            let method = Function::of(vm, this)?;
+            let method = Function { reached_through: method.owner, ..method };
+            let callable = method
+                .bound_to(vm, object)?
+                .ok_or_else(|| vm.argument_error(1, "cannot be null for non-static methods"))?;
+            match object.filter(|object| method.name == "__invoke" && vm.is_closure(object)) {
+                Some(closure) => Ok(closure.clone()),
+                None => Ok(vm.closure_from(callable)),
             }
+        }
+
+        fn invoke(
+            vm: &mut Vm,
+            frame: &Frame,
+            this: &Object,
+            #[required] object: Option<&Object>,
+            args: &[Value],
+        ) -> Result<Value> {
+            let callable = invocation(vm, this, object)?;
+            vm.forward_call(&callable, args, frame)
+        }
+
+        fn invoke_args(vm: &mut Vm, this: &Object, object: Option<&Object>, args: &Array) -> Result<Value> {
+            let callable = invocation(vm, this, object)?;
+            vm.call_with_list(&callable, args)
+        }
+
+        #[php(returns = "ReflectionClass")]
+        fn get_declaring_class(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
+            let owner = Function::of(vm, this)?.owner;
+            reflect_optional_class(vm, owner)
+        }
+
+        #[php(returns = "ReflectionMethod")]
+        fn get_prototype(vm: &mut Vm, this: &Object) -> Result<Object> {
+            let method = Function::of(vm, this)?;
+            match method.prototype().and_then(|prototype| Some(Function::method(prototype, prototype.scope?))) {
+                Some(prototype) => prototype.reflect(vm),
+                None => {
+                    let class = method.reached_through.map(Class::name).cloned().unwrap_or_default();
+                    Err(fail(vm, format_args!("Method {class}::{} does not have a prototype", method.name)))
+                }
+            }
+        }
+
+        #[php(firm_return)]
+        fn has_prototype(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(Function::of(vm, this)?.prototype().is_some())
+        }
+
+        #[php(deprecated(since = "8.5", message = "as it has no effect since PHP 8.1"))]
+        fn set_accessible(vm: &mut Vm, this: &Object, _accessible: bool) -> Result {
+            Function::of(vm, this).map(drop)
         }
     }
 
-    #[php(firm_return)]
-    fn has_prototype(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(Function::of(vm, this)?.prototype().is_some())
-    }
-
-    #[php(deprecated(since = "8.5", message = "as it has no effect since PHP 8.1"))]
-    fn set_accessible(vm: &mut Vm, this: &Object, _accessible: bool) -> Result {
-        Function::of(vm, this).map(drop)
-    }
+    modifiers = bits;
+    is_abstract = ABSTRACT;
+    is_final = FINAL;
 }

@@ -85,6 +85,38 @@ pub fn keywords(bits: i64) -> impl Iterator<Item = &'static str> {
     .filter_map(|(present, keyword)| present.then_some(keyword))
 }
 
+/// Declares the reflector of a class member, with the methods that all such reflectors have. `$bits` gives
+/// the member's modifiers, and each of `$test` asks about one of them.
+macro_rules! member_reflector {
+    (
+        $(#[$class:meta])* impl $name:ident { $($own:tt)* }
+        modifiers = $bits:expr; $($(#[$option:meta])* $test:ident = $bit:ident;)*
+    ) => {
+        $crate::modifiers::member_reflector! {
+            @all $(#[$class])* $name { $($own)* } $bits;
+            is_public = PUBLIC; is_private = PRIVATE; is_protected = PROTECTED; $($(#[$option])* $test = $bit;)*
+        }
+    };
+    (@all $(#[$class:meta])* $name:ident { $($own:tt)* } $bits:expr; $($(#[$option:meta])* $test:ident = $bit:ident;)*) => {
+        pub struct $name;
+
+        $(#[$class])*
+        impl $name {
+            $($own)*
+
+            $($(#[$option])*
+            fn $test(vm: &mut Vm, this: &Object) -> Result<bool> {
+                Ok(Self::get_modifiers(vm, this)? & $crate::modifiers::$bit != 0)
+            })*
+
+            fn get_modifiers(vm: &mut Vm, this: &Object) -> Result<i64> {
+                $bits(vm, this)
+            }
+        }
+    };
+}
+pub(crate) use member_reflector;
+
 pub struct Reflection;
 
 #[php_class]

@@ -43,6 +43,11 @@ impl Parameter {
     pub fn default(&self) -> Option<&'static Initializer> {
         self.decl().default.as_ref().filter(|_| self.is_optional() && !self.function.is_invoker())
     }
+
+    /// How a built-in spells a default that is not a literal.
+    fn default_source(&self) -> Option<&'static str> {
+        self.function.func.default_name(self.position)
+    }
 }
 
 fn declaration(vm: &mut Vm, this: &Object) -> Result<&'static Param> {
@@ -55,10 +60,14 @@ fn required_default(vm: &mut Vm, this: &Object) -> Result<&'static Initializer> 
 
 /// The constant's name, if the default is nothing else.
 fn constant_name(vm: &mut Vm, this: &Object) -> Result<Option<Str>> {
-    let Initializer::Code(code) = required_default(vm, this)? else {
-        return Parameter::of(vm, this)
-            .map(|parameter| parameter.function.func.default_name(parameter.position).map(Str::from));
-    };
+    if let Some(source) = Parameter::of(vm, this)?.default_source() {
+        let is_name = source.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:\\".contains(&byte));
+        let is_literal = matches!(source, "true" | "false")
+            || source.ends_with("::class")
+            || source.starts_with(|first: char| first.is_ascii_digit());
+        return Ok((is_name && !is_literal).then(|| source.into()));
+    }
+    let Initializer::Code(code) = required_default(vm, this)? else { return Ok(None) };
     let mut steps =
         code.function.code.instrs.iter().filter(|instr| !matches!(instr.op, Op::Enter | Op::Return(_) | Op::Nop));
     let is_fetch = steps.next().is_some_and(|instr| matches!(instr.op, Op::FetchConstant | Op::FetchClassConstant));
@@ -213,12 +222,18 @@ impl ReflectionParameter {
     }
 
     fn is_default_value_available(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(Parameter::of(vm, this)?.default().is_some())
+        Parameter::of(vm, this).map(|parameter| parameter.default().is_some() || parameter.default_source().is_some())
     }
 
     fn get_default_value(vm: &mut Vm, this: &Object) -> Result<Value> {
-        let (default, scope) = (required_default(vm, this)?, Parameter::of(vm, this)?.function.func.scope);
-        vm.evaluate(default, scope)
+        let parameter = Parameter::of(vm, this)?;
+        match parameter.default_source() {
+            // Evaluating reports a constant that is deprecated.
+            Some(source) if parameter.default().is_none() || vm.constant_is_deprecated(&source.into()) => {
+                vm.eval(alloc::format!("return {source};").as_bytes())
+            }
+            _ => required_default(vm, this).and_then(|default| vm.evaluate(default, parameter.function.func.scope)),
+        }
     }
 
     fn is_default_value_constant(vm: &mut Vm, this: &Object) -> Result<bool> {

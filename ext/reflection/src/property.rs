@@ -138,8 +138,8 @@ fn declared(vm: &mut Vm, this: &Object) -> Result<Option<&'static Property>> {
     Ok(Member::of(vm, this)?.declared)
 }
 
-fn is(vm: &mut Vm, this: &Object, modifier: i64) -> Result<bool> {
-    Ok(Member::of(vm, this)?.modifiers() & modifier != 0)
+fn bits(vm: &mut Vm, this: &Object) -> Result<i64> {
+    Ok(Member::of(vm, this)?.modifiers())
 }
 
 fn hook(vm: &mut Vm, this: &Object, kind: &Object) -> Result<Option<&'static Func>> {
@@ -156,307 +156,266 @@ pub struct PropertyHookType;
 #[php_class(cases(Get = "get", Set = "set"))]
 impl PropertyHookType {}
 
-pub struct ReflectionProperty;
+modifiers::member_reflector! {
+    #[php_class(implements("Reflector"), handlers = HANDLERS)]
+    #[property(name = "name", ty = "string")]
+    #[property(name = "class", ty = "string")]
+    impl ReflectionProperty {
+        const IS_STATIC: i64 = modifiers::STATIC;
+        const IS_READONLY: i64 = modifiers::READONLY;
+        const IS_PUBLIC: i64 = modifiers::PUBLIC;
+        const IS_PROTECTED: i64 = modifiers::PROTECTED;
+        const IS_PRIVATE: i64 = modifiers::PRIVATE;
+        const IS_ABSTRACT: i64 = modifiers::ABSTRACT;
+        const IS_PROTECTED_SET: i64 = modifiers::PROTECTED_SET;
+        const IS_PRIVATE_SET: i64 = modifiers::PRIVATE_SET;
+        const IS_VIRTUAL: i64 = modifiers::VIRTUAL;
+        const IS_FINAL: i64 = modifiers::FINAL;
 
-#[php_class(implements("Reflector"), handlers = HANDLERS)]
-#[property(name = "name", ty = "string")]
-#[property(name = "class", ty = "string")]
-impl ReflectionProperty {
-    const IS_STATIC: i64 = modifiers::STATIC;
-    const IS_READONLY: i64 = modifiers::READONLY;
-    const IS_PUBLIC: i64 = modifiers::PUBLIC;
-    const IS_PROTECTED: i64 = modifiers::PROTECTED;
-    const IS_PRIVATE: i64 = modifiers::PRIVATE;
-    const IS_ABSTRACT: i64 = modifiers::ABSTRACT;
-    const IS_PROTECTED_SET: i64 = modifiers::PROTECTED_SET;
-    const IS_PRIVATE_SET: i64 = modifiers::PRIVATE_SET;
-    const IS_VIRTUAL: i64 = modifiers::VIRTUAL;
-    const IS_FINAL: i64 = modifiers::FINAL;
-
-    #[php(private, firm_return)]
-    fn __clone(vm: &mut Vm, this: &Object) -> Result {
-        refuse_clone(vm, this)
-    }
-
-    fn __construct(vm: &mut Vm, this: &Object, #[ty("object|string")] class: &Value, property: &Str) -> Result {
-        let reflected = Reflected { class: named_class(vm, class, 0)?, object: class.as_object().cloned() };
-        let member = reflected.find_property(property);
-        let member =
-            member.ok_or_else(|| fail(vm, format_args!("Property {}::${property} does not exist", reflected.class)))?;
-        Member { class: member.owner(), ..member }.attach(this);
-        Ok(())
-    }
-
-    fn __to_string(vm: &mut Vm, this: &Object) -> Result<Str> {
-        let member = Member::of(vm, this)?;
-        describe::text(vm, |page| page.property(&member))
-    }
-
-    fn get_name(vm: &mut Vm, this: &Object) -> Result<Str> {
-        Ok(Member::of(vm, this)?.name)
-    }
-
-    #[php(firm_return)]
-    fn get_mangled_name(vm: &mut Vm, this: &Object) -> Result<Str> {
-        Member::of(vm, this).map(|member| member.declared.map_or(member.name, mangled_name))
-    }
-
-    fn get_value(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<Value> {
-        let member = Member::of(vm, this)?;
-        if let Some(property) = member.as_static(vm)? {
-            return vm.read_static(property);
+        #[php(private, firm_return)]
+        fn __clone(vm: &mut Vm, this: &Object) -> Result {
+            refuse_clone(vm, this)
         }
-        let object = member.instance(vm, object)?;
-        vm.read_property_in(object, &member.name, Some(member.class))
-    }
 
-    fn set_value(vm: &mut Vm, this: &Object, object_or_value: &Value, #[optional] value: Option<&Value>) -> Result {
-        let member = Member::of(vm, this)?;
-        let property = member.as_static(vm)?;
-        match (property, object_or_value, value) {
-            (Some(property), value, None) => {
-                vm.deprecated("Calling ReflectionProperty::setValue() with a single argument is deprecated");
-                vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
+        fn __construct(vm: &mut Vm, this: &Object, #[ty("object|string")] class: &Value, property: &Str) -> Result {
+            let reflected = Reflected { class: named_class(vm, class, 0)?, object: class.as_object().cloned() };
+            let member = reflected.find_property(property);
+            let member =
+                member.ok_or_else(|| fail(vm, format_args!("Property {}::${property} does not exist", reflected.class)))?;
+            Member { class: member.owner(), ..member }.attach(this);
+            Ok(())
+        }
+
+        fn __to_string(vm: &mut Vm, this: &Object) -> Result<Str> {
+            let member = Member::of(vm, this)?;
+            describe::text(vm, |page| page.property(&member))
+        }
+
+        fn get_name(vm: &mut Vm, this: &Object) -> Result<Str> {
+            Ok(Member::of(vm, this)?.name)
+        }
+
+        #[php(firm_return)]
+        fn get_mangled_name(vm: &mut Vm, this: &Object) -> Result<Str> {
+            Member::of(vm, this).map(|member| member.declared.map_or(member.name, mangled_name))
+        }
+
+        fn get_value(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<Value> {
+            let member = Member::of(vm, this)?;
+            if let Some(property) = member.as_static(vm)? {
+                return vm.read_static(property);
             }
-            (Some(property), holder, Some(value)) => {
-                if !holder.is_null() && holder.as_object().is_none() {
-                    vm.deprecated("Calling ReflectionProperty::setValue() with a 1st argument which is not null or an object is deprecated");
+            let object = member.instance(vm, object)?;
+            vm.read_property_in(object, &member.name, Some(member.class))
+        }
+
+        fn set_value(vm: &mut Vm, this: &Object, object_or_value: &Value, #[optional] value: Option<&Value>) -> Result {
+            let member = Member::of(vm, this)?;
+            let property = member.as_static(vm)?;
+            match (property, object_or_value, value) {
+                (Some(property), value, None) => {
+                    vm.deprecated("Calling ReflectionProperty::setValue() with a single argument is deprecated");
+                    vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
                 }
-                vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
+                (Some(property), holder, Some(value)) => {
+                    if !holder.is_null() && holder.as_object().is_none() {
+                        vm.deprecated("Calling ReflectionProperty::setValue() with a 1st argument which is not null or an object is deprecated");
+                    }
+                    vm.check().and_then(|()| vm.write_static(property, value.clone())).map(drop)
+                }
+                (None, holder, Some(value)) => match holder.as_object() {
+                    Some(object) => vm.write_property_in(object, &member.name, value.clone(), Some(member.class)).map(drop),
+                    None => Err(vm
+                        .argument_type_error(1, format_args!("must be of type object, {} given", ops::value_name(holder)))),
+                },
+                (None, _, None) => Err(vm.throw_new(
+                    "ArgumentCountError",
+                    "ReflectionProperty::setValue() expects exactly 2 arguments, 1 given",
+                )),
             }
-            (None, holder, Some(value)) => match holder.as_object() {
-                Some(object) => vm.write_property_in(object, &member.name, value.clone(), Some(member.class)).map(drop),
-                None => Err(vm
-                    .argument_type_error(1, format_args!("must be of type object, {} given", ops::value_name(holder)))),
-            },
-            (None, _, None) => Err(vm.throw_new(
-                "ArgumentCountError",
-                "ReflectionProperty::setValue() expects exactly 2 arguments, 1 given",
-            )),
         }
-    }
 
-    #[php(firm_return)]
-    fn get_raw_value(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
-        let member = Member::of(vm, this)?;
-        member.instance(vm, Some(object))?;
-        let Some((object, property, slot)) = member.behind_hooks(vm, object, "read from")? else {
-            return vm.read_property_in(object, &member.name, Some(member.class));
-        };
-        let value = Some(&object.slots()[slot as usize]).filter(|value| !value.is_undef()).map(Value::copied);
-        value.ok_or_else(|| {
-            vm.error(format_args!(
-                "Typed property {}::${} must not be accessed before initialization",
-                property.class, property.name
-            ))
-        })
-    }
-
-    #[php(firm_return)]
-    fn set_raw_value(vm: &mut Vm, this: &Object, object: &Object, value: &Value) -> Result {
-        let member = Member::of(vm, this)?;
-        member.write_raw(vm, object, value)
-    }
-
-    #[php(firm_return)]
-    fn set_raw_value_without_lazy_initialization(vm: &mut Vm, this: &Object, object: &Object, value: &Value) -> Result {
-        let member = Member::of(vm, this)?;
-        let (object, _, slot) = member.lazy_slot(vm, object, "setRawValueWithoutLazyInitialization")?;
-        let was_lazy = object.slots()[slot as usize].absence() == Some(Absence::Lazy);
-        if was_lazy {
-            object.replace_slot(slot, Value::absent(Absence::Uninitialized));
+        #[php(firm_return)]
+        fn get_raw_value(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> {
+            let member = Member::of(vm, this)?;
+            member.instance(vm, Some(object))?;
+            let Some((object, property, slot)) = member.behind_hooks(vm, object, "read from")? else {
+                return vm.read_property_in(object, &member.name, Some(member.class));
+            };
+            let value = Some(&object.slots()[slot as usize]).filter(|value| !value.is_undef()).map(Value::copied);
+            value.ok_or_else(|| {
+                vm.error(format_args!(
+                    "Typed property {}::${} must not be accessed before initialization",
+                    property.class, property.name
+                ))
+            })
         }
-        let written = member.write_raw(vm, &object, value);
-        if was_lazy && object.has_flag(ObjectFlags::LAZY) && object.slots()[slot as usize].is_undef() {
-            object.replace_slot(slot, Value::absent(Absence::Lazy));
-        }
-        written.and_then(|()| lazy::settle(vm, &object))
-    }
 
-    #[php(firm_return)]
-    fn skip_lazy_initialization(vm: &mut Vm, this: &Object, object: &Object) -> Result {
-        let (object, property, slot) = Member::of(vm, this)?.lazy_slot(vm, object, "skipLazyInitialization")?;
-        if object.slots()[slot as usize].absence() == Some(Absence::Lazy) {
-            object.replace_slot(slot, vm.property_default(property)?);
+        #[php(firm_return)]
+        fn set_raw_value(vm: &mut Vm, this: &Object, object: &Object, value: &Value) -> Result {
+            let member = Member::of(vm, this)?;
+            member.write_raw(vm, object, value)
         }
-        lazy::settle(vm, &object)
-    }
 
-    #[php(firm_return)]
-    fn is_lazy(vm: &mut Vm, this: &Object, object: &Object) -> Result<bool> {
-        let member = Member::of(vm, this)?;
-        lazy::require_instance(vm, member.class, object)?;
-        let Some(PropertyStorage::Slot(slot)) = member.declared.map(|property| property.storage) else {
-            return Ok(false);
-        };
-        Ok(real_instance(object).slots().get(slot as usize).and_then(Value::absence) == Some(Absence::Lazy))
-    }
-
-    fn is_initialized(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<bool> {
-        let member = Member::of(vm, this)?;
-        if let Some(property) = member.as_static(vm)? {
-            return Ok(property.static_value().is_some());
-        }
-        let object = member.instance(vm, object)?;
-        match member.in_object(object).map(|property| property.storage) {
-            Some(PropertyStorage::Slot(slot)) => {
-                let is_lazy = object.slots()[slot as usize].absence() == Some(Absence::Lazy);
-                let holder = if is_lazy { vm.initialized(object)? } else { object.clone() };
-                Ok(!holder.slots()[slot as usize].is_undef())
+        #[php(firm_return)]
+        fn set_raw_value_without_lazy_initialization(vm: &mut Vm, this: &Object, object: &Object, value: &Value) -> Result {
+            let member = Member::of(vm, this)?;
+            let (object, _, slot) = member.lazy_slot(vm, object, "setRawValueWithoutLazyInitialization")?;
+            let was_lazy = object.slots()[slot as usize].absence() == Some(Absence::Lazy);
+            if was_lazy {
+                object.replace_slot(slot, Value::absent(Absence::Uninitialized));
             }
-            Some(PropertyStorage::Virtual) => Ok(true),
-            _ => Ok(vm.initialized(object)?.dynamic_properties().is_some_and(|table| table.contains(&member.name))),
+            let written = member.write_raw(vm, &object, value);
+            if was_lazy && object.has_flag(ObjectFlags::LAZY) && object.slots()[slot as usize].is_undef() {
+                object.replace_slot(slot, Value::absent(Absence::Lazy));
+            }
+            written.and_then(|()| lazy::settle(vm, &object))
+        }
+
+        #[php(firm_return)]
+        fn skip_lazy_initialization(vm: &mut Vm, this: &Object, object: &Object) -> Result {
+            let (object, property, slot) = Member::of(vm, this)?.lazy_slot(vm, object, "skipLazyInitialization")?;
+            if object.slots()[slot as usize].absence() == Some(Absence::Lazy) {
+                object.replace_slot(slot, vm.property_default(property)?);
+            }
+            lazy::settle(vm, &object)
+        }
+
+        #[php(firm_return)]
+        fn is_lazy(vm: &mut Vm, this: &Object, object: &Object) -> Result<bool> {
+            let member = Member::of(vm, this)?;
+            lazy::require_instance(vm, member.class, object)?;
+            let Some(PropertyStorage::Slot(slot)) = member.declared.map(|property| property.storage) else {
+                return Ok(false);
+            };
+            Ok(real_instance(object).slots().get(slot as usize).and_then(Value::absence) == Some(Absence::Lazy))
+        }
+
+        fn is_initialized(vm: &mut Vm, this: &Object, object: Option<&Object>) -> Result<bool> {
+            let member = Member::of(vm, this)?;
+            if let Some(property) = member.as_static(vm)? {
+                return Ok(property.static_value().is_some());
+            }
+            let object = member.instance(vm, object)?;
+            match member.in_object(object).map(|property| property.storage) {
+                Some(PropertyStorage::Slot(slot)) => {
+                    let is_lazy = object.slots()[slot as usize].absence() == Some(Absence::Lazy);
+                    let holder = if is_lazy { vm.initialized(object)? } else { object.clone() };
+                    Ok(!holder.slots()[slot as usize].is_undef())
+                }
+                Some(PropertyStorage::Virtual) => Ok(true),
+                _ => Ok(vm.initialized(object)?.dynamic_properties().is_some_and(|table| table.contains(&member.name))),
+            }
+        }
+
+        fn is_default(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(declared(vm, this)?.is_some())
+        }
+
+        #[php(firm_return)]
+        fn is_dynamic(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(declared(vm, this)?.is_none())
+        }
+
+        #[php(firm_return)]
+        fn is_promoted(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(declared(vm, this)?.is_some_and(|property| property.decl.promoted))
+        }
+
+        #[php(returns = "ReflectionClass")]
+        fn get_declaring_class(vm: &mut Vm, this: &Object) -> Result<Object> {
+            Member::of(vm, this).and_then(|member| reflect_class(vm, member.owner()))
+        }
+
+        fn get_doc_comment(vm: &mut Vm, this: &Object) -> Result<OrFalse<Str>> {
+            Ok(declared(vm, this)?.and_then(|property| property.decl.doc_comment.clone()))
+        }
+
+        #[php(deprecated(since = "8.5", message = "as it has no effect since PHP 8.1"))]
+        fn set_accessible(vm: &mut Vm, this: &Object, _accessible: bool) -> Result {
+            Member::of(vm, this).map(drop)
+        }
+
+        #[php(returns = "?ReflectionType")]
+        fn get_type(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
+            declared(vm, this)
+                .and_then(|property| reflect_optional_type(vm, property.and_then(|property| property.type_decl)))
+        }
+
+        #[php(firm_return, returns = "?ReflectionType")]
+        fn get_settable_type(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
+            let Some(property) = declared(vm, this)? else { return Ok(None) };
+            let never = TypeDecl { pseudo: PseudoTypes::NEVER, ..TypeDecl::default() };
+            let settable = match property.set_hook {
+                Some(hook) => hook.decl.params.first().and_then(|param| param.type_decl.as_ref()),
+                None if property.is_virtual() => Some(&never),
+                None => property.type_decl,
+            };
+            reflect_optional_type(vm, settable)
+        }
+
+        fn has_type(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(declared(vm, this)?.is_some_and(|property| property.type_decl.is_some()))
+        }
+
+        #[php(firm_return)]
+        fn has_default_value(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(Member::of(vm, this)?.has_default())
+        }
+
+        fn get_default_value(vm: &mut Vm, this: &Object) -> Result<Value> {
+            let member = Member::of(vm, this)?;
+            if let Some(property) = member.declared.filter(|_| member.has_default()) {
+                return vm.property_default(property);
+            }
+            vm.deprecated(
+                "ReflectionProperty::getDefaultValue() for a property without a default value is deprecated, use \
+                 ReflectionProperty::hasDefaultValue() to check if the default value exists",
+            );
+            Ok(Value::NULL)
+        }
+
+        #[php(firm_return)]
+        fn get_attributes(vm: &mut Vm, this: &Object, name: Option<&Str>, #[default(0)] flags: i64) -> Result<Array> {
+            let member = Member::of(vm, this)?;
+            let all = member.declared.map_or(&[][..], |property| &property.decl.attributes);
+            Attributes { all, scope: Some(member.owner()), target: Attribute::TARGET_PROPERTY }.list(vm, name, flags)
+        }
+
+        #[php(firm_return)]
+        fn has_hooks(vm: &mut Vm, this: &Object) -> Result<bool> {
+            Ok(declared(vm, this)?.is_some_and(Property::has_hooks))
+        }
+
+        #[php(firm_return)]
+        fn get_hooks(vm: &mut Vm, this: &Object) -> Result<Array> {
+            let mut hooks = Array::new();
+            for (name, hook) in declared(vm, this)?
+                .into_iter()
+                .flat_map(|property| [("get", property.get_hook), ("set", property.set_hook)])
+            {
+                reflect_hook(vm, hook)?.into_iter().for_each(|reflector| hooks.set_named(name, reflector));
+            }
+            Ok(hooks)
+        }
+
+        #[php(firm_return)]
+        fn has_hook(vm: &mut Vm, this: &Object, #[ty("PropertyHookType")] r#type: &Object) -> Result<bool> {
+            Ok(hook(vm, this, r#type)?.is_some())
+        }
+
+        #[php(firm_return, returns = "?ReflectionMethod")]
+        fn get_hook(vm: &mut Vm, this: &Object, #[ty("PropertyHookType")] r#type: &Object) -> Result<Option<Object>> {
+            hook(vm, this, r#type).and_then(|hook| reflect_hook(vm, hook))
         }
     }
 
-    fn is_public(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PUBLIC)
-    }
-
-    fn is_private(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PRIVATE)
-    }
-
-    fn is_protected(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PROTECTED)
-    }
-
-    #[php(firm_return)]
-    fn is_private_set(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PRIVATE_SET)
-    }
-
-    #[php(firm_return)]
-    fn is_protected_set(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::PROTECTED_SET)
-    }
-
-    fn is_static(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::STATIC)
-    }
-
-    #[php(firm_return)]
-    fn is_read_only(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::READONLY)
-    }
-
-    fn is_default(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(declared(vm, this)?.is_some())
-    }
-
-    #[php(firm_return)]
-    fn is_dynamic(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(declared(vm, this)?.is_none())
-    }
-
-    #[php(firm_return)]
-    fn is_abstract(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::ABSTRACT)
-    }
-
-    #[php(firm_return)]
-    fn is_virtual(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::VIRTUAL)
-    }
-
-    #[php(firm_return)]
-    fn is_promoted(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(declared(vm, this)?.is_some_and(|property| property.decl.promoted))
-    }
-
-    fn get_modifiers(vm: &mut Vm, this: &Object) -> Result<i64> {
-        Ok(Member::of(vm, this)?.modifiers())
-    }
-
-    #[php(returns = "ReflectionClass")]
-    fn get_declaring_class(vm: &mut Vm, this: &Object) -> Result<Object> {
-        Member::of(vm, this).and_then(|member| reflect_class(vm, member.owner()))
-    }
-
-    fn get_doc_comment(vm: &mut Vm, this: &Object) -> Result<OrFalse<Str>> {
-        Ok(declared(vm, this)?.and_then(|property| property.decl.doc_comment.clone()))
-    }
-
-    #[php(deprecated(since = "8.5", message = "as it has no effect since PHP 8.1"))]
-    fn set_accessible(vm: &mut Vm, this: &Object, _accessible: bool) -> Result {
-        Member::of(vm, this).map(drop)
-    }
-
-    #[php(returns = "?ReflectionType")]
-    fn get_type(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
-        declared(vm, this)
-            .and_then(|property| reflect_optional_type(vm, property.and_then(|property| property.type_decl)))
-    }
-
-    #[php(firm_return, returns = "?ReflectionType")]
-    fn get_settable_type(vm: &mut Vm, this: &Object) -> Result<Option<Object>> {
-        let Some(property) = declared(vm, this)? else { return Ok(None) };
-        let never = TypeDecl { pseudo: PseudoTypes::NEVER, ..TypeDecl::default() };
-        let settable = match property.set_hook {
-            Some(hook) => hook.decl.params.first().and_then(|param| param.type_decl.as_ref()),
-            None if property.is_virtual() => Some(&never),
-            None => property.type_decl,
-        };
-        reflect_optional_type(vm, settable)
-    }
-
-    fn has_type(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(declared(vm, this)?.is_some_and(|property| property.type_decl.is_some()))
-    }
-
-    #[php(firm_return)]
-    fn has_default_value(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(Member::of(vm, this)?.has_default())
-    }
-
-    fn get_default_value(vm: &mut Vm, this: &Object) -> Result<Value> {
-        let member = Member::of(vm, this)?;
-        if let Some(property) = member.declared.filter(|_| member.has_default()) {
-            return vm.property_default(property);
-        }
-        vm.deprecated(
-            "ReflectionProperty::getDefaultValue() for a property without a default value is deprecated, use \
-             ReflectionProperty::hasDefaultValue() to check if the default value exists",
-        );
-        Ok(Value::NULL)
-    }
-
-    #[php(firm_return)]
-    fn get_attributes(vm: &mut Vm, this: &Object, name: Option<&Str>, #[default(0)] flags: i64) -> Result<Array> {
-        let member = Member::of(vm, this)?;
-        let all = member.declared.map_or(&[][..], |property| &property.decl.attributes);
-        Attributes { all, scope: Some(member.owner()), target: Attribute::TARGET_PROPERTY }.list(vm, name, flags)
-    }
-
-    #[php(firm_return)]
-    fn has_hooks(vm: &mut Vm, this: &Object) -> Result<bool> {
-        Ok(declared(vm, this)?.is_some_and(Property::has_hooks))
-    }
-
-    #[php(firm_return)]
-    fn get_hooks(vm: &mut Vm, this: &Object) -> Result<Array> {
-        let mut hooks = Array::new();
-        for (name, hook) in declared(vm, this)?
-            .into_iter()
-            .flat_map(|property| [("get", property.get_hook), ("set", property.set_hook)])
-        {
-            reflect_hook(vm, hook)?.into_iter().for_each(|reflector| hooks.set_named(name, reflector));
-        }
-        Ok(hooks)
-    }
-
-    #[php(firm_return)]
-    fn has_hook(vm: &mut Vm, this: &Object, #[ty("PropertyHookType")] r#type: &Object) -> Result<bool> {
-        Ok(hook(vm, this, r#type)?.is_some())
-    }
-
-    #[php(firm_return, returns = "?ReflectionMethod")]
-    fn get_hook(vm: &mut Vm, this: &Object, #[ty("PropertyHookType")] r#type: &Object) -> Result<Option<Object>> {
-        hook(vm, this, r#type).and_then(|hook| reflect_hook(vm, hook))
-    }
-
-    #[php(firm_return)]
-    fn is_final(vm: &mut Vm, this: &Object) -> Result<bool> {
-        is(vm, this, modifiers::FINAL)
-    }
+    modifiers = bits;
+    #[php(firm_return)] is_private_set = PRIVATE_SET;
+    #[php(firm_return)] is_protected_set = PROTECTED_SET;
+    is_static = STATIC;
+    #[php(firm_return)] is_read_only = READONLY;
+    #[php(firm_return)] is_abstract = ABSTRACT;
+    #[php(firm_return)] is_virtual = VIRTUAL;
+    #[php(firm_return)] is_final = FINAL;
 }

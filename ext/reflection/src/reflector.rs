@@ -31,7 +31,7 @@ pub trait Subject: NativeData + Clone {
     /// Fails if a subclass's constructor did not call its parent's.
     fn of(vm: &mut Vm, reflector: &Object) -> Result<Self> {
         let subject = reflector.native::<Self>().map(|subject| subject.clone());
-        subject.ok_or_else(|| vm.error("Internal error: Failed to retrieve the reflection object"))
+        subject.ok_or_else(|| unattached(vm))
     }
 
     fn attach(self, reflector: &Object) {
@@ -47,6 +47,10 @@ pub trait Subject: NativeData + Clone {
         self.attach(&reflector);
         Ok(reflector)
     }
+}
+
+pub fn unattached(vm: &mut Vm) -> Throw {
+    vm.error("Internal error: Failed to retrieve the reflection object")
 }
 
 pub fn fail(vm: &mut Vm, message: impl Display) -> Throw {

@@ -62,6 +62,9 @@ fn write(vm: &mut Vm, this: &Object, key: Option<&Value>, value: Value) -> Resul
 
 fn resize(vm: &mut Vm, this: &Object, size: i64) -> Result {
     let size = usize::try_from(size).map_err(|_| vm.argument_error(1, "must be greater than or equal to 0"))?;
+    if size.checked_mul(size_of::<Value>()).is_none() {
+        return Err(vm.fatal(format_args!("Possible integer overflow in memory allocation ({size} * 16 + 0)")));
+    }
     vm.reserve_memory(if size < Array::MAX_LEN { size.saturating_mul(size_of::<Value>()) } else { usize::MAX })?;
     with_list(this, |list| match size.checked_sub(list.len()) {
         Some(more) => list.extend(repeat_n((), more)),

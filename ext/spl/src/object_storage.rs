@@ -189,7 +189,12 @@ impl SplObjectStorage {
     }
 
     /// Objects are not counted into, so the mode changes nothing.
-    fn count(this: &Object, #[default(0)] _mode: i64) -> usize {
+    fn count(
+        this: &Object,
+        #[default(0)]
+        #[constant("COUNT_NORMAL")]
+        _mode: i64,
+    ) -> usize {
         len(this)
     }
 

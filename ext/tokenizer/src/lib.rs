@@ -14,13 +14,19 @@ use phpr_engine::prelude::*;
 
 pub static EXTENSION: Extension = Extension {
     name: "tokenizer",
+    functions: functions![tokens::{token_get_all, token_name}],
+    classes: &[php_token::PhpToken::CLASS],
+    constants: &tokens::CONSTANTS,
+    ..Extension::EMPTY
+};
+
+/// The functions here that PHP counts as standard.
+pub static STANDARD: Extension = Extension {
+    name: "standard",
     functions: functions![
-        tokens::{token_get_all, token_name},
         highlight::{highlight_string, highlight_file, highlight_file as show_source},
         strip::php_strip_whitespace,
     ],
-    classes: &[php_token::PhpToken::CLASS],
-    constants: &tokens::CONSTANTS,
     ini: &highlight::SETTINGS,
     ..Extension::EMPTY
 };

@@ -7,9 +7,9 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_engine::CORE,
     &phpr_ext_core::EXTENSION,
     &phpr_ext_fiber::EXTENSION,
-    &phpr_ext_fiber::REFLECTION,
     &phpr_ext_core::SPL_EXTENSION,
     &phpr_ext_reflection::EXTENSION,
+    &phpr_ext_fiber::REFLECTION,
     &phpr_ext_spl::EXTENSION,
     &phpr_ext_simplexml::EXTENSION,
     &phpr_ext_simplexml::LIBXML,
@@ -43,6 +43,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_system::CORE,
     &phpr_ext_system::EXTENSION,
     &phpr_ext_tokenizer::EXTENSION,
+    &phpr_ext_tokenizer::STANDARD,
 ];
 
 #[test]

@@ -25,7 +25,10 @@ impl Builtins for BuiltinIndex {
     fn constant(&self, name: &[u8]) -> Option<Value> {
         let all = || EXTENSIONS.iter().flat_map(|table| table.constants).map(|(name, value)| (name.as_bytes(), value));
         let value = **self.constants.get_or_init(|| all().collect()).get(name)?;
-        let is_fixed = !matches!(value, ConstantValue::Computed(_) | ConstantValue::Deprecated(..));
+        let is_fixed = !matches!(
+            value,
+            ConstantValue::Computed(_) | ConstantValue::Deprecated(..) | ConstantValue::DeprecatedStr(_)
+        );
         is_fixed.then(|| value.plain())
     }
 

@@ -107,13 +107,14 @@ impl Function {
         let is_firm = options.flag("firm_return") || is_final || name == "__toString";
         let tentative = owner.is_some_and(|owner| !owner.has_firm_returns) && !is_firm;
         let deprecation = optional(options.take("deprecated").map(deprecation).transpose()?);
+        let no_discard = options.take("no_discard").unwrap_or_else(|| quote!(None));
         let (visibility, pure, return_type) = (options.visibility(), options.flag("pure"), returns.php);
         let params = params.iter().map(Param::descriptor);
         options.finish()?;
         Ok(quote!(::phpr_engine::builtin::BuiltinFunction {
             name: #name, handler: #handler, params: &[#(#params),*], return_type: #return_type,
             tentative_return: #tentative, visibility: #visibility, modifiers: #modifiers, pure: #pure,
-            deprecation: #deprecation,
+            deprecation: #deprecation, no_discard: #no_discard,
         }))
     }
 }

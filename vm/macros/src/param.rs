@@ -21,6 +21,8 @@ pub struct Param {
     is_borrowed: bool,
     none_means: Option<NoneMeans>,
     php_type: String,
+    /// The type that the handler insists on. It is `php_type`, unless the function does its own checking.
+    checked_type: String,
     default: Option<TokenStream>,
     default_name: Option<LitStr>,
     is_required: bool,
@@ -50,6 +52,7 @@ impl Param {
         let (declared, default) = (text(take("ty"))?, take("default"));
         let [is_optional, is_required, by_reference, prefers_reference, is_sensitive] =
             ["optional", "required", "by_reference", "prefers_reference", "sensitive"].map(|flag| take(flag).is_some());
+        let is_unchecked = take("unchecked").is_some();
         let (rust, none_means) = match shape(&input.ty) {
             (outer, Some(inner)) if outer == "Option" => {
                 (inner, Some(if is_optional { NoneMeans::Absent } else { NoneMeans::Null }))
@@ -60,11 +63,13 @@ impl Param {
         let derived = php_name(&rust_name).ok_or_else(|| Error::new_spanned(rust, "not a type of PHP argument"))?;
         let php_type = declared.map_or(derived.into(), |declared| declared.value());
         let is_nullable = none_means == Some(NoneMeans::Null);
+        let php_type = if is_nullable { with_member(&php_type, "null") } else { php_type };
         Ok(Self {
             name,
             is_borrowed: matches!(rust, Type::Reference(_)),
             none_means,
-            php_type: if is_nullable { with_member(&php_type, "null") } else { php_type },
+            checked_type: if is_unchecked { String::new() } else { php_type.clone() },
+            php_type,
             is_required: is_required || (default.is_none() && none_means.is_none() && rust_name != "[Value]"),
             default_name,
             default: default.or(is_nullable.then(|| quote!(null))),
@@ -93,7 +98,7 @@ impl Param {
 
     pub fn descriptor(&self) -> TokenStream {
         let Self { name, php_type, by_reference, prefers_reference, is_sensitive, .. } = self;
-        let (tags, default) = (tags(php_type).0, optional(self.default().map(constant)));
+        let (tags, default) = (tags(&self.checked_type).0, optional(self.default().map(constant)));
         let default_name = optional(self.default_name.as_ref().map(|name| quote!(#name)));
         let (is_optional, variadic) = (!self.is_required, self.is_variadic());
         quote!(::phpr_engine::builtin::BuiltinParam {
@@ -106,7 +111,7 @@ impl Param {
     pub fn extraction(&self, index: usize) -> Extraction {
         let support = quote!(::phpr_engine::builtin::extract);
         let (binding, fallback): (Ident, Ident) = (format_ident!("arg{index}"), format_ident!("default{index}"));
-        let (tags, needs_resolving) = tags(&self.php_type);
+        let (tags, needs_resolving) = tags(&self.checked_type);
         let (prelude, source) = match self.default() {
             Some(default) => {
                 let value = match syn::parse2::<LitStr>(default.clone()) {

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use phpr_engine::builtin::DeprecatedStr;
 use phpr_engine::class::ObjectHandlers;
 use phpr_engine::prelude::*;
 
@@ -201,7 +202,7 @@ impl DateTimeInterface {
     const RFC850: &str = format::DATE_RFC850;
     const RFC1036: &str = format::DATE_RFC1036;
     const RFC1123: &str = format::DATE_RFC1123;
-    const RFC7231: &str = format::DATE_RFC7231;
+    const RFC7231: &DeprecatedStr = format::DATE_RFC7231;
     const RFC2822: &str = format::DATE_RFC2822;
     const RFC3339: &str = format::DATE_RFC3339;
     const RFC3339_EXTENDED: &str = format::DATE_RFC3339_EXTENDED;
@@ -226,6 +227,16 @@ impl DateTimeInterface {
     fn __serialize(this: &Object) -> Array;
     #[php(firm_return)]
     fn __unserialize(this: &Object, data: &Array);
+}
+
+/// Why the result of a change must be used, if it must.
+macro_rules! notice {
+    (in_place, $method:literal) => {
+        None
+    };
+    (in_copy, $method:literal) => {
+        Some(&concat!("as DateTimeImmutable::", $method, "() does not modify the object itself"))
+    };
 }
 
 macro_rules! date_class {
@@ -299,17 +310,17 @@ macro_rules! date_class {
                 state_of(vm, this).map(|moment| format::format(format, &moment))
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "modify"))]
             fn modify(vm: &mut Vm, this: &Object, modifier: &Str) -> Result<Object> {
                 Change::Text(modifier).$apply(vm, this)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "add"))]
             fn add(vm: &mut Vm, this: &Object, #[ty("DateInterval")] interval: &Object) -> Result<Object> {
                 Change::Add(interval).$apply(vm, this)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "sub"))]
             fn sub(vm: &mut Vm, this: &Object, #[ty("DateInterval")] interval: &Object) -> Result<Object> {
                 Change::Subtract(interval).$apply(vm, this)
             }
@@ -319,7 +330,7 @@ macro_rules! date_class {
                 zone_of(vm, this)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "setTimezone"))]
             fn set_timezone(vm: &mut Vm, this: &Object, #[ty("DateTimeZone")] timezone: &Object) -> Result<Object> {
                 Change::Zone(timezone).$apply(vm, this)
             }
@@ -333,7 +344,7 @@ macro_rules! date_class {
                 state_of::<Moment>(vm, this).map(|moment| moment.microsecond)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "setTime"))]
             fn set_time(
                 vm: &mut Vm,
                 this: &Object,
@@ -345,22 +356,22 @@ macro_rules! date_class {
                 Change::Time([hour, minute, second, microsecond]).$apply(vm, this)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "setDate"))]
             fn set_date(vm: &mut Vm, this: &Object, year: i64, month: i64, day: i64) -> Result<Object> {
                 Change::Date([year, month, day]).$apply(vm, this)
             }
 
-            #[php(name = "setISODate", returns = $own)]
+            #[php(name = "setISODate", returns = $own, no_discard = notice!($apply, "setISODate"))]
             fn set_iso_date(vm: &mut Vm, this: &Object, year: i64, week: i64, #[default(1)] day_of_week: i64) -> Result<Object> {
                 Change::IsoDate([year, week, day_of_week]).$apply(vm, this)
             }
 
-            #[php(returns = $own)]
+            #[php(returns = $own, no_discard = notice!($apply, "setTimestamp"))]
             fn set_timestamp(vm: &mut Vm, this: &Object, timestamp: i64) -> Result<Object> {
                 Change::Timestamp(timestamp).$apply(vm, this)
             }
 
-            #[php(returns = "static", firm_return)]
+            #[php(returns = "static", firm_return, no_discard = notice!($apply, "setMicrosecond"))]
             fn set_microsecond(vm: &mut Vm, this: &Object, microsecond: i64) -> Result<Object> {
                 Change::Microsecond(microsecond).$apply(vm, this)
             }

@@ -89,7 +89,10 @@ impl Interval {
 
     fn set_field(&mut self, vm: &mut Vm, name: &[u8], value: &Value) {
         match name {
-            b"f" => self.amount.microseconds = ops::float_to_int((vm.to_float(value) * MILLION as f64).round()),
+            b"f" => {
+                let microseconds = (vm.to_float(value) * MILLION as f64).round();
+                self.amount.microseconds = vm.to_int(&microseconds.into());
+            }
             b"invert" => self.invert = vm.to_int(value),
             _ => self.whole_field(name).into_iter().for_each(|field| *field = vm.to_int(value)),
         }

@@ -98,8 +98,11 @@ fn unserialize<T: State>(vm: &mut Vm, object: &Object, data: &Array) -> Result {
     for (key, value) in data {
         let KeyRef::Str(key) = key else { continue };
         let Some(unmangled) = unmangle(key).filter(|_| !T::PROPERTIES.iter().any(|name| key == name)) else { continue };
-        let owner = key.strip_prefix(b"\0").and_then(|rest| vm.loaded_class(rest.split(|&byte| byte == 0).next()?));
-        vm.write_property_in(object, &unmangled.name.into(), value.copied(), owner.or(Some(object.class())))?;
+        let owner =
+            unmangled.owner.filter(|&name| name != b"*").map_or(Some(object.class()), |name| vm.loaded_class(name));
+        if owner.is_some() {
+            vm.write_property_in(object, &unmangled.name.into(), value.copied(), owner)?;
+        }
     }
     Ok(())
 }

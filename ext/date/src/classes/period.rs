@@ -39,13 +39,17 @@ impl Period {
         options: i64,
     ) -> Result<Period> {
         const TOO_MANY: i64 = i32::MAX as i64 - 7;
-        if end.is_none() && !(1..TOO_MANY).contains(&count) {
-            let function = vm.running_function();
-            let demand = format!("Recurrence count must be greater or equal to 1 and lower than {TOO_MANY}");
-            return Err(vm.throw_new(MALFORMED, format_args!("{function}(): {demand}")));
-        }
         let (includes_start, includes_end) = (options & EXCLUDE_START == 0, options & INCLUDE_END != 0);
         let recurrences = count.saturating_add(i64::from(includes_start) + i64::from(includes_end));
+        let fault = match end {
+            None if !(1..TOO_MANY).contains(&count) => Some((MALFORMED, "")),
+            _ => (recurrences >= TOO_MANY).then_some(("DateMalformedStringException", " (including options)")),
+        };
+        if let Some((class, remark)) = fault {
+            let function = vm.running_function();
+            let demand = format!("Recurrence count must be greater or equal to 1 and lower than {TOO_MANY}");
+            return Err(vm.throw_new(class, format_args!("{function}(): {demand}{remark}")));
+        }
         Ok(Period {
             class: start.0,
             start: Some(start.1),
@@ -231,6 +235,13 @@ fn period_from_arguments(vm: &mut Vm, arguments: [Option<&Value>; 4]) -> Result<
 pub struct DatePeriod;
 
 #[php_class(implements("IteratorAggregate"), handlers = HANDLERS)]
+#[property(name = "start", ty = "?DateTimeInterface", virtual)]
+#[property(name = "current", ty = "?DateTimeInterface", virtual)]
+#[property(name = "end", ty = "?DateTimeInterface", virtual)]
+#[property(name = "interval", ty = "?DateInterval", virtual)]
+#[property(name = "recurrences", ty = "int", virtual)]
+#[property(name = "include_start_date", ty = "bool", virtual)]
+#[property(name = "include_end_date", ty = "bool", virtual)]
 impl DatePeriod {
     const EXCLUDE_START_DATE: i64 = EXCLUDE_START;
     const INCLUDE_END_DATE: i64 = INCLUDE_END;
@@ -238,13 +249,18 @@ impl DatePeriod {
     #[php(name = "createFromISO8601String", returns = "static", firm_return)]
     fn create_from_iso(vm: &mut Vm, frame: &Frame, specification: &Str, #[default(0)] options: i64) -> Result<Object> {
         let (class, dates) = (called_class(vm, frame)?, vm.builtin_class(DateTimeImmutable::CLASS));
-        Period::from_iso(vm, dates, specification, options).and_then(|period| create(vm, class, period))
+        let object = vm.instantiate(class)?;
+        store(&object, Period::from_iso(vm, dates, specification, options)?);
+        Ok(object)
     }
 
     fn __construct(
         vm: &mut Vm,
         this: &Object,
-        #[ty("")] start: &Value,
+        #[ty("")]
+        #[optional]
+        #[required]
+        start: Option<&Value>,
         #[ty("")]
         #[optional]
         interval: Option<&Value>,
@@ -255,7 +271,7 @@ impl DatePeriod {
         #[optional]
         options: Option<&Value>,
     ) -> Result {
-        period_from_arguments(vm, [Some(start), interval, end, options]).map(|period| store(this, period))
+        period_from_arguments(vm, [start, interval, end, options]).map(|period| store(this, period))
     }
 
     #[php(returns = "DateTimeInterface")]

@@ -9,6 +9,7 @@ use super::{State, peek, state_of, store};
 use crate::format::{DATE_ISO8601_EXPANDED, format};
 use crate::moment::Moment;
 use crate::parse::Cursor;
+use crate::zone::location::Location;
 use crate::zone::{Zone, catalog};
 
 pub const LAST_LISTED_TRANSITION: i64 = i32::MAX as i64;
@@ -86,6 +87,11 @@ pub fn transitions(vm: &mut Vm, zone: &Object, begin: i64, end: i64) -> Result<O
     Ok(Some(std::iter::once(begin).chain(changes).map(describe).collect()))
 }
 
+pub fn location(vm: &mut Vm, zone: &Object) -> Result<Option<Array>> {
+    let Zone::Region(region) = state_of::<Zone>(vm, zone)? else { return Ok(None) };
+    Ok(Some(Location::of(&region.name).describe()))
+}
+
 pub struct DateTimeZone;
 
 #[php_class(handlers = HANDLERS)]
@@ -131,6 +137,14 @@ impl DateTimeZone {
         #[default(LAST_LISTED_TRANSITION)] timestamp_end: i64,
     ) -> Result<OrFalse<Array>> {
         transitions(vm, this, timestamp_begin, timestamp_end)
+    }
+
+    fn get_location(vm: &mut Vm, this: &Object) -> Result<OrFalse<Array>> {
+        location(vm, this)
+    }
+
+    fn list_abbreviations() -> Array {
+        catalog::timezone_abbreviations_list()
     }
 
     fn list_identifiers(

@@ -1,6 +1,7 @@
 //! Time zones, in PHP's three kinds.
 
 pub mod catalog;
+pub mod location;
 
 use std::rc::Rc;
 

@@ -121,32 +121,32 @@ macro_rules! wrapper_class {
 
             #[php(returns = "true")]
             fn asort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] #[constant("SORT_REGULAR")] flags: i64) -> Result<bool> {
-                elements::sort(vm, this, Subject::Elements, ascending(Collation::from_flags(flags)))
+                elements::sort(vm, this, "asort", Subject::Elements, ascending(Collation::from_flags(flags)))
             }
 
             #[php(returns = "true")]
             fn ksort(vm: &mut Vm, this: &Object, #[default(SORT_REGULAR)] #[constant("SORT_REGULAR")] flags: i64) -> Result<bool> {
-                elements::sort(vm, this, Subject::Keys, ascending(Collation::from_flags(flags)))
+                elements::sort(vm, this, "ksort", Subject::Keys, ascending(Collation::from_flags(flags)))
             }
 
             #[php(returns = "true")]
             fn uasort(vm: &mut Vm, this: &Object, callback: &Callable) -> Result<bool> {
-                elements::sort(vm, this, Subject::Elements, Order::Callback(callback))
+                elements::sort(vm, this, "uasort", Subject::Elements, Order::Callback(callback))
             }
 
             #[php(returns = "true")]
             fn uksort(vm: &mut Vm, this: &Object, callback: &Callable) -> Result<bool> {
-                elements::sort(vm, this, Subject::Keys, Order::Callback(callback))
+                elements::sort(vm, this, "uksort", Subject::Keys, Order::Callback(callback))
             }
 
             #[php(returns = "true")]
             fn natsort(vm: &mut Vm, this: &Object) -> Result<bool> {
-                elements::sort(vm, this, Subject::Elements, ascending(Collation::Natural))
+                elements::sort(vm, this, "natsort", Subject::Elements, ascending(Collation::Natural))
             }
 
             #[php(returns = "true")]
             fn natcasesort(vm: &mut Vm, this: &Object) -> Result<bool> {
-                elements::sort(vm, this, Subject::Elements, ascending(Collation::CaselessNatural))
+                elements::sort(vm, this, "natcasesort", Subject::Elements, ascending(Collation::CaselessNatural))
             }
 
             fn unserialize(vm: &mut Vm, this: &Object, data: &[u8]) -> Result {
@@ -201,7 +201,7 @@ wrapper_class! {
             this: &Object,
             #[ty("array|object")] #[default([])] array: &Value,
             #[default(0)] flags: i64,
-            #[default("ArrayIterator")] iterator_class: &Str,
+            #[default("ArrayIterator")] #[constant("ArrayIterator::class")] iterator_class: &Str,
         ) -> Result {
             if frame.argc > 2 {
                 set_iterator_class(vm, this, 3, iterator_class)?;

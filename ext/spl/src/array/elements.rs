@@ -106,7 +106,11 @@ pub(super) fn fetch(vm: &mut Vm, this: &Object, key: Option<&Value>, access: Acc
     Ok(home.change(Some(&key), |table| table.entry(&key).make_reference().into()))
 }
 
-pub(super) fn sort(vm: &mut Vm, this: &Object, subject: Subject, order: Order<'_>) -> Result<bool> {
+/// `function` is the one that sorts arrays in the same way.
+pub(super) fn sort(vm: &mut Vm, this: &Object, function: &str, subject: Subject, order: Order<'_>) -> Result<bool> {
+    if vm.find_function(function.as_bytes()).is_none_or(|found| found.builtin.is_none()) {
+        return Err(vm.error(format_args!("Cannot call method {function} when function {function} is disabled")));
+    }
     let home = Home::of(this);
     // Declared properties have fixed places, so only dynamic ones move.
     let table = home.change(None, |table| table.clone());

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use phpr_engine::prelude::*;
 
-use super::info::{info_for, test};
+use super::info::{SplFileInfo, info_for, test};
 use super::{UNCLONEABLE, call_throwing, derive, not_initialized, pathname, require_path, with_entry};
 use crate::state::call;
 
@@ -102,6 +102,14 @@ impl DirectoryIterator {
         with_listing(vm, this, |listing| listing.name())
     }
 
+    fn get_extension(vm: &mut Vm, this: &Object) -> Result<Str> {
+        SplFileInfo::get_extension(vm, this)
+    }
+
+    fn get_basename(vm: &mut Vm, this: &Object, #[default("")] suffix: &Str) -> Result<Str> {
+        SplFileInfo::get_basename(vm, this, suffix)
+    }
+
     fn is_dot(vm: &mut Vm, this: &Object) -> Result<bool> {
         with_listing(vm, this, |listing| is_dot(&listing.name()))
     }
@@ -168,8 +176,21 @@ impl FilesystemIterator {
     const SKIP_DOTS: i64 = SKIP_DOTS;
     const UNIX_PATHS: i64 = 0x2000;
 
-    fn __construct(vm: &mut Vm, this: &Object, directory: &Str, #[default(SKIP_DOTS)] flags: i64) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        directory: &Str,
+        #[default(SKIP_DOTS)]
+        #[constant(
+            "FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO | FilesystemIterator::SKIP_DOTS"
+        )]
+        flags: i64,
+    ) -> Result {
         open(vm, this, directory, flags)
+    }
+
+    fn rewind(vm: &mut Vm, this: &Object) -> Result {
+        DirectoryIterator::rewind(vm, this)
     }
 
     #[php(returns = "string|SplFileInfo|FilesystemIterator")]
@@ -207,7 +228,14 @@ pub struct RecursiveDirectoryIterator;
 
 #[php_class(extends = "FilesystemIterator", implements("RecursiveIterator"))]
 impl RecursiveDirectoryIterator {
-    fn __construct(vm: &mut Vm, this: &Object, directory: &Str, #[default(0)] flags: i64) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        directory: &Str,
+        #[default(0)]
+        #[constant("FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO")]
+        flags: i64,
+    ) -> Result {
         open(vm, this, directory, flags)
     }
 
@@ -242,7 +270,14 @@ pub struct GlobIterator;
 
 #[php_class(extends = "FilesystemIterator", implements("Countable"), handlers = UNCLONEABLE)]
 impl GlobIterator {
-    fn __construct(vm: &mut Vm, this: &Object, pattern: &Str, #[default(0)] flags: i64) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        pattern: &Str,
+        #[default(0)]
+        #[constant("FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO")]
+        flags: i64,
+    ) -> Result {
         let scheme = if pattern.is_empty() || pattern.starts_with(GLOB_SCHEME) { b"" } else { GLOB_SCHEME };
         open(vm, this, &Str::concat(&[scheme, pattern]), flags)
     }

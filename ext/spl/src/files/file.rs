@@ -146,9 +146,15 @@ impl SplFileObject {
     fn fgetcsv(
         vm: &mut Vm,
         this: &Object,
-        #[optional] separator: Option<&Str>,
-        #[optional] enclosure: Option<&Str>,
-        #[optional] escape: Option<&Str>,
+        #[optional]
+        #[constant("\",\"")]
+        separator: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\"\"")]
+        enclosure: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\\\"")]
+        escape: Option<&Str>,
     ) -> Result<Value> {
         let control = control_for_call(vm, this, [separator, enclosure, escape], 1)?;
         Ok(lines::record(vm, this, control)?.unwrap_or(Value::FALSE))
@@ -159,9 +165,15 @@ impl SplFileObject {
         vm: &mut Vm,
         this: &Object,
         fields: &Array,
-        #[optional] separator: Option<&Str>,
-        #[optional] enclosure: Option<&Str>,
-        #[optional] escape: Option<&Str>,
+        #[optional]
+        #[constant("\",\"")]
+        separator: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\"\"")]
+        enclosure: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\\\"")]
+        escape: Option<&Str>,
         #[default("\n")] eol: &Str,
     ) -> Result<Value> {
         let [separator, enclosure, escape] =
@@ -172,9 +184,15 @@ impl SplFileObject {
     fn set_csv_control(
         vm: &mut Vm,
         this: &Object,
-        #[optional] separator: Option<&Str>,
-        #[optional] enclosure: Option<&Str>,
-        #[optional] escape: Option<&Str>,
+        #[optional]
+        #[constant("\",\"")]
+        separator: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\"\"")]
+        enclosure: Option<&Str>,
+        #[optional]
+        #[constant("\"\\\\\"")]
+        escape: Option<&Str>,
     ) -> Result {
         let (defaults, reminder) = ([",", "\"", "\\"].map(Str::from), Some(" as its default value will change"));
         let control = csv_control(vm, [separator, enclosure, escape], 1, defaults, reminder)?;
@@ -204,7 +222,14 @@ impl SplFileObject {
     }
 
     #[php(returns = "int")]
-    fn fseek(vm: &mut Vm, this: &Object, offset: i64, #[default(0)] whence: i64) -> Result<Value> {
+    fn fseek(
+        vm: &mut Vm,
+        this: &Object,
+        offset: i64,
+        #[default(0)]
+        #[constant("SEEK_SET")]
+        whence: i64,
+    ) -> Result<Value> {
         forget_line(vm, this)?;
         call_on_stream(vm, this, "fseek", &[offset.into(), whence.into()])
     }
@@ -331,7 +356,13 @@ pub struct SplTempFileObject;
 
 #[php_class(extends = "SplFileObject")]
 impl SplTempFileObject {
-    fn __construct(vm: &mut Vm, this: &Object, #[optional] max_memory: Option<i64>) -> Result {
+    fn __construct(
+        vm: &mut Vm,
+        this: &Object,
+        #[optional]
+        #[constant("2 * 1024 * 1024")]
+        max_memory: Option<i64>,
+    ) -> Result {
         let path = match max_memory {
             None => "php://temp".into(),
             Some(..0) => "php://memory".into(),

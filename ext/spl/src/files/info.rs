@@ -86,12 +86,12 @@ with_status_methods! {
         filename(vm, this)
     }
 
-    fn get_extension(vm: &mut Vm, this: &Object) -> Result<Str> {
+    pub fn get_extension(vm: &mut Vm, this: &Object) -> Result<Str> {
         let name = Self::get_basename(vm, this, &Str::empty())?;
         Ok(name.iter().rposition(|&byte| byte == b'.').map_or(Str::empty(), |dot| name.slice(dot + 1..name.len())))
     }
 
-    fn get_basename(vm: &mut Vm, this: &Object, #[default("")] suffix: &Str) -> Result<Str> {
+    pub fn get_basename(vm: &mut Vm, this: &Object, #[default("")] suffix: &Str) -> Result<Str> {
         let name = filename(vm, this)?;
         Ok(vm.call_on_behalf("basename", &[name.into(), suffix.into()])?.into_str().unwrap_or_default())
     }
@@ -150,12 +150,17 @@ with_status_methods! {
         super::file::open(vm, &file, &path, mode, use_include_path, context).map(|()| file)
     }
 
-    fn set_file_class(vm: &mut Vm, this: &Object, #[default("SplFileObject")] class: &Str) -> Result {
+    fn set_file_class(vm: &mut Vm, this: &Object, #[default("SplFileObject")] #[constant("SplFileObject::class")] class: &Str) -> Result {
         subclass(vm, class, SplFileObject::CLASS, "").map(|class| with_entry(this, |entry| entry.file_class = Some(class)))
     }
 
-    fn set_info_class(vm: &mut Vm, this: &Object, #[default("SplFileInfo")] class: &Str) -> Result {
+    fn set_info_class(vm: &mut Vm, this: &Object, #[default("SplFileInfo")] #[constant("SplFileInfo::class")] class: &Str) -> Result {
         subclass(vm, class, Self::CLASS, "").map(|class| with_entry(this, |entry| entry.info_class = Some(class)))
+    }
+
+    #[php(name = "_bad_state_ex", final, deprecated(since = "8.2"))]
+    fn bad_state(vm: &mut Vm, _this: &Object) -> Result {
+        Err(vm.error("The parent constructor was not called: the object is in an invalid state"))
     }
 
     fn __to_string(this: &Object) -> Str {

@@ -46,7 +46,12 @@ impl MultipleIterator {
     const MIT_KEYS_NUMERIC: i64 = 0;
     const MIT_KEYS_ASSOC: i64 = 2;
 
-    fn __construct(this: &Object, #[default(1)] flags: i64) {
+    fn __construct(
+        this: &Object,
+        #[default(1)]
+        #[constant("MultipleIterator::MIT_NEED_ALL | MultipleIterator::MIT_KEYS_NUMERIC")]
+        flags: i64,
+    ) {
         Self::set_flags(this, flags);
     }
 

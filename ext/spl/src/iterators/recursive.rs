@@ -1,13 +1,15 @@
 //! `RecursiveIteratorIterator`: a depth-first walk, with a step of its own to resume at each level.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use phpr_engine::access::ObjectIterator;
 use phpr_engine::class::ObjectHandlers;
 use phpr_engine::prelude::*;
 
 use super::interfaces::RecursiveIterator;
 use super::{Inner, caught, not_constructed, unwrap_aggregate};
-use crate::state::{is_instance, overridden, with};
+use crate::state::{is_instance, iterates_natively, overridden, with};
 
 const LEAVES_ONLY: i64 = 0;
 pub(super) const SELF_FIRST: i64 = 1;
@@ -138,10 +140,49 @@ fn go_to_next_element(vm: &mut Vm, this: &Object) -> Result {
     }
 }
 
+/// Whether `Iterator`'s methods are those of this very class, and not a script's or a tree iterator's.
+fn walks_plainly(this: &Object) -> bool {
+    let declarer = this.class().magic.iterator.and_then(|methods| methods.current.scope?.descriptor);
+    iterates_natively(this) && declarer.is_some_and(|class| core::ptr::eq(class, RecursiveIteratorIterator::CLASS))
+}
+
+/// `foreach` that calls no methods of the walk but its hooks.
+struct Pass(Object);
+
+impl NativeData for Pass {
+    fn visit(&self, visitor: &mut dyn FnMut(&Value)) {
+        visitor(&(&self.0).into());
+    }
+}
+
+impl ObjectIterator for Pass {
+    fn rewind(&mut self, vm: &mut Vm) -> Result {
+        RecursiveIteratorIterator::rewind(vm, &self.0)
+    }
+
+    fn current(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
+        let is_valid = RecursiveIteratorIterator::valid(vm, &self.0)?;
+        is_valid.then(|| RecursiveIteratorIterator::current(vm, &self.0)).transpose()
+    }
+
+    fn key(&mut self, vm: &mut Vm) -> Result<Value> {
+        RecursiveIteratorIterator::key(vm, &self.0)
+    }
+
+    fn next(&mut self, vm: &mut Vm) -> Result {
+        go_to_next_element(vm, &self.0)
+    }
+}
+
 pub struct RecursiveIteratorIterator;
 
 static HANDLERS: ObjectHandlers = ObjectHandlers {
     forward_calls: Some(|_, this| top(this).map(|(inner, _)| inner.0)),
+    iterate: Some(|vm, this, by_reference| match top(this) {
+        _ if by_reference => Err(vm.error("An iterator cannot be used with foreach by reference")),
+        None if iterates_natively(this) => Err(vm.error("Object is not initialized")),
+        _ => Ok(walks_plainly(this).then(|| Box::new(Pass(this.clone())) as Box<dyn ObjectIterator>)),
+    }),
     cloneable: false,
     ..ObjectHandlers::DEFAULT
 };

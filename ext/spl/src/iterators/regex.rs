@@ -77,7 +77,9 @@ impl RegexIterator {
         this: &Object,
         #[ty("Iterator")] iterator: &Object,
         pattern: &Str,
-        #[default(0)] mode: i64,
+        #[default(0)]
+        #[constant("RegexIterator::MATCH")]
+        mode: i64,
         #[default(0)] flags: i64,
         #[default(0)] preg_flags: i64,
     ) -> Result {
@@ -145,7 +147,9 @@ impl RecursiveRegexIterator {
         this: &Object,
         #[ty("RecursiveIterator")] iterator: &Object,
         pattern: &Str,
-        #[default(0)] mode: i64,
+        #[default(0)]
+        #[constant("RecursiveRegexIterator::MATCH")]
+        mode: i64,
         #[default(0)] flags: i64,
         #[default(0)] preg_flags: i64,
     ) -> Result {

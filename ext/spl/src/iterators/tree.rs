@@ -42,9 +42,15 @@ impl RecursiveTreeIterator {
         vm: &mut Vm,
         this: &Object,
         #[ty("RecursiveIterator|IteratorAggregate")] iterator: &Object,
-        #[default(8)] flags: i64,
-        #[default(CATCH_GET_CHILD)] caching_iterator_flags: i64,
-        #[default(SELF_FIRST)] mode: i64,
+        #[default(8)]
+        #[constant("RecursiveTreeIterator::BYPASS_KEY")]
+        flags: i64,
+        #[default(CATCH_GET_CHILD)]
+        #[constant("CachingIterator::CATCH_GET_CHILD")]
+        caching_iterator_flags: i64,
+        #[default(SELF_FIRST)]
+        #[constant("RecursiveTreeIterator::SELF_FIRST")]
+        mode: i64,
     ) -> Result {
         let arguments = [unwrap_aggregate(vm, iterator)?.into(), caching_iterator_flags.into()];
         let class = vm.builtin_class(RecursiveCachingIterator::CLASS);

@@ -153,6 +153,12 @@ impl Vm {
         if !is_object(left) && !is_object(right) {
             return self.attempt(|diagnostics| ops::binary(op, left, right, diagnostics));
         }
+        if let Some(operate) =
+            [left, right].into_iter().find_map(|side| side.target().as_object()?.class().handlers.operate)
+            && let Some(result) = operate(self, op, &left.copied(), &right.copied())?
+        {
+            return Ok(result);
+        }
         // An object that casts natively counts as the number that its text starts with.
         let mut number =
             |value| Some(Value::from(ops::to_number(&self.native_cast(value, Cast::String)?, &mut Diagnostics::new())));

@@ -29,3 +29,9 @@ pub(super) fn overload_of(object: &Object, name: &Str, found: Lookup) -> Option<
     (!matches!(found, Lookup::Declared(property) if has_value(property)) && (overload.claims)(object, name))
         .then_some(overload)
 }
+
+/// Whether the class would answer for the name in place of a declared property that is out of sight.
+#[inline]
+pub(super) fn is_overloaded(object: &Object, name: &Str) -> bool {
+    overload_of(object, name, Lookup::Dynamic).is_some()
+}

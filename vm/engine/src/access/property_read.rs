@@ -4,7 +4,7 @@ use phpr_bytecode::Access;
 use phpr_value::{Absence, Object, Str, Tag, Value, ops};
 
 use super::magic::Magic;
-use super::overload::overload_of;
+use super::overload::{is_overloaded, overload_of};
 use super::typed::Named;
 use super::{ClassScope, Lookup};
 use crate::class::{Property, PropertyStorage};
@@ -55,7 +55,12 @@ impl Vm {
         access: Access,
     ) -> Result<Value> {
         let class = object.class();
-        let found = self.resolve_property(class, name, scope, access == Access::Quiet || class.magic.get.is_some())?;
+        let found = self.resolve_property(
+            class,
+            name,
+            scope,
+            access == Access::Quiet || class.magic.get.is_some() || is_overloaded(object, name),
+        )?;
         if let Some(overload) = overload_of(object, name, found) {
             return (overload.get)(self, object, name, access);
         }

@@ -5,7 +5,7 @@ use phpr_value::{Absence, Object, ObjectFlags, Ref, Str, Tag, Value};
 
 use super::element_write::as_fetched;
 use super::magic::Magic;
-use super::overload::overload_of;
+use super::overload::{is_overloaded, overload_of};
 use super::typed::Named;
 use super::update::{outcome, overflowed, try_update};
 use super::{ClassScope, Lookup, Place, PlaceUse};
@@ -34,7 +34,8 @@ impl Vm {
     /// Assigns a value that is no reference, and gives the expression's value.
     pub fn write_property_in(&mut self, object: &Object, name: &Str, value: Value, scope: ClassScope) -> Result<Value> {
         let class = object.class();
-        let found = self.resolve_property(class, name, scope, class.magic.set.is_some())?;
+        let found =
+            self.resolve_property(class, name, scope, class.magic.set.is_some() || is_overloaded(object, name))?;
         if let Some(overload) = overload_of(object, name, found) {
             return (overload.set)(self, object, name, value.clone()).map(|()| value);
         }
@@ -151,7 +152,12 @@ impl Vm {
     ) -> Result<Option<Address>> {
         let class = object.class();
         let at = |slot, property| Ok(Some(Address { slot, owner: object.clone(), property }));
-        let declared = match self.resolve_property(class, name, scope, class.magic.get.is_some())? {
+        let declared = match self.resolve_property(
+            class,
+            name,
+            scope,
+            class.magic.get.is_some() || is_overloaded(object, name),
+        )? {
             Lookup::Declared(property) => match property.storage {
                 PropertyStorage::Slot(slot) if !property.has_hooks() || self.is_inside_hook(object, property) => {
                     Some((property, slot))
@@ -311,7 +317,8 @@ impl Vm {
     /// `unset($object->name)`.
     pub fn unset_property(&mut self, object: &Object, name: &Str, scope: ClassScope) -> Result {
         let class = object.class();
-        let found = self.resolve_property(class, name, scope, class.magic.unset.is_some())?;
+        let found =
+            self.resolve_property(class, name, scope, class.magic.unset.is_some() || is_overloaded(object, name))?;
         if let Some(overload) = overload_of(object, name, found) {
             return (overload.unset)(self, object, name);
         }

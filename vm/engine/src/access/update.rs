@@ -5,7 +5,7 @@ use phpr_value::ops::{self, IntText};
 use phpr_value::{BinaryOp, Tag, Value, View};
 
 use super::Place;
-use crate::{Result, Vm};
+use crate::{ObjectExt, Result, Vm};
 
 /// Applies `op` to `target` if that warns of nothing, runs no PHP code and keeps the target's type, so that no
 /// declared type can object. Tells whether it did.
@@ -75,6 +75,9 @@ impl Vm {
     pub(super) fn updated(&mut self, old: &Value, update: Update, operand: &Value) -> Result<Value> {
         match update {
             Update::Binary(op) => self.binary(op, old, operand),
+            Update::Step(step) if old.as_object().is_some_and(|object| object.class().handlers.operate.is_some()) => {
+                self.binary(if step.is_increment() { BinaryOp::Add } else { BinaryOp::Sub }, old, &Value::int(1))
+            }
             Update::Step(step) if step.is_increment() => self.attempt(|diagnostics| ops::increment(old, diagnostics)),
             Update::Step(_) => self.attempt(|diagnostics| ops::decrement(old, diagnostics)),
             Update::Set | Update::Bind => Ok(operand.copied()),

@@ -49,7 +49,11 @@ pub fn parse_type(text: &str) -> Option<TypeDecl> {
 
 impl ConstantValue {
     pub(crate) fn attributes(self) -> Vec<Attribute> {
-        if let Self::Deprecated(_, deprecation) = self { vec![deprecation.attribute()] } else { Vec::new() }
+        match self {
+            Self::Deprecated(_, deprecation) => vec![deprecation.attribute()],
+            Self::DeprecatedStr(constant) => vec![constant.1.attribute()],
+            _ => Vec::new(),
+        }
     }
 
     fn initializer(self, vm: &mut Vm) -> Initializer {
@@ -91,6 +95,12 @@ impl BuiltinFunction {
         let return_type = parse_type(self.return_type);
         let mut flags = FunctionFlags::empty();
         flags.set(FunctionFlags::TENTATIVE_RETURN_TYPE, self.tentative_return && return_type.is_some());
+        let no_discard = self.no_discard.map(|message| {
+            attribute(
+                "NoDiscard",
+                vec![(Some(Str::intern("message")), Initializer::Value(Str::intern(message).into()))],
+            )
+        });
         FunctionDecl {
             name: Str::intern(self.name),
             flags,
@@ -99,7 +109,7 @@ impl BuiltinFunction {
             params: self.params.iter().map(|param| param.declaration(vm)).collect(),
             required_params: self.params.iter().filter(|param| !param.optional).count() as u32,
             return_type,
-            attributes: self.deprecation.map(Deprecation::attribute).into_iter().collect(),
+            attributes: self.deprecation.map(Deprecation::attribute).into_iter().chain(no_discard).collect(),
             ..FunctionDecl::default()
         }
     }
@@ -125,7 +135,7 @@ impl BuiltinClass {
         let is_case = self.kind == ClassKind::Enum;
         let type_of = |value| match value {
             ConstantValue::Int(_) | ConstantValue::Deprecated(..) => Some(TypeDecl::of(TagSet::INT)),
-            ConstantValue::Str(_) => Some(TypeDecl::of(TagSet::STR)),
+            ConstantValue::Str(_) | ConstantValue::DeprecatedStr(_) => Some(TypeDecl::of(TagSet::STR)),
             _ => None,
         };
         let constant = |&(name, value): &(&str, ConstantValue)| ConstantDecl {

@@ -39,7 +39,12 @@ pub struct Extension {
     pub on_request_end: Option<fn(&mut Vm)>,
     /// What it adds to other extensions, such as stream wrappers. They find it by its type, with [`Vm::provided`].
     pub provides: &'static [&'static (dyn Any + Sync)],
+    /// What it says of itself to `ReflectionExtension::info`, if more than that it is enabled.
+    pub info: Option<fn(&mut Vm) -> InfoRows>,
 }
+
+/// Labels and their values.
+pub type InfoRows = alloc::vec::Vec<(&'static str, phpr_value::Str)>;
 
 #[derive(Clone, Copy)]
 pub enum ConstantValue {
@@ -52,7 +57,11 @@ pub enum ConstantValue {
     Computed(fn(&mut Vm) -> Value),
     /// An integer whose every use is reported.
     Deprecated(i64, &'static Deprecation),
+    DeprecatedStr(&'static DeprecatedStr),
 }
+
+/// A string constant whose every use is reported.
+pub struct DeprecatedStr(pub &'static str, pub Deprecation);
 
 pub struct BuiltinFunction {
     pub name: &'static str,
@@ -63,6 +72,8 @@ pub struct BuiltinFunction {
     /// An override may lack the return type, with a deprecation.
     pub tentative_return: bool,
     pub deprecation: Option<Deprecation>,
+    /// The message of its `NoDiscard` attribute.
+    pub no_discard: Option<&'static &'static str>,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
     /// Given arguments of which none is or holds an object or a reference, it runs no PHP code except through
@@ -132,6 +143,7 @@ impl Extension {
         ini_validators: &[],
         on_request_end: None,
         provides: &[],
+        info: None,
     };
 }
 
@@ -159,7 +171,7 @@ impl ConstantValue {
             Self::Bool(value) => value.into(),
             Self::Int(value) | Self::Deprecated(value, _) => value.into(),
             Self::Float(value) => value.into(),
-            Self::Str(text) => phpr_value::Str::intern(text).into(),
+            Self::Str(text) | Self::DeprecatedStr(&DeprecatedStr(text, _)) => phpr_value::Str::intern(text).into(),
             Self::EmptyArray => Array::new().into(),
         }
     }
@@ -179,7 +191,7 @@ macro_rules! constant_types {
     )*};
 }
 
-constant_types!(bool => Bool, i64 => Int, f64 => Float, &'static str => Str);
+constant_types!(bool => Bool, i64 => Int, f64 => Float, &'static str => Str, &'static DeprecatedStr => DeprecatedStr);
 
 /// As a built-in's return type, `T|false`.
 pub type OrFalse<T> = Option<T>;

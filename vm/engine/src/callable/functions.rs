@@ -15,6 +15,8 @@ pub struct Registry {
     by_name: HashMap<Box<[u8]>, &'static Func>,
     declared: Vec<&'static Func>,
     pub(crate) disabled: Vec<Vec<u8>>,
+    /// Disabled built-ins that others have used.
+    withheld: HashMap<&'static str, &'static Func>,
     instances: HashMap<(*const FunctionDecl, Option<*const Class>), &'static Func>,
     pub(super) closure_class: Option<&'static Class>,
     builtins: Index<&'static BuiltinFunction>,
@@ -49,9 +51,28 @@ impl Vm {
         let all = || self.extensions.iter().flat_map(|table| table.functions).map(|&found| (found.name, found));
         let descriptor = self.functions.builtins.find(&lowercase, <[u8]>::eq_ignore_ascii_case, all);
         let descriptor = descriptor.filter(|_| !self.functions.disabled.contains(&lowercase))?;
-        let decl = Box::leak(Box::new(descriptor.declaration(self)));
-        let func = Func::new_builtin(descriptor, decl, None).leak();
+        let func = self.instantiate_builtin(descriptor);
         self.functions.by_name.insert(lowercase.into(), func);
+        Some(func)
+    }
+
+    fn instantiate_builtin(&mut self, descriptor: &'static BuiltinFunction) -> &'static Func {
+        let decl = Box::leak(Box::new(descriptor.declaration(self)));
+        Func::new_builtin(descriptor, decl, None).leak()
+    }
+
+    /// A built-in for another one's use, even if scripts may not call it or have declared their own in its place.
+    pub(crate) fn find_builtin(&mut self, name: &str) -> Option<&'static Func> {
+        if !self.functions.disabled.iter().any(|disabled| disabled == name.as_bytes()) {
+            return self.find_function(name.as_bytes());
+        }
+        if let Some(&func) = self.functions.withheld.get(name) {
+            return Some(func);
+        }
+        let mut all = self.extensions.iter().flat_map(|extension| extension.functions);
+        let descriptor = all.find(|function| function.name == name)?;
+        let func = self.instantiate_builtin(descriptor);
+        self.functions.withheld.insert(descriptor.name, func);
         Some(func)
     }
 

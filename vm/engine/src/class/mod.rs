@@ -186,6 +186,8 @@ pub struct ObjectHandlers {
     /// the instance is then converted as usual.
     pub compare: CompareHook,
     pub cast: HookWith<Cast, Option<Value>>,
+    /// Arithmetic in which an operand is an instance. `None` leaves it to the usual rules.
+    pub operate: Option<Operate>,
     /// `(bool)`. Fast paths take every object without a `cast` handler for true, so this needs one too.
     pub truth: Option<fn(&Object) -> bool>,
     /// The argument says whether `foreach` goes by reference.
@@ -208,6 +210,7 @@ pub struct ObjectHandlers {
 }
 
 type ElementTest = fn(&mut Vm, &Object, &Value) -> Result<bool>;
+type Operate = fn(&mut Vm, phpr_value::BinaryOp, &Value, &Value) -> Result<Option<Value>>;
 type FetchElement = fn(&mut Vm, &Object, Option<&Value>, phpr_bytecode::Access) -> Result<Value>;
 
 /// `$object[$key]` on a built-in container. Each stands in for its `ArrayAccess` method unless a script overrides that.
@@ -235,6 +238,7 @@ impl ObjectHandlers {
         properties: None,
         compare: None,
         cast: None,
+        operate: None,
         truth: None,
         iterate: None,
         duplicate: None,

@@ -93,7 +93,7 @@ impl Backtrace {
             self.values.push(frame.passed_arguments().into());
             Arguments::Collected
         } else {
-            let count = frame.argc.min(frame.func.fixed_params);
+            let count = if frame.func.builtin.is_some() { frame.argc } else { frame.argc.min(frame.func.fixed_params) };
             // SAFETY: these slots are parameters, which are valid while the frame is linked.
             let shown = |index| unsafe { Some(&*frame.slot(index)).filter(|value| !value.is_undef()) };
             self.values.extend((0..count).map(|index| shown(index).map_or(Value::NULL, Value::copied)));

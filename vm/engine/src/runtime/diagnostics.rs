@@ -175,7 +175,7 @@ impl Vm {
 
     /// Calls a built-in function as a part of the running one, whose name its warnings then bear.
     pub fn call_on_behalf(&mut self, function: &str, args: &[Value]) -> crate::Result<Value> {
-        let func = self.find_function(function.as_bytes());
+        let func = self.find_builtin(function);
         let func = func.ok_or_else(|| self.undefined_function(function.as_bytes()))?;
         let outer = core::mem::replace(&mut self.runtime.errors.principal, self.fp.addr());
         let result = self.call(&crate::Callable::new(func, Value::NULL), args);
