@@ -15,6 +15,9 @@ pub static EXTENSION: Extension = Extension {
     functions: functions![filter_var, filter_var_array, filter_list, filter_id],
     classes: &[FilterException::CLASS, FilterFailedException::CLASS],
     constants: CONSTANTS,
+    ini: &[("filter.default", Some("unsafe_raw")), ("filter.default_flags", None)],
+    ini_validators: &[("filter.default", accepts_default)],
+    ini_access: &[("filter.default", 6), ("filter.default_flags", 6)],
     ..Extension::EMPTY
 };
 
@@ -51,7 +54,11 @@ impl Filter {
             flags |= FILTER_REQUIRE_SCALAR;
         }
         if flags & FILTER_NULL_ON_FAILURE != 0 && flags & FILTER_THROW_ON_FAILURE != 0 {
-            return Err(vm.argument_error(3, "cannot use both FILTER_NULL_ON_FAILURE and FILTER_THROW_ON_FAILURE"));
+            let params = vm.activations().next().map_or(&[][..], |active| &active.frame.func.decl.params);
+            let position = params.iter().position(|param| param.name == "options").map_or(0, |index| index + 1);
+            return Err(
+                vm.argument_error(position, "cannot use both FILTER_NULL_ON_FAILURE and FILTER_THROW_ON_FAILURE")
+            );
         }
         Ok(Self { id, flags, options: entry("options").unwrap_or_default() })
     }
@@ -104,7 +111,10 @@ impl Filter {
             FILTER_VALIDATE_MAC => addresses::is_mac(text, self.character_option(vm, "separator")?),
             FILTER_CALLBACK => {
                 let callback = vm.resolve_callable(&self.options)?;
-                let callback = callback.map_err(|_| vm.type_error("filter_var(): Option must be a valid callback"))?;
+                let callback = callback.map_err(|_| {
+                    let function = vm.running_function();
+                    vm.type_error(format_args!("{function}(): Option must be a valid callback"))
+                })?;
                 return vm.call(&callback, &[text.into()]).map(Some);
             }
             _ => return Ok(Some(sanitize::sanitize(vm, self, text))),
@@ -138,15 +148,19 @@ impl Filter {
         }
         open.push(array.address());
         let mut results = Array::new();
-        for (key, value) in array.iter().map(|(key, value)| (key, value.copied())) {
-            results.set(
-                key,
-                if let Some(inner) = value.as_array() {
-                    self.on_array(vm, inner, open)
-                } else {
-                    self.on_scalar(vm, &value)
-                }?,
-            );
+        for (key, element) in array {
+            let value = element.copied();
+            let result = match value.as_array() {
+                Some(inner) => self.on_array(vm, inner, open)?,
+                None => self.on_scalar(vm, &value)?,
+            };
+            // As in PHP, an element that is a reference stays one, and its variable changes too.
+            match element.as_reference().filter(|_| element.refcount() > Some(1)) {
+                Some(reference) => {
+                    vm.assign_reference(reference, result).map(|()| results.set(key, element.clone()))?
+                }
+                None => results.set(key, result),
+            }
         }
         open.pop();
         Ok(results.into())
@@ -163,6 +177,14 @@ impl Filter {
             None => self.on_scalar(vm, value),
         }
     }
+}
+
+/// The validator of `filter.default`.
+fn accepts_default(vm: &mut Vm, name: &Str) -> bool {
+    if FILTERS.iter().any(|&(known, id)| name.eq_ignore_ascii_case(known.as_bytes()) && id != FILTER_DEFAULT) {
+        vm.deprecated("The filter.default ini setting is deprecated");
+    }
+    true
 }
 
 fn is_known(vm: &mut Vm, id: i64) -> bool {

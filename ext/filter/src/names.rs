@@ -1,11 +1,19 @@
 //! The numbers of the filters and their flags.
 
-use phpr_engine::builtin::ConstantValue;
+use phpr_engine::builtin::{ConstantValue, Deprecation};
+
+const fn constant(name: &str, value: i64) -> ConstantValue {
+    const REASON: Deprecation = Deprecation { since: Some("8.1"), message: Some("use htmlspecialchars() instead") };
+    match name.as_bytes() {
+        b"FILTER_SANITIZE_STRING" | b"FILTER_SANITIZE_STRIPPED" => ConstantValue::Deprecated(value, &REASON),
+        _ => ConstantValue::Int(value),
+    }
+}
 
 macro_rules! numbers {
     ($($name:ident = $value:expr,)*) => {
         $(pub const $name: i64 = $value;)*
-        pub const CONSTANTS: &[(&str, ConstantValue)] = &[$((stringify!($name), ConstantValue::Int($name))),*];
+        pub const CONSTANTS: &[(&str, ConstantValue)] = &[$((stringify!($name), constant(stringify!($name), $name))),*];
     };
 }
 

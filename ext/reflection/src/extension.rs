@@ -43,15 +43,15 @@ impl Module {
         let mut page = StrBuf::new();
         write!(page, "\n{}\n\n", self.name);
         match self.tables(vm).find_map(|table| table.info) {
-            Some(rows) => rows(vm).iter().for_each(|(label, value)| write!(page, "{label} => {value}\n")),
-            None => write!(page, "{} support => enabled\n", self.name),
+            Some(rows) => rows(vm).iter().for_each(|(label, value)| writeln!(page, "{label} => {value}")),
+            None => writeln!(page, "{} support => enabled", self.name),
         }
         let names = self.tables(vm).flat_map(|table| table.ini).map(|&(name, _)| name);
         for (index, setting) in names.filter_map(|name| vm.setting(name.as_bytes())).enumerate() {
             let [local, master] = [setting.value, setting.initial]
                 .map(|value| value.filter(|text| !text.is_empty()).unwrap_or(static_str!("no value")));
             page.append(if index == 0 { "\nDirective => Local Value => Master Value\n" } else { "" });
-            write!(page, "{} => {local} => {master}\n", setting.name);
+            writeln!(page, "{} => {local} => {master}", setting.name);
         }
         page
     }
