@@ -46,6 +46,8 @@ pub struct Options {
     pub fails_guards: bool,
     /// Measures the share of time in native code, with a signal.
     pub samples_time: bool,
+    /// The most memory for code, in place of the default.
+    pub buffer_size: Option<usize>,
     /// Receives each tree's SSA.
     pub dump_trace: Option<fn(&str)>,
     /// Receives each tree's machine code.
@@ -55,6 +57,8 @@ pub struct Options {
     /// Receives each tree's address, size and name, for a profiler of machine code.
     pub name_code: Option<fn(usize, usize, &str)>,
 }
+
+pub const DEFAULT_BUFFER_SIZE: usize = tunables::ARENA_SIZE;
 
 /// Whether this host can run native code.
 pub fn is_supported() -> bool {
@@ -136,10 +140,11 @@ fn title(tree: &Tree) -> String {
 impl Jit {
     fn start_machine(&self, vm: &Vm) -> Option<Machine> {
         let is_eager = self.options.mode == Mode::Eager;
+        let size = self.options.buffer_size.unwrap_or(tunables::ARENA_SIZE);
         let map = if self.options.name_code.is_some() { Arena::anonymous } else { Arena::new };
         let (mut backend, mut arena) = (
             Backend::new(cfg!(debug_assertions) && self.options.fails_guards, self.options.dump_asm.is_some())?,
-            map(tunables::ARENA_SIZE)?,
+            map(size)?,
         );
         let result = Box::into_raw(Box::new(0u64)).expose_provenance();
         // SAFETY: only trees call it, and with its own signature.
@@ -150,8 +155,8 @@ impl Jit {
             // SAFETY: the heap's cell is never dropped, and the flag is atomic.
             false => Compiler::Background(Worker::spawn(backend, unsafe { &(*vm.heap).interrupt })?),
         };
-        sampler::set_code_range(arena.start(), tunables::ARENA_SIZE);
-        vm.interp.beacon.set_native_code(arena.start(), tunables::ARENA_SIZE);
+        sampler::set_code_range(arena.start(), size);
+        vm.interp.beacon.set_native_code(arena.start(), size);
         Some(Machine { compiler, arena, detour })
     }
 

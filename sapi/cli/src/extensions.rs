@@ -44,6 +44,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_system::EXTENSION,
     &phpr_ext_tokenizer::EXTENSION,
     &phpr_ext_tokenizer::STANDARD,
+    &phpr_opcache::EXTENSION,
 ];
 
 #[test]

@@ -53,11 +53,28 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
     status
 }
 
+/// Starts the OPcache and preloads, and tells whether it could, after a complaint if not. A server does this before it
+/// forks.
+///
+/// # Safety
+/// As for [`Vm::next_request`], since preloading is a request.
+pub unsafe fn start_caches(vm: &mut Vm) -> bool {
+    let outcome = phpr_opcache::start(vm).and_then(|()| phpr_opcache::preload(vm));
+    outcome.map_err(|complaint| stdout::write_error(format!("phpr: {complaint}\n"))).is_ok()
+}
+
+fn path_for_cache(vm: &mut Vm, path: &OsStr) -> Option<Vec<u8>> {
+    vm.runtime.scripts.cache.and_then(|_| vm.host.real_path(path.as_bytes()))
+}
+
+fn complain_of_input(path: &[u8]) {
+    stdout::write_error([b"Could not open input file: ", path, b"\n"].concat());
+}
+
 /// The real path and the contents, or `None` after a complaint.
 fn read_file(vm: &mut Vm, path: &OsStr) -> Option<(Str, Vec<u8>)> {
     let path = path.as_bytes();
-    let complain = |_| stdout::write_error([b"Could not open input file: ", path, b"\n"].concat());
-    let text = vm.host.read_file(path).map_err(complain).ok()?;
+    let text = vm.host.read_file(path).map_err(|_| complain_of_input(path)).ok()?;
     Some((vm.host.real_path(path).map_or(path.into(), Str::from), text))
 }
 
@@ -70,18 +87,22 @@ fn read_stdin() -> Option<Vec<u8>> {
 /// The main script. It holds nothing of a request's heap, so that several can run it.
 struct Main {
     file: Vec<u8>,
-    text: Vec<u8>,
+    /// `None` leaves the file to the cache.
+    text: Option<Vec<u8>>,
     kind: SourceKind,
 }
 
 fn read_main(vm: &mut Vm, input: &Input) -> Option<Main> {
     let (file, text, kind) = match input {
+        Input::File(path) if let Some(file) = path_for_cache(vm, path) => {
+            return Some(Main { file, text: None, kind: SourceKind::File });
+        }
         Input::File(path) => read_file(vm, path).map(|(file, text)| (file.to_vec(), text, SourceKind::File))?,
         Input::Code(code) => ("Command line code".into(), code.as_bytes().to_vec(), SourceKind::Eval),
         Input::EachLine(_) => (STDIN_NAME.into(), Vec::new(), SourceKind::Eval),
         Input::Stdin => (STDIN_NAME.into(), read_stdin()?, SourceKind::File),
     };
-    Some(Main { file, text, kind })
+    Some(Main { file, text: Some(text), kind })
 }
 
 fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
@@ -98,7 +119,12 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
     if options.hides_arguments {
         phpr_ext_system::title::show(b"phpr");
     }
-    vm.run_main(&main.text, &file, main.kind);
+    if let Some(text) = &main.text {
+        vm.run_main(text, &file, main.kind);
+    } else if vm.run_main_file(&file).is_err() {
+        complain_of_input(&path);
+        return FAILURE;
+    }
     if matches!(&options.input, Input::EachLine(lines) if lines.run(vm).is_err()) {
         vm.finish_unwinding();
     }
@@ -106,6 +132,10 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
 }
 
 pub fn script(vm: &mut Vm, options: &Options) -> u8 {
+    // SAFETY: no value has been made but the settings', which the VM holds.
+    if !unsafe { start_caches(vm) } {
+        return FAILURE;
+    }
     let Some(main) = read_main(vm, &options.input) else { return FAILURE };
     if !crate::profile::start(vm, options, &Str::new(&main.file)) {
         return FAILURE;

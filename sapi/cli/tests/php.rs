@@ -71,3 +71,8 @@ fn scripts_print_the_same_in_each_request_of_a_worker() {
 fn scripts_print_what_php_prints_when_guards_fail() {
     run_all(&["--jit=stress"]);
 }
+
+#[test]
+fn scripts_print_what_php_prints_when_loaded_from_images() {
+    run_all(&["-d", "opcache.enable_cli=1", "-d", "opcache.file_update_protection=0"]);
+}

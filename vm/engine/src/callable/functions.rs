@@ -35,6 +35,12 @@ impl Registry {
     pub(crate) fn end_request(&mut self) {
         self.declared.drain(..).for_each(|func| func.is_declared.set(false));
     }
+
+    /// For functions whose names no other has taken since they were declared.
+    pub(crate) fn declare_again(&mut self, functions: &[&'static Func]) {
+        functions.iter().for_each(|func| func.is_declared.set(true));
+        self.declared.extend(functions);
+    }
 }
 
 impl Vm {

@@ -121,12 +121,16 @@ impl Vm {
         Ok(bases)
     }
 
+    pub(crate) fn bind_class_name(&mut self, key: Str, class: &'static Class) {
+        self.classes.declared.insert(key, class);
+        self.advance(class, RequestStage::Declared);
+    }
+
     /// Binds the name first, since the classes that the postponed checks load may well extend this one.
     fn bind(&mut self, key: Str, linked: Linked) -> Result<&'static Class> {
         let Linked { class, remarks, postponed, refusal, .. } = linked;
         if refusal.is_none() {
-            self.classes.declared.insert(key, class);
-            self.advance(class, RequestStage::Declared);
+            self.bind_class_name(key, class);
         }
         for remark in remarks {
             self.report_remark(&remark)?;

@@ -9,7 +9,7 @@ use core::cell::{Cell, UnsafeCell};
 use core::mem;
 
 use phpr_bytecode::Script;
-use phpr_value::{Array, Tag, Value, heap};
+use phpr_value::{Array, Str, Tag, Value, heap};
 
 use super::settings::Baseline;
 use crate::{Class, Func, Vm};
@@ -80,6 +80,9 @@ pub struct Reuse {
     pub(crate) with_static_variables: Vec<&'static Func>,
     /// A name has come to mean a new class, so traces that were built for the old one would keep exiting.
     pub(crate) has_stale_traces: bool,
+    /// What every request starts with: classes under their lower-case names, and functions.
+    preloaded_classes: Vec<(Str, &'static Class)>,
+    preloaded_functions: Vec<&'static Func>,
 }
 
 pub(crate) fn is_permanent(value: &Value) -> bool {
@@ -118,6 +121,21 @@ impl Vm {
         unsafe { &*cell.value.get() }
     }
 
+    /// Has every later request start with the functions and named classes that this one has declared.
+    pub fn keep_declarations(&mut self) {
+        let named = self.classes.declared().filter(|(_, class)| !class.decl.anonymous);
+        self.reuse.preloaded_classes = named.map(|(key, class)| (Str::intern(key), class)).collect();
+        self.reuse.preloaded_functions = self.declared_functions().to_vec();
+    }
+
+    fn declare_preloaded(&mut self) {
+        for index in 0..self.reuse.preloaded_classes.len() {
+            let (key, class) = self.reuse.preloaded_classes[index].clone();
+            self.bind_class_name(key, class);
+        }
+        self.functions.declare_again(&self.reuse.preloaded_functions);
+    }
+
     /// Tells the VM that no request will run this script again. `bytes` is about what it and its linked code take.
     pub fn retire_script(&mut self, _script: &'static Script, bytes: usize) {
         self.note_waste(bytes);
@@ -146,6 +164,7 @@ impl Vm {
         assert!(self.serves_many_requests(), "this VM was not told to expect many requests");
         self.drop_request_state();
         heap::reset();
+        self.declare_preloaded();
         self.reuse.request_number += 1;
         self.collector.since = self.host.monotonic_time();
         if mem::take(&mut self.reuse.has_stale_traces) {

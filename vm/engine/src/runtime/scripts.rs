@@ -196,12 +196,13 @@ impl Vm {
         }
         let script = self.compile_unannounced(text, file, kind)?;
         let scripts = &mut self.runtime.scripts;
-        scripts.by_source.keep(key, script, scripts.serves_many_requests);
+        let given_up = scripts.by_source.keep(key, script, scripts.serves_many_requests);
+        self.note_waste(given_up);
         self.announce(script)
     }
 
-    /// For a source that this request has not met before.
-    pub(super) fn load_text(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
+    /// As [`compile`](Self::compile), but an earlier request's script may serve.
+    pub fn load_text(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
         match self.runtime.scripts.serves_many_requests {
             true => self.compile_through_cache(text, file, kind),
             false => self.compile(text, file, kind),
@@ -296,6 +297,7 @@ impl Vm {
         self.announce(script)?;
         // Each run of top-level code has static variables of its own.
         if is_repeat && !script.main.tables.static_variables.is_empty() {
+            self.note_waste(size_of::<Func>() + script.main.code.instrs.len() * size_of::<crate::code::Ins>());
             return self.run_instance_of(script, |_, main, scope| Func::new(main, scope).leak());
         }
         self.run_script(script)

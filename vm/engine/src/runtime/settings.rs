@@ -223,6 +223,7 @@ impl Vm {
         let mut reporting = core::mem::replace(&mut self.runtime.error_reporting, 0);
         for setting in baseline.settings.iter() {
             self.apply_setting(setting, setting.value.as_ref(), Stage::Startup);
+            self.runtime.settings.changed.insert(setting.name);
             self.runtime.settings.used.insert(setting.name.as_bytes(), setting.clone());
             if setting.name == "error_reporting" {
                 reporting = core::mem::replace(&mut self.runtime.error_reporting, 0);

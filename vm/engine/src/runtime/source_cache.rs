@@ -10,12 +10,19 @@ use phpr_bytecode::{FunctionDecl, Script};
 
 use super::SourceKind;
 
-/// The most source text that is kept.
-const CAPACITY: usize = if cfg!(target_os = "none") { 8 << 10 } else { 64 << 20 };
+/// The most that the kept scripts may take, by [`SourceKey::cost`].
+const CAPACITY: usize = if cfg!(target_os = "none") { 96 << 10 } else { 128 << 20 };
 
 /// A source with its name and all else that decides how it is compiled.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct SourceKey(Vec<u8>);
+
+impl SourceKey {
+    /// About how many bytes the source takes once it is compiled and has run.
+    fn cost(&self) -> usize {
+        1024 + 8 * self.0.len()
+    }
+}
 
 /// A script that cannot run twice in a request has a copy for each time.
 #[derive(Default)]
@@ -61,20 +68,21 @@ impl SourceCache {
         Some(script)
     }
 
-    /// Keeps a script that is about to run, if it can serve again.
-    pub fn keep(&mut self, key: SourceKey, script: &'static Script, more_requests_follow: bool) {
-        let (size, is_reusable) = (key.0.len(), can_run_again(script));
+    /// Keeps a script that is about to run, if it can serve again. Returns the cost of the scripts that are given up.
+    pub fn keep(&mut self, key: SourceKey, script: &'static Script, more_requests_follow: bool) -> usize {
+        let (size, is_reusable, mut given_up) = (key.cost(), can_run_again(script), 0);
         if !(is_reusable || more_requests_follow) || size > CAPACITY {
-            return;
+            return size;
         }
         if self.bytes + size > CAPACITY {
             self.copies.clear();
-            self.bytes = 0;
+            given_up = core::mem::take(&mut self.bytes);
         }
         self.bytes += size;
         let copies = self.copies.entry(key).or_default();
         copies.scripts.push(script);
         copies.request = self.request;
         copies.used += usize::from(!is_reusable);
+        given_up
     }
 }
