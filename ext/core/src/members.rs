@@ -24,6 +24,9 @@ fn method_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, method: &Str) -
                 || found.scope == Some(class)
                 || object_or_class.as_object().is_some()
         }
+        None if object_or_class.as_object().is_some_and(|object| vm.forwarding_target(object, method).is_some()) => {
+            true
+        }
         None => class == vm.closure_class() && method.eq_ignore_ascii_case(b"__invoke"),
     })
 }

@@ -272,6 +272,15 @@ impl Vm {
         core::iter::successors(at(self.fp, self.ip), move |inner| at(inner.frame.caller, inner.frame.return_ip))
     }
 
+    /// Whether the running built-in was called by PHP code that throws its result away.
+    pub fn result_is_unused(&self) -> bool {
+        self.activations().nth(1).is_some_and(|caller| {
+            let call =
+                caller.frame.func.body.get().and_then(|body| body.code.instrs.get(body.pc_of(caller.ip).index()));
+            call.is_some_and(|call| matches!(call.op, Op::Call(_) | Op::CallWithList(_)) && call.dst == Operand::Unused)
+        })
+    }
+
     /// As [`Self::activations`], without the frames that PHP would not have.
     pub fn visible_activations(&self) -> impl Iterator<Item = Activation<'_>> {
         let mut all = self.activations().peekable();

@@ -261,3 +261,18 @@ fn flock(vm: &mut Vm, stream: &Resource, operation: i64, would_block: Option<&Re
 fn fstat(vm: &mut Vm, stream: &Resource) -> Result<OrFalse<Array>> {
     with_stream(vm, stream, |vm, stream| stream.backend.stat(vm).map(|stat| stat.to_array()))
 }
+
+/// The same functions under the names that the `zlib` extension gives them.
+pub static GZIP_ALIASES: &[&phpr_engine::builtin::BuiltinFunction] = functions![
+    fwrite as gzwrite,
+    fwrite as gzputs,
+    rewind as gzrewind,
+    fclose as gzclose,
+    feof as gzeof,
+    fgetc as gzgetc,
+    fgets as gzgets,
+    fpassthru as gzpassthru,
+    fseek as gzseek,
+    ftell as gztell,
+    fread as gzread
+];

@@ -249,7 +249,7 @@ fn open_user(vm: &mut Vm, class: &'static Class, request: Request<'_>) -> Opened
     Ok(stream)
 }
 
-fn open_quietly(vm: &mut Vm, request: Request<'_>) -> Opened {
+pub fn open_quietly(vm: &mut Vm, request: Request<'_>) -> Opened {
     let resolved = request.searches_include_path.then(|| vm.resolve_include_path(request.path)).flatten();
     let full_path = resolved.as_deref().unwrap_or(request.path);
     let (wrapper, path) = locate(vm, full_path).ok_or("no suitable wrapper could be found")?;

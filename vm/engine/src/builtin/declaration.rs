@@ -48,7 +48,7 @@ pub fn parse_type(text: &str) -> Option<TypeDecl> {
 }
 
 impl ConstantValue {
-    pub(crate) fn attributes(self) -> Vec<Attribute> {
+    pub fn attributes(self) -> Vec<Attribute> {
         match self {
             Self::Deprecated(_, deprecation) => vec![deprecation.attribute()],
             Self::DeprecatedStr(constant) => vec![constant.1.attribute()],

@@ -36,6 +36,8 @@ pub struct Extension {
     pub ini_access: &'static [(&'static str, u8)],
     /// For those of its settings that refuse some values, or that warn.
     pub ini_validators: &'static [(&'static str, crate::runtime::Validator)],
+    /// Runs just before the main script, once the superglobals are filled.
+    pub on_request_start: Option<fn(&mut Vm) -> Result>,
     pub on_request_end: Option<fn(&mut Vm)>,
     /// What it adds to other extensions, such as stream wrappers. They find it by its type, with [`Vm::provided`].
     pub provides: &'static [&'static (dyn Any + Sync)],
@@ -45,6 +47,9 @@ pub struct Extension {
 
 /// Labels and their values.
 pub type InfoRows = alloc::vec::Vec<(&'static str, phpr_value::Str)>;
+
+/// Provided by an extension that raises [`Interrupt::Signal`](phpr_value::heap::Interrupt), to serve it.
+pub struct SignalDispatcher(pub fn(&mut Vm) -> Result);
 
 #[derive(Clone, Copy)]
 pub enum ConstantValue {
@@ -141,6 +146,7 @@ impl Extension {
         ini: &[],
         ini_access: &[],
         ini_validators: &[],
+        on_request_start: None,
         on_request_end: None,
         provides: &[],
         info: None,
@@ -192,6 +198,12 @@ macro_rules! constant_types {
 }
 
 constant_types!(bool => Bool, i64 => Int, f64 => Float, &'static str => Str, &'static DeprecatedStr => DeprecatedStr);
+
+impl Constant<ConstantValue> {
+    pub const fn value(self) -> ConstantValue {
+        self.0
+    }
+}
 
 /// As a built-in's return type, `T|false`.
 pub type OrFalse<T> = Option<T>;

@@ -182,6 +182,11 @@ impl Resolver<'_> {
             Some(_) if !explicit => class.resolve_method(name, self.scope),
             _ => class.resolve_static_method(name, self.scope, object.map(ObjectExt::class)),
         };
+        if let Some(inner) =
+            object.filter(|_| method.is_none() && !explicit).and_then(|outer| self.vm.forwarding_target(outer, name))
+        {
+            return self.method(Receiver { class: inner.class(), this: inner.into(), explicit }, name);
+        }
         let declared = match method {
             Some(Method::Direct(func)) => Some(func),
             Some(Method::Magic(_)) => None,

@@ -5,7 +5,7 @@ use core::fmt;
 use phpr_bytecode::Visibility;
 use phpr_value::Str;
 
-use super::{Class, Method};
+use super::{Class, Method, ObjectExt};
 use crate::{Func, Throw, Vm};
 
 /// Where a refused call came from, as messages put it.
@@ -73,5 +73,22 @@ impl Vm {
         };
         let (visibility, owner) = (method.visibility.keyword(), method.scope.unwrap_or(class));
         self.error(format_args!("Call to {visibility} method {owner}::{name}() from {}", ScopeName(scope)))
+    }
+}
+
+impl Vm {
+    /// The nearest object inside a wrapper that has a method which the wrapper lacks.
+    #[cold]
+    pub fn forwarding_target(&mut self, wrapper: &phpr_value::Object, name: &Str) -> Option<phpr_value::Object> {
+        let mut passed = alloc::vec![wrapper.clone()];
+        loop {
+            let outer = passed.last()?;
+            let inner = outer.class().handlers.forward_calls?(self, outer)
+                .filter(|inner| !passed.iter().any(|known| known.is_same(inner)))?;
+            if inner.class().resolve_method(name, None).is_some() {
+                return Some(inner);
+            }
+            passed.push(inner);
+        }
     }
 }

@@ -176,6 +176,9 @@ impl Vm {
         if heap::take_interrupt(Interrupt::Collect) {
             self.collect_when_due()?;
         }
+        if heap::take_interrupt(Interrupt::Signal) {
+            self.provided::<crate::builtin::SignalDispatcher>().try_for_each(|dispatcher| dispatcher.0(self))?;
+        }
         if self.is_interrupted() { self.serve_limits() } else { Ok(()) }
     }
 }

@@ -8,9 +8,8 @@ use crate::{Result, Throw, Vm};
 const HEADROOM: usize = if cfg!(target_os = "none") { 16 << 10 } else { 4 << 20 };
 
 impl Vm {
-    /// Serves the memory limit, time limit and signal interrupts.
+    /// Serves the memory limit and time limit interrupts.
     pub fn serve_limits(&mut self) -> Result {
-        heap::take_interrupt(Interrupt::Signal);
         if heap::take_interrupt(Interrupt::MemoryLimit) && heap::reserved() > heap::limit() {
             self.collect_when_due()?;
             if heap::in_use() > heap::limit() - heap::limit() / 8 {

@@ -100,7 +100,8 @@ impl Vm {
                 processed => passed = Some(processed),
             }
         }
-        if self.runtime.output.started_at.is_none() {
+        // A complaint about the settings comes before any request, and so before no headers.
+        if self.runtime.output.started_at.is_none() && !self.runtime.settings.is_starting {
             self.start_output();
         }
         self.host.write(passed.as_deref().unwrap_or(bytes));
@@ -169,7 +170,7 @@ impl Vm {
         self.runtime.output.handler_wrote = None;
     }
 
-    pub(super) fn is_in_output_handler(&self) -> bool {
+    pub fn is_in_output_handler(&self) -> bool {
         self.runtime.output.handler_wrote.is_some()
     }
 

@@ -112,6 +112,9 @@ impl Vm {
             let chunk_size = if chunk_size == 1 { 0 } else { chunk_size as usize };
             self.push_output_layer(Layer::plain(chunk_size, LayerFlags::STANDARD))?;
         }
+        for start in self.extensions.iter().filter_map(|extension| extension.on_request_start) {
+            start(self)?;
+        }
         let run_neighbour = |vm: &mut Vm, setting| match vm.ini(setting) {
             Some(path) if !path.is_empty() && kind == SourceKind::File => vm.include(&path, IncludeKind::Require),
             _ => Ok(Value::NULL),

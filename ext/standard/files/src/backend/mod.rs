@@ -92,6 +92,11 @@ pub trait Backend: std::any::Any {
         None
     }
 
+    /// Whether dropping it without [`close`](Self::close) would lose something.
+    fn must_be_closed(&self) -> bool {
+        self.object().is_some()
+    }
+
     /// Returns a process's exit status, or zero.
     fn close(&mut self, _vm: &mut Vm) -> i64 {
         0

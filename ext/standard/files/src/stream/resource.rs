@@ -82,12 +82,15 @@ impl Stream {
         Resource::new(Handle { stream: Rc::new(RefCell::new(self)), closer: None })
     }
 
+    pub fn must_be_closed(&self) -> bool {
+        self.backend.must_be_closed() || !self.read_filters.is_empty() || !self.write_filters.is_empty()
+    }
+
     pub fn into_resource(self, vm: &mut Vm) -> Resource {
         crate::wrapper::standard_streams(vm);
-        let runs_code =
-            self.backend.object().is_some() || !self.read_filters.is_empty() || !self.write_filters.is_empty();
+        let must_be_closed = self.must_be_closed();
         let resource = self.into_bare_resource();
-        if runs_code {
+        if must_be_closed {
             close_when_released(vm, &resource);
         }
         resource

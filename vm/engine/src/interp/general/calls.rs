@@ -92,21 +92,6 @@ pub(super) fn init_method(x: &mut Exec<'_>) -> Result<Flow> {
     begin_method_of(x, receiver, name)
 }
 
-/// The nearest object inside a wrapper that has a method which the wrapper lacks.
-#[cold]
-fn forwarding_target(vm: &mut Vm, wrapper: &Object, name: &Str) -> Option<Object> {
-    let mut passed = alloc::vec![wrapper.clone()];
-    loop {
-        let outer = passed.last()?;
-        let inner = outer.class().handlers.forward_calls?(vm, outer)
-            .filter(|inner| !passed.iter().any(|known| known.is_same(inner)))?;
-        if inner.class().resolve_method(name, None).is_some() {
-            return Some(inner);
-        }
-        passed.push(inner);
-    }
-}
-
 fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow> {
     let Some(object) = receiver.as_object() else {
         return Err(x.vm.error(format_args!("Call to a member function {name}() on {}", ops::value_name(&receiver))));
@@ -117,7 +102,7 @@ fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow>
         return x.begin_call(&callable, FrameFlags::empty());
     }
     let method = class.resolve_method(&name, scope);
-    if let Some(inner) = method.is_none().then(|| forwarding_target(x.vm, object, &name)).flatten() {
+    if let Some(inner) = method.is_none().then(|| x.vm.forwarding_target(object, &name)).flatten() {
         return begin_method_of(x, inner.into(), name);
     }
     let method = method.ok_or_else(|| match class.handlers.missing_method {
