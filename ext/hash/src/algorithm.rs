@@ -266,6 +266,19 @@ pub fn digest_of(mut hasher: Box<dyn Hasher>, parts: &[&[u8]]) -> Vec<u8> {
     hasher.finish()
 }
 
+/// The blocks of a key derived with an HMAC that has taken the password.
+pub fn pbkdf2(keyed: &dyn Hasher, salt: &[u8], iterations: u64) -> impl Iterator<Item = Vec<u8>> {
+    (1..=u32::MAX).map(move |number| {
+        let mut link = digest_of(keyed.duplicate(), &[salt, &number.to_be_bytes()]);
+        let mut block = link.clone();
+        for _ in 1..iterations {
+            link = digest_of(keyed.duplicate(), &[&link]);
+            block.iter_mut().zip(&link).for_each(|(sum, byte)| *sum ^= byte);
+        }
+        block
+    })
+}
+
 struct Hmac {
     inner: Box<dyn Hasher>,
     outer: Box<dyn Hasher>,

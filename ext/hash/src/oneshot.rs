@@ -162,13 +162,7 @@ fn hash_pbkdf2(
     let length = usize::try_from(length).map_err(|_| vm.argument_error(5, "must be greater than or equal to 0"))?;
     vm.reserve_memory(length)?;
     let mut key = StrBuf::new();
-    for number in 1u32.. {
-        let mut link = digest_of(keyed.duplicate(), &[salt, &number.to_be_bytes()]);
-        let mut block = link.clone();
-        for _ in 1..iterations {
-            link = digest_of(keyed.duplicate(), &[&link]);
-            block.iter_mut().zip(&link).for_each(|(sum, byte)| *sum ^= byte);
-        }
+    for block in crate::algorithm::pbkdf2(&*keyed, salt, iterations as u64) {
         key.append(present(&block, binary));
         if key.len() >= length {
             break;

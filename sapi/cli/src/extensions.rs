@@ -20,6 +20,8 @@ pub static EXTENSIONS: &[&Extension] = &[
     // Before the streams, which a save handler may still need when the request ends.
     &phpr_ext_session::EXTENSION,
     &phpr_ext_files::EXTENSION,
+    &phpr_ext_network::EXTENSION,
+    &phpr_ext_openssl::EXTENSION,
     &phpr_ext_runtime::CORE,
     &phpr_ext_runtime::EXTENSION,
     &phpr_ext_arrays::EXTENSION,

@@ -21,6 +21,9 @@ use smallvec::{SmallVec, smallvec};
 use crate::Compiler;
 use crate::statement::Enclosing;
 
+/// The variable that the HTTP wrapper sets in the scope of whoever uses it.
+const RESPONSE_HEADER: &str = "http_response_header";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Label(pub Pc);
 
@@ -90,6 +93,7 @@ pub(crate) struct Body<'a> {
     labels: Vec<LabelState>,
     height: u32,
     is_unreachable: bool,
+    sets_response_header: bool,
 }
 
 /// The growable parts of a finished body, emptied for the next one. What a script keeps is copied out at its exact size.
@@ -207,7 +211,26 @@ impl<'a> Compiler<'a> {
         if let Operand::Const(id) = operand { Some(self.body.decl.code.literal(id)) } else { None }
     }
 
+    /// A variable that the code gives a value.
     pub(crate) fn variable(&mut self, name: Text<'a>) -> VarId {
+        self.body.sets_response_header |= name == RESPONSE_HEADER;
+        self.peeked_variable(name)
+    }
+
+    pub(crate) fn read_variable(&mut self, name: Text<'a>) -> VarId {
+        if name == RESPONSE_HEADER && !self.body.sets_response_header {
+            self.deprecate(
+                "The predefined locally scoped $http_response_header variable is deprecated, \
+                 call http_get_last_response_headers() instead",
+            );
+        }
+        self.peeked_variable(name)
+    }
+
+    pub(crate) fn peeked_variable(&mut self, name: Text<'a>) -> VarId {
+        if name == RESPONSE_HEADER {
+            self.body.decl.flags |= FunctionFlags::DYNAMIC_VARIABLES;
+        }
         let next = VarId(self.body.variables.len() as u32);
         *self.body.variables.entry(name).or_insert(next)
     }

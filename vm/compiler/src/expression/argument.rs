@@ -152,7 +152,7 @@ impl<'a> Compiler<'a> {
         let operand = if !may_be_reference(value) {
             self.value(value)?
         } else if let Some(name) = plain_variable(value) {
-            let variable = Operand::Var(self.variable(name));
+            let variable = Operand::Var(self.read_variable(name));
             self.produce(mark, Dest::Operand, Op::SendVariable, [variable, Operand::Unused, parameter])
         } else if is_call(value) {
             self.call_chain(value, Receiver { result: CallResult::Argument, argument: parameter, dest: Dest::Operand })?

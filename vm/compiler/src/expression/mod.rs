@@ -69,7 +69,7 @@ impl<'a> Compiler<'a> {
             Int(value) => Ok(self.literal(Value::int(value))),
             Float(value) => Ok(self.literal(Value::float(value))),
             String(text) => Ok(self.string(text)),
-            Variable(_) if let Some(name) = plain_variable(expr) => Ok(Operand::Var(self.variable(name))),
+            Variable(_) if let Some(name) = plain_variable(expr) => Ok(Operand::Var(self.read_variable(name))),
             Variable(_) | VariableVariable(_) | Index { .. } | Property { .. } | StaticProperty { .. } => {
                 self.read(expr, Access::Read, dest)
             }

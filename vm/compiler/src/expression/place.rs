@@ -199,7 +199,13 @@ impl<'a> Compiler<'a> {
                 self.superglobals |= Superglobals::named(name);
                 (Place::default(), Link::Named(self.string(name), Scope::Global))
             }
-            ExprKind::Variable(name) => return Ok(Place::of(Operand::Var(self.variable(name)))),
+            ExprKind::Variable(name) => {
+                return Ok(Place::of(Operand::Var(match access {
+                    Access::Read => self.read_variable(name),
+                    Access::Quiet => self.peeked_variable(name),
+                    _ => self.variable(name),
+                })));
+            }
             ExprKind::VariableVariable(name) => {
                 self.body.decl.flags |= FunctionFlags::DYNAMIC_VARIABLES;
                 let name = self.name_operand(name)?;
