@@ -49,6 +49,7 @@ reasons! {
     Layout: true, "an array had another layout";
     SharedArray: true, "an array had to be copied";
     TypedReference: true, "a reference was bound to a typed property";
+    Output: true, "output went to a handler, or was the first";
     FirstUse: false, "the request had not used a class, function or constant yet";
     Interrupt: false, "a destructor, the collector or another interrupt was due";
     Unwinding: false, "a call threw, or left something due";

@@ -1,14 +1,14 @@
 //! What the JIT keeps about functions between builds: their control flow, and where guards keep failing.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr;
 use std::rc::Rc;
 
-use phpr_bytecode::{Op, Operand, Pc, TypeDecl};
+use hashbrown::HashMap;
+use phpr_bytecode::{Access, FunctionFlags, Instr, Op, Operand, Passing, Pc, TypeDecl, VarId};
 use phpr_engine::code::{Body, Ins};
-use phpr_engine::interp::record::Seen;
 use phpr_engine::{Class, Func};
 
 use crate::runtime::ClassCheck;
@@ -75,8 +75,52 @@ impl Flow {
 
 /// How many of the instructions have been seen to run.
 pub fn recorded_size(body: &Body, range: Range<Pc>) -> usize {
-    let has_run = |pc| body.recording.get().is_some_and(|recording| recording.at(Pc(pc)).seen.contains(Seen::RAN));
+    let has_run = |pc| body.recording.get().is_some_and(|recording| recording.has_run(Pc(pc)));
     (range.start.0..range.end.0).filter(|&pc| has_run(pc)).count()
+}
+
+/// Whether the instructions have been seen to do something, on a usual path, after which a tree knows nothing of
+/// memory. It looks `depth` calls deep into what could be inlined.
+pub fn calls_out(body: &Body, range: Range<Pc>, depth: usize, is_inert: &impl Fn(&'static Func) -> bool) -> bool {
+    let Some(recording) = body.recording.get() else { return false };
+    let is_opaque = |callee: &'static Func| match callee.body.get() {
+        None => !is_inert(callee),
+        Some(body) => {
+            let whole = Pc(0)..Pc(body.code.instrs.len() as u32);
+            depth == 0
+                || callee.has(FunctionFlags::GENERATOR)
+                || recorded_size(body, whole.clone()) > tunables::LARGEST_INLINED_IN_LOOP
+                || calls_out(body, whole, depth - 1, is_inert)
+        }
+    };
+    (range.start.0..range.end.0).map(Pc).filter(|&pc| recording.is_frequent(pc)).any(|pc| {
+        match body.code.instrs[pc.index()].op {
+            Op::Call(_) => recording.at(pc).callees.overflowed() || recording.at(pc).callees.iter().any(is_opaque),
+            Op::IterNext(passing) => {
+                passing == Passing::ByReference || recording.at(pc).classes.iter().next().is_some()
+            }
+            op => matches!(op, Op::CallWithList(_) | Op::Include(_) | Op::FetchNamed(..) | Op::Clone),
+        }
+    })
+}
+
+/// The variables that an instruction may assign or bind.
+pub fn assigned_variables(instr: &Instr) -> impl Iterator<Item = VarId> {
+    let writes_a = match instr.op {
+        Op::FetchDim(access) => !matches!(access, Access::Read | Access::Quiet | Access::Argument),
+        op => matches!(
+            op,
+            Op::Assign(_)
+                | Op::AssignDim(_)
+                | Op::UnsetDim
+                | Op::Unset
+                | Op::MakeReference(_)
+                | Op::BindGlobal
+                | Op::BindStatic
+        ),
+    };
+    let written = [Some(instr.dst), writes_a.then_some(instr.a), instr.writes_b().then_some(instr.b)];
+    written.into_iter().flatten().filter_map(|operand| if let Operand::Var(id) = operand { Some(id) } else { None })
 }
 
 #[derive(Default)]
@@ -102,6 +146,10 @@ impl Knowledge {
     pub fn blame(&mut self, func: &'static Func, pc: Pc, amount: u8) {
         let blame = self.blame.entry((ptr::from_ref(func), pc)).or_default();
         *blame = blame.saturating_add(amount);
+    }
+
+    pub fn has_failed(&self, func: &'static Func, pc: Pc) -> bool {
+        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|&blame| blame > 0)
     }
 
     pub fn keeps_failing(&self, func: &'static Func, pc: Pc) -> bool {

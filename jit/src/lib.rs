@@ -17,6 +17,7 @@ use std::ptr;
 use std::rc::Rc;
 use std::time::Instant;
 
+use phpr_bytecode::ownership::Held;
 use phpr_bytecode::{FunctionFlags, Op, Pc};
 use phpr_engine::code::Body;
 use phpr_engine::func::NativeEntry;
@@ -272,7 +273,9 @@ impl tier::Jit for Jit {
         let known = |pc| self.anchors.get(&(ptr::from_ref(func), pc));
         // A generator's entry only makes the generator.
         let is_generator = func.has(FunctionFlags::GENERATOR);
-        if known(pc).is_some_and(|anchor| anchor.is_waiting) || (pc == Pc(0) && is_generator) {
+        let resumes_a_call = body.code.instrs[pc.index()].op == Op::Resume
+            && body.ownership().before(pc).iter().any(|&(_, held)| held == Held::Call);
+        if known(pc).is_some_and(|anchor| anchor.is_waiting) || (pc == Pc(0) && is_generator) || resumes_a_call {
             return NEVER;
         }
         if self.waiting.len() >= tunables::LONGEST_QUEUE || self.waiting.values().any(|tree| tree.func == func) {

@@ -8,7 +8,8 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use phpr_bytecode::{JumpTable, TypeDecl};
-use phpr_engine::code::Ins;
+use phpr_engine::class::Question;
+use phpr_engine::code::{Field, Ins};
 use phpr_engine::frame::FrameFlags;
 use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, generator};
 use phpr_value::array::storage::Storage;
@@ -34,7 +35,12 @@ pub unsafe extern "C" fn new_closure(vm: &mut Vm, func: &'static Func, this: u64
 
 /// The reference that the global named by the instruction's `b` is bound to, borrowed; zero if there is none.
 pub unsafe extern "C" fn global_reference(vm: &mut Vm, ins: &Ins) -> usize {
-    vm.bound_global(ins).map_or(0, Ref::address)
+    vm.global_slot(ins, Field::B).and_then(Value::as_reference).map_or(0, Ref::address)
+}
+
+/// The slot of the global named by the instruction's `a`; it may be absent.
+pub unsafe extern "C" fn global_slot(vm: &mut Vm, ins: &Ins) -> *const Value {
+    or_absent(vm.global_slot(ins, Field::A).map(NonNull::from))
 }
 
 pub unsafe extern "C" fn is_instance_of_named(vm: &mut Vm, ins: &Ins, class: &'static Class) -> u64 {
@@ -232,6 +238,15 @@ pub extern "C" fn new_default_object(class: &'static Class) -> Object {
 /// The reference that is a function's static variable, borrowed; zero if the request has not made it yet.
 pub extern "C" fn static_variable(func: &Func, number: i64) -> usize {
     func.static_variables.borrow().get(number).and_then(Value::as_reference).map_or(0, Ref::address)
+}
+
+pub extern "C" fn answer(class: &Class, question: Question, subject: &Class) -> u64 {
+    class.answer(question, subject) as u64
+}
+
+/// For what [`concat`] takes. Tells whether it has written.
+pub unsafe extern "C" fn echo(vm: &mut Vm, bits: u64, tag: Tag) -> u64 {
+    with_text(bits, tag, |text| text.is_empty() || vm.try_echo(text)).into()
 }
 
 pub extern "C" fn is_instance(vm: &mut Vm, class: &'static Class, of: &'static Class) -> u64 {

@@ -43,10 +43,15 @@ pub const LARGEST_INLINING_TREE: usize = 2000;
 /// Cases of one polymorphic instruction.
 pub const MOST_CASES: usize = 8;
 pub const LARGEST_PEELED_LOOP: usize = 100;
+/// How many calls deep a loop is searched for ones that cannot be inlined.
+pub const DEEPEST_FORESIGHT: usize = 3;
 /// Builds of a loop after which it stops narrowing types and bounds.
 pub const PATIENT_ATTEMPTS: usize = 4;
 /// Outside small loops, a variable is stored once its value is this many SSA values old.
 pub const LONGEST_UNSTORED: usize = 40;
+
+/// A resumed generator with more variables and temporaries than this puts them straight in its frame.
+pub const MOST_RESUMED_IN_REGISTERS: usize = 5;
 
 pub const ALWAYS_INLINED: usize = 8;
 pub const LARGEST_INLINED: usize = 22;

@@ -65,6 +65,9 @@ impl Builder<'_> {
             }
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
                 let is_small = self.ir.compare_with(Condition::Below, right, 64);
+                if self.knowledge.has_failed(self.scope().func, self.site.pc) {
+                    return Some(self.shift_by_any(op, left, right, is_small));
+                }
                 self.decide(is_small, true, false, ExitReason::Overflow).then_some(())?;
                 if op == BinaryOp::ShiftLeft { Binary::ShiftLeft } else { Binary::ShiftRight }
             }
@@ -77,6 +80,18 @@ impl Builder<'_> {
             BinaryOp::Pow | BinaryOp::Concat => return None,
         };
         Some(self.ir.binary(machine_op, left, right))
+    }
+
+    /// A shift whose count has been seen to pass 63.
+    fn shift_by_any(&mut self, op: BinaryOp, left: ValueId, right: ValueId, is_small: ValueId) -> ValueId {
+        let (is_negative, most) = (self.ir.compare_with(Condition::Less, right, 0), self.ir.int(63));
+        self.guard(is_negative, false, ExitReason::Overflow);
+        let count = self.ir.select(is_small, right, most);
+        if op == BinaryOp::ShiftRight {
+            return self.ir.binary(Binary::ShiftRight, left, count);
+        }
+        let (shifted, zero) = (self.ir.binary(Binary::ShiftLeft, left, count), self.ir.int(0));
+        self.ir.select(is_small, shifted, zero)
     }
 
     fn float_operation(&mut self, op: BinaryOp, left: Val, right: Val) -> Option<ValueId> {

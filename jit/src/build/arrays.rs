@@ -25,6 +25,8 @@ const NEXT_KEY: (Width, usize) = (Width::Word, offset_of!(Storage, next_key));
 const PACKED_CAPACITY: (Width, usize) = (Width::Half, offset_of!(Storage, packed_capacity));
 const HASH_CAPACITY: (Width, usize) = (Width::Half, offset_of!(Storage, hash_capacity));
 
+const WITHOUT_ELEMENTS: TagSet = TagSet::UNDEF.or(TagSet::NULL).or(TagSet::BOOL).or(TagSet::NUMBER);
+
 impl Builder<'_> {
     pub(super) fn array_field(&mut self, array: ValueId, (width, offset): (Width, usize), region: Region) -> ValueId {
         if let Some(address) = self.ir.trace.constant(array) {
@@ -56,6 +58,9 @@ impl Builder<'_> {
 
     /// An integer or a string; a constant string is normalised.
     fn key(&mut self, key: Val) -> Option<Val> {
+        if key.tags.within(TagSet::BOOL) {
+            return self.convert(phpr_value::Cast::Int, key);
+        }
         let number = self.known_value(key).and_then(|known| integer_key(known.as_str()?));
         number
             .map(|number| self.constant(&Value::int(number)))
@@ -173,7 +178,7 @@ impl Builder<'_> {
 
     pub(super) fn isset_element(&mut self, asks_empty: bool) -> Option<ValueId> {
         let (container, key) = (self.read_quietly(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
-        if container.tags.within(TagSet::UNDEF.or(TagSet::NULL)) {
+        if container.tags.within(WITHOUT_ELEMENTS) {
             return Some(self.ir.bool(asks_empty));
         }
         if container.is(Tag::Str) && !asks_empty {
@@ -205,7 +210,7 @@ impl Builder<'_> {
             } else {
                 self.is_in_string(container, key).map(|_| self.constant(&Value::UNDEF))?
             }
-        } else if is_quiet && container.tags.within(TagSet::UNDEF.or(TagSet::NULL)) {
+        } else if is_quiet && container.tags.within(WITHOUT_ELEMENTS) {
             self.constant(&Value::UNDEF)
         } else {
             self.element(container, key, Need::Presence)?

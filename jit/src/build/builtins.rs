@@ -25,6 +25,28 @@ fn tags_tested_by(name: &[u8]) -> Option<TagSet> {
     })
 }
 
+/// Whether some calls of a built-in become IR.
+pub(super) fn may_be_intrinsic(func: &Func) -> bool {
+    const NAMES: &[&str] = &[
+        "strlen",
+        "count",
+        "ord",
+        "chr",
+        "intval",
+        "floatval",
+        "sqrt",
+        "floor",
+        "ceil",
+        "abs",
+        "array_pop",
+        "min",
+        "max",
+        "intdiv",
+        "array_key_exists",
+    ];
+    func.scope.is_none() && (tags_tested_by(&func.name).is_some() || NAMES.iter().any(|&name| func.name == name))
+}
+
 impl Builder<'_> {
     fn apply(&mut self, which: Intrinsic, value: Val) -> Option<Val> {
         let bits = match (which, value.tags.single()?) {
@@ -105,7 +127,7 @@ impl Builder<'_> {
     pub(super) fn call_intrinsic(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
         let result = match (func.name.as_bytes(), header.argc) {
             _ if func == self.vm.no_constructor() => self.constant(&Value::NULL),
-            _ if func.scope.is_some() || func.descriptor.is_none() => return None,
+            _ if !may_be_intrinsic(func) => return None,
             (b"array_pop", 1) => self.pop(base + VARIABLES)?,
             (name, 1) => self.unary_builtin(name, base)?,
             (name @ (b"min" | b"max"), argc @ 2..=4) => self.extreme(base, argc as usize, name == b"max")?,

@@ -73,7 +73,7 @@ impl Builder<'_> {
 
     fn is_worth_inlining(&mut self, base: usize, func: &'static Func, argc: u32) -> bool {
         let Some(body) = func.body.get().filter(|body| Site::new(body, Pc(0)).saw(Seen::RAN)) else { return false };
-        let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func) || func.is_variadic();
+        let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func);
         let flow = self.knowledge.flow_of(func, body);
         let size = crate::flow::recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32));
         let recursion = self.scopes.iter().filter(|scope| scope.func == func).count();
@@ -214,13 +214,14 @@ impl Builder<'_> {
     }
 
     fn call_builtin(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+        let entry = func.builtin?;
         let reach = if self.is_harmless(base, header.argc, func) { Reach::Nothing } else { Reach::Anything };
         let end = base + VARIABLES + header.argc as usize;
         self.link(base, header, FrameFlags::empty());
         (base..end).for_each(|index| self.flush(index));
         self.prepare_call_out(reach);
         let args = [self.vm_pointer(), self.frame_pointer(base)];
-        let call = self.helper(phpr_engine::call::borrowing_builtin_entry as _, &args);
+        let call = self.helper(entry as _, &args);
         let result = self.call_entry(call, Some(func));
         self.drop_call(base);
         self.collect_garbage();

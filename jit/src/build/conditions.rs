@@ -253,6 +253,15 @@ impl Builder<'_> {
         Some(())
     }
 
+    pub(super) fn skip_assertion(&mut self) -> Option<()> {
+        let target = self.site.instr.target()?;
+        let runs = self.load_global(Width::Byte, &raw const self.vm.runtime.settings.assertions_run);
+        let is_skipped = self.ir.compare_with(Condition::Equal, runs, 0);
+        let skipped = self.ir.branch(is_skipped, false);
+        self.wait_at(target, self.diverted(skipped));
+        Some(())
+    }
+
     pub(super) fn switch(&mut self) -> Option<()> {
         let body = self.scope().body;
         let (table, subject) =

@@ -9,7 +9,7 @@ use phpr_engine::callable::closure_slot;
 use phpr_engine::code::Field;
 use phpr_engine::frame::{FrameFlags, SLOT};
 use phpr_opt::trace::{Binary, Condition, End, ValueId, Width};
-use phpr_value::{Tag, TagSet, Value};
+use phpr_value::{Array, Tag, TagSet, Value};
 
 use super::Builder;
 use super::places::{Need, Place};
@@ -55,7 +55,8 @@ impl Builder<'_> {
             return None;
         }
         let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
-        let flags = self.root_flags(FrameFlags::GAPS | expected);
+        let names = if func.is_variadic() { FrameFlags::EXTRAS } else { FrameFlags::empty() };
+        let flags = self.root_flags(FrameFlags::GAPS | names | expected);
         let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
         self.guard(is_usual, true, ExitReason::Arguments);
         // Later cases have to see the same load.
@@ -71,7 +72,7 @@ impl Builder<'_> {
 
     pub(super) fn enter(&mut self) -> Option<()> {
         let (func, body, base) = (self.scope().func, self.scope().body, self.scope().base);
-        if func.is_variadic() || func.has(FunctionFlags::TOP_LEVEL) {
+        if func.has(FunctionFlags::TOP_LEVEL) {
             return None;
         }
         let (first, recording) = (base + VARIABLES, body.recording.get()?);
@@ -80,7 +81,7 @@ impl Builder<'_> {
             _ => self.root_argument_count()? as usize,
         };
         let mut variables = Vec::new();
-        for (position, check) in body.params.iter().enumerate() {
+        for (position, check) in body.params[..func.fixed_params as usize].iter().enumerate() {
             let index = first + position;
             if position >= argc {
                 variables.push(Some(self.request_value(&check.default)?));
@@ -100,6 +101,9 @@ impl Builder<'_> {
             let is_coerced = value.is(Tag::Float) && !given.tags.has(Tag::Float)
                 || value.is(Tag::Float) && self.refined(given).is(Tag::Int);
             variables.push(if is_coerced { Some(Some(value).filter(|_| !by_reference)?) } else { None });
+        }
+        if func.is_variadic() {
+            variables.push(Some(self.constant(&Array::new().into())));
         }
         let closure = match self.slot(base + CLOSURE) {
             Slot::Dead if func.has(FunctionFlags::CLOSURE) => {
@@ -172,6 +176,13 @@ impl Builder<'_> {
                 self.poll_after = Some(self.site.ins);
             }
         }
+    }
+
+    pub(super) fn check_return(&mut self) -> Option<()> {
+        let func = Some(self.scope().func).filter(|func| !func.has(FunctionFlags::RETURNS_REFERENCE))?;
+        let (destination, value) = (self.destination(Field::Dst)?, self.read(Field::A, Need::Presence)?);
+        let value = self.check_type(value, (func.decl.return_type.as_ref()?, func.scope), self.seen(Field::A))?;
+        self.finish(destination, value)
     }
 
     pub(super) fn return_value(&mut self, check: ReturnCheck) -> Option<()> {

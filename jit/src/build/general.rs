@@ -39,7 +39,7 @@ impl Builder<'_> {
     }
 
     /// Hands a variable to code that may change it.
-    fn surrender(&mut self, index: usize) {
+    pub(super) fn surrender(&mut self, index: usize) {
         self.spill(index);
         self.replace(index, Slot::Memory(ANY_VARIABLE));
     }

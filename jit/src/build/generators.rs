@@ -1,25 +1,61 @@
 //! Suspending and resuming a generator's frame, which is always a tree's root.
 
+use std::mem::offset_of;
+
 use phpr_bytecode::ownership::Held;
 use phpr_bytecode::{FunctionFlags, HandlerKind};
+use phpr_engine::Frame;
 use phpr_engine::code::Field;
 use phpr_engine::frame::{FrameFlags, SLOT};
-use phpr_engine::generator::{Status, slot};
-use phpr_opt::trace::{Address, Binary, Condition, End, Region, Width};
+use phpr_engine::generator::{COUNT_AND_FLAGS, Status, slot};
+use phpr_opt::trace::{Address, Binary, Condition, End, Region, ValueId, Width};
 use phpr_value::object::SLOTS_OFFSET;
 use phpr_value::{Tag, TagSet, Value};
 
 use super::Builder;
 use super::places::{Need, Place};
-use super::slots::{CLOSURE, Slot, Stale, THIS, VARIABLES, Val};
+use super::slots::{CLOSURE, Slot, Stale, THIS, VARIABLES, Val, frame_address};
 use crate::exit::ExitReason;
-use crate::runtime;
+use crate::{runtime, tunables};
+
+fn generator_slot(generator: ValueId, index: usize) -> Address {
+    Address { base: generator, offset: (SLOTS_OFFSET + index * SLOT) as i32, region: Region::Volatile }
+}
 
 impl Builder<'_> {
     fn optional_operand(&mut self, field: Field, default: &Value) -> Option<Val> {
         match self.site.operand(field) {
             phpr_bytecode::Operand::Unused => Some(self.constant(default)),
             _ => self.read(field, Need::Presence),
+        }
+    }
+
+    /// Does what the engine's `restore` does, for a frame with no extras and no call in preparation, into registers.
+    pub(super) fn restore_frame(&mut self) {
+        let (func, body) = (self.scope().func, self.scope().body);
+        let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
+        let saved = |index: usize| generator_slot(generator, slot::FRAME as usize + index);
+        let counts = self.ir.load(Width::Word, saved(COUNT_AND_FLAGS as usize));
+        let counts = self.ir.binary_with(Binary::Or, counts, i64::from(FrameFlags::ENTRY.bits()) << 32);
+        for (offset, word) in [(offset_of!(Frame, func), self.pointer(func)), (offset_of!(Frame, argc), counts)] {
+            self.ir.store(Width::Word, frame_address(0).plus(offset), word);
+        }
+        if func.has(FunctionFlags::CLOSURE) {
+            self.describe(CLOSURE, Slot::Memory(TagSet::OBJECT));
+        }
+        let absent = self.ir.int(Tag::Undef as i64);
+        let fits_registers = func.variable_count as usize + body.ownership().before(self.site.pc).len()
+            <= tunables::MOST_RESUMED_IN_REGISTERS;
+        for index in 0..self.slots.len() {
+            let Slot::Memory(tags) = self.slot(index) else { continue };
+            let (tag, bits) = (self.load_tag(saved(index)), self.ir.load(Width::Word, saved(index)));
+            self.ir.store(Width::Byte, saved(index).plus(Value::TAG_OFFSET), absent);
+            let value = self.refined(Val { tags, tag, bits, owned: true });
+            // The closure's word has no tag beside it.
+            self.replace(index, Slot::Value(value, if index == CLOSURE { Stale::Payload } else { Stale::Both }));
+            if !fits_registers || index < VARIABLES {
+                self.spill(index);
+            }
         }
     }
 
@@ -61,11 +97,7 @@ impl Builder<'_> {
         let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
         self.guard(is_usual, true, ExitReason::Arguments);
         let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
-        let slot = |index: usize| Address {
-            base: generator,
-            offset: (SLOTS_OFFSET + index * SLOT) as i32,
-            region: Region::Volatile,
-        };
+        let slot = |index: usize| generator_slot(generator, index);
         let largest = self.ir.load(Width::Word, slot(slot::LARGEST_KEY as usize));
         let next = self.ir.binary_with(Binary::Add, largest, 1);
         let key = if key.is(Tag::Undef) { self.typed(Tag::Int, next) } else { key };

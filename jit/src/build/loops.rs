@@ -4,15 +4,18 @@
 //! built on the hope that nothing changes from one iteration to the next. Whatever the back edge shows to have
 //! changed (a slot, its type, its bounds, a region of memory) is given up, and the body is built again.
 
-use std::collections::HashMap;
 use std::mem;
 
-use phpr_bytecode::Pc;
-use phpr_opt::trace::{Address, BlockId, Checkpoint, Cursor, End, Range, Regions, Unary, ValueId};
+use hashbrown::HashMap;
+use phpr_bytecode::{Op, Pc};
+use phpr_engine::Func;
+use phpr_opt::trace::{Address, BlockId, Checkpoint, Cursor, End, Range, Region, Regions, Unary, ValueId};
 use phpr_value::TagSet;
+use phpr_value::heap::Observers;
 
+use super::general::Reach;
 use super::merge::Shape;
-use super::slots::Slot;
+use super::slots::{Slot, VARIABLES};
 use super::{Builder, Site, State};
 use crate::exit::ExitReason;
 use crate::tunables;
@@ -117,10 +120,34 @@ impl Builder<'_> {
         let nodes = self.ir.trace.nodes.len();
         let peels =
             self.loops.is_tight() && self.scope().flow.is_innermost(header) && nodes < tunables::LARGEST_TREE / 2;
-        if !peels || self.peel(header, end) {
-            self.close_loop(header, end);
+        if self.loop_calls_out(header, end) {
+            self.expect_changes(header, end);
+            self.close_loop(header, end, Regions::MUTABLE.or(Regions::of(Region::IteratedShape)));
+        } else if !peels || self.peel(header, end) {
+            self.close_loop(header, end, Regions::default());
         }
         self.loops.active.pop();
+    }
+
+    fn loop_calls_out(&mut self, header: Pc, end: Pc) -> bool {
+        let (nothing, is_observed) = (self.vm.no_constructor(), self.observers.contains(Observers::ERROR_HANDLER));
+        let is_inert = |func: &'static Func| {
+            let is_pure = func.descriptor.is_some_and(|descriptor| descriptor.pure);
+            func == nothing || super::builtins::may_be_intrinsic(func) || (is_pure && !is_observed)
+        };
+        crate::flow::calls_out(self.scope().body, header..end, tunables::DEEPEST_FORESIGHT, &is_inert)
+    }
+
+    /// Gives up in advance what a loop that calls out would lose anyway, so that it need be built only once.
+    fn expect_changes(&mut self, header: Pc, end: Pc) {
+        self.prepare_call_out(Reach::Anything);
+        let (first, body) = (self.scope().base + VARIABLES, self.scope().body);
+        for instr in &body.code.instrs[header.index()..end.index()] {
+            crate::flow::assigned_variables(instr).for_each(|id| self.surrender(first + id.0 as usize));
+            if let (Op::IterNext(_), Some(iterator)) = (instr.op, self.index_of(instr.a)) {
+                self.spill(iterator + 1);
+            }
+        }
     }
 
     /// Builds the first iteration apart, and tells whether the loop goes on. If that iteration turns out to call PHP
@@ -183,11 +210,11 @@ impl Builder<'_> {
         (shapes, firsts)
     }
 
-    fn close_loop(&mut self, header: Pc, end: Pc) {
+    fn close_loop(&mut self, header: Pc, end: Pc, expected: Regions) {
         let key = (std::ptr::from_ref(self.scope().func).addr(), self.scope().base, header);
         let hint = self.loops.hints.remove(&key);
         let (mut shapes, firsts) = self.starting_shapes(hint.as_ref());
-        let mut changed = hint.map_or(Regions::default(), |hint| hint.changed);
+        let mut changed = hint.map_or(expected, |hint| hint.changed.or(expected));
         let entry = self.suspend();
         for attempt in 0.. {
             let (checkpoint, addresses) = (self.ir.checkpoint(), self.loops.addresses.len());

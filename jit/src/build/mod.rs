@@ -14,6 +14,7 @@ mod arrays;
 mod beacon;
 mod builtins;
 mod calls;
+mod classes;
 mod conditions;
 mod coverage;
 mod frames;
@@ -135,6 +136,9 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
         builder.loops.last = flow.loops_around(start).into_iter().map(|(_, end)| end).chain(flow.loop_end(start)).max();
     }
     builder.assume_root_frame(start);
+    if site.instr.op == Op::Resume {
+        builder.restore_frame();
+    }
     builder.go_to(start);
     builder.run_scope(start);
     phpr_opt::trace::eliminate_dead_code(&mut builder.ir.trace);
@@ -281,6 +285,7 @@ impl Builder<'_> {
             Op::Assign(phpr_bytecode::Update::Bind) => self.bind_variable(),
             Op::MakeReference(_) => self.make_reference(),
             Op::BindGlobal => self.bind_global(),
+            Op::FetchNamed(access, phpr_bytecode::Scope::Global) => self.fetch_global(access),
             Op::MakeClosure => self.make_closure(),
             Op::Yield => self.yield_value(),
             Op::Resume => self.resume_generator(),
@@ -311,6 +316,10 @@ impl Builder<'_> {
             Op::New => self.new_object(),
             Op::SendVariable => self.send_variable(),
             Op::Call(_) => self.call(),
+            Op::Echo => self.echo(),
+            Op::ClassName => self.class_name(),
+            Op::SkipAssertion => self.skip_assertion(),
+            Op::CheckReturn => self.check_return(),
             Op::Enter => self.enter(),
             Op::Return(check) => self.return_value(check),
             _ => None,

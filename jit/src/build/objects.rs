@@ -1,196 +1,25 @@
-//! Classes, properties, constants and declared types.
+//! Properties, constants and static variables.
 
-use std::cell::Cell;
-use std::mem::offset_of;
-
-use phpr_bytecode::{Access, ClassKind, FunctionFlags, Modifiers, Op, Operand, PseudoTypes, RelativeClass, Update};
+use phpr_bytecode::{Access, FunctionFlags, Op, Operand, Update};
+use phpr_engine::Class;
 use phpr_engine::access::{PlainUse, plain_property, plain_static_property};
 use phpr_engine::class::{Property, PropertyStorage, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
 use phpr_engine::interp::record::{DIRECT, Seen};
 use phpr_engine::interp::{cached_constant, cached_static};
-use phpr_engine::{Class, ObjectExt};
-use phpr_opt::trace::{Address, Binary, Condition, Region, ValueId, Width};
+use phpr_opt::trace::{Address, Condition, Region, ValueId, Width};
 use phpr_value::heap::Observers;
-use phpr_value::object::{ObjectHeader, SLOTS_OFFSET};
-use phpr_value::{Absence, Str, Tag, TagSet};
+use phpr_value::object::SLOTS_OFFSET;
+use phpr_value::{Absence, Tag, TagSet};
 
 use super::Builder;
-use super::arithmetic::Constraint;
 use super::places::{Need, Place};
 use super::slots::{ANY_VARIABLE, THIS, Val};
 use crate::exit::ExitReason;
 use crate::runtime;
 
 impl Builder<'_> {
-    pub(super) fn class_address(&self, object: ValueId) -> Address {
-        self.ir.address(object, offset_of!(ObjectHeader, class), Region::Immutable)
-    }
-
-    pub(super) fn class_of(&mut self, object: Val) -> ValueId {
-        match self.known_value(object).and_then(|known| known.as_object().map(ObjectExt::class)) {
-            Some(class) => self.pointer(class),
-            None => self.ir.load(Width::Word, self.class_address(object.bits)),
-        }
-    }
-
-    pub(super) fn known_class(&self, class: ValueId) -> Option<&'static Class> {
-        // SAFETY: the caller has a class's address, and classes are never freed.
-        unsafe { self.known(class) }
-    }
-
-    pub(super) fn is_class(&mut self, class: ValueId, expected: &'static Class) -> ValueId {
-        let expected = self.pointer(expected);
-        self.ir.compare(Condition::Equal, class, expected)
-    }
-
-    /// Settles a question about a class, by guarding that it is one of those recorded. Classes with the same answer
-    /// share a case. `None` if there were too many.
-    pub(super) fn by_class<T: PartialEq>(&mut self, class: ValueId, answer: impl Fn(&'static Class) -> T) -> Option<T> {
-        if let Some(known) = self.known_class(class) {
-            return Some(answer(known));
-        }
-        let recorded = self.site.seen.classes;
-        let mut left: Vec<_> = recorded.iter().filter(|_| !recorded.overflowed()).collect();
-        while let Some(first) = left.first().map(|&class| answer(class)) {
-            let mut is_among = self.ir.bool(false);
-            for alike in left.extract_if(.., |class| answer(class) == first).collect::<Vec<_>>() {
-                let is_this = self.is_class(class, alike);
-                is_among = self.ir.binary(Binary::Or, is_among, is_this);
-            }
-            if self.decide(is_among, true, !left.is_empty(), ExitReason::Class) {
-                return Some(first);
-            }
-        }
-        None
-    }
-
-    /// The class that `static` means.
-    pub(super) fn called_class(&mut self) -> Option<ValueId> {
-        let this = self.peek(self.scope().base + THIS);
-        match this.tags.single()? {
-            Tag::Raw => Some(this.bits),
-            Tag::Object => Some(self.class_of(this)),
-            _ => None,
-        }
-    }
-
-    pub(super) fn name(&self, field: Field) -> Option<&'static Str> {
-        let Operand::Const(id) = self.site.operand(field) else { return None };
-        self.scope().body.code.literal(id).as_str()
-    }
-
-    /// The class that an operand names, if it is the same whenever the instruction runs in a request that has it.
-    pub(super) fn fixed_class(&mut self, field: Field) -> Option<&'static Class> {
-        match self.site.operand(field) {
-            Operand::Class(RelativeClass::SelfClass) => self.scope().func.scope,
-            Operand::Class(RelativeClass::Parent) => self.scope().func.scope?.parent,
-            Operand::Class(RelativeClass::Static) => {
-                let class = self.called_class()?;
-                self.by_class(class, |class| class)
-            }
-            _ => self.name(field).and_then(|name| self.class_named(name)),
-        }
-    }
-
-    pub(super) fn instance_of(&mut self) -> Option<ValueId> {
-        let value = self.read(Field::A, Need::Presence)?;
-        let is_named = matches!(self.site.instr.b, Operand::Const(_) | Operand::Class(RelativeClass::SelfClass));
-        let wanted = is_named.then(|| self.fixed_class(Field::B))?;
-        let also_seen = !self.seen(Field::A).and(TagSet::MIXED).within(TagSet::OBJECT);
-        if !value.tags.has(Tag::Object)
-            || self.narrow(value.tag, value.tags, TagSet::OBJECT, also_seen) != TagSet::OBJECT
-        {
-            return Some(self.ir.bool(false));
-        }
-        let value = self.refined(value);
-        let class = self.class_of(value);
-        let Some(wanted) = wanted else {
-            let args = [self.vm_pointer(), self.name(Field::B).map(|_| self.pointer(self.site.ins))?, class];
-            let answer = self.query(runtime::is_instance_of_named as _, &args, Region::Volatile);
-            return Some(self.is_nonzero(answer));
-        };
-        // Another request may give the name to another class, which an instance's own ancestors then show.
-        let may_move = self.vm.serves_many_requests() && wanted.descriptor.is_none() && self.name(Field::B).is_some();
-        let is_wanted = |class: &Class| match may_move {
-            true => class.ancestors.iter().chain(&class.interfaces).any(|base| base.is_named(wanted.name())),
-            false => class.is_a(wanted),
-        };
-        if let Some(known) = self.known_class(class) {
-            return Some(self.ir.bool(is_wanted(known)));
-        }
-        if wanted.decl.modifiers.contains(Modifiers::FINAL) && wanted.decl.kind != ClassKind::Interface && !may_move {
-            return Some(self.is_class(class, wanted));
-        }
-        if self.site.seen.classes.only().is_some() && self.site.instr.a == Operand::This {
-            return self.by_class(class, is_wanted).map(|answer| self.ir.bool(answer));
-        }
-        let (test, args) = match may_move {
-            true => (runtime::is_instance_of_named as _, [self.vm_pointer(), self.pointer(self.site.ins), class]),
-            false => (runtime::is_instance as _, [self.vm_pointer(), class, self.pointer(wanted)]),
-        };
-        let answer = match self.site.seen.classes.only() {
-            Some(usual) => {
-                let (is_usual, answer) = (self.is_class(class, usual), self.ir.int(is_wanted(usual).into()));
-                let is_other = self.not(is_usual);
-                self.call_if(is_other, test, &args, Some(answer))
-            }
-            None => self.query(test, &args, Region::Immutable),
-        };
-        Some(self.is_nonzero(answer))
-    }
-
-    /// Guards that a value has a declared type, and returns it as the type makes it. Only an integer that becomes a
-    /// float is coerced here.
-    pub(super) fn check_type(&mut self, value: Val, (declared, scope): Constraint, seen: TagSet) -> Option<Val> {
-        let value = self.refined(value);
-        if value.tags.within(declared.tags) {
-            return Some(value);
-        }
-        let likely = Some(value.tags.and(seen)).filter(|likely| !likely.is_empty()).unwrap_or(value.tags);
-        let takes_objects = !declared.classes.is_empty() || declared.pseudo.contains(PseudoTypes::CALLABLE);
-        let widens = declared.tags.has(Tag::Float) && likely.has(Tag::Int);
-        let wanted = match likely.and(declared.tags) {
-            plain if plain.single().is_some() && plain == likely => plain,
-            plain if !plain.is_empty() => declared.tags,
-            _ if likely.has(Tag::Object) && (takes_objects || declared.pseudo.contains(PseudoTypes::STATIC)) => {
-                TagSet::OBJECT
-            }
-            _ => widens.then_some(TagSet::INT)?,
-        };
-        let tags = self.narrow(value.tag, value.tags, wanted, !likely.within(wanted));
-        let value = self.refined(Val { tags, ..value });
-        if !tags.within(wanted) {
-            return self.check_type(value, (declared, scope), seen);
-        }
-        match tags.single() {
-            _ if tags.within(declared.tags) => Some(value),
-            Some(Tag::Int) => self.as_float(value).map(|bits| self.typed(Tag::Float, bits)),
-            _ => self.check_class(value, (declared, scope)).map(|()| value),
-        }
-    }
-
-    fn check_class(&mut self, object: Val, (declared, scope): Constraint) -> Option<()> {
-        let class = self.class_of(object);
-        let passes = if declared.pseudo.contains(PseudoTypes::STATIC) {
-            self.called_class().map(|called| self.ir.compare(Condition::Equal, class, called))?
-        } else if let Some(known) = self.known_class(class) {
-            return self.vm.class_is_accepted(known, declared, scope).then_some(());
-        } else {
-            // The site remembers the last class that passed.
-            let check = self.knowledge.class_check(self.site.ins, declared, scope);
-            let last = self.load_global(Width::Word, Cell::as_ptr(&check.last_passed));
-            let (is_same, args) =
-                (self.ir.compare(Condition::Equal, class, last), [self.vm_pointer(), self.pointer(check), class]);
-            let (is_other, yes) = (self.not(is_same), self.ir.int(1));
-            let passes = self.call_if(is_other, runtime::check_class as _, &args, Some(yes));
-            self.is_nonzero(passes)
-        };
-        self.guard(passes, true, ExitReason::Class);
-        Some(())
-    }
-
     /// The declared property that the instruction uses plainly, and where it is in `object`.
     fn property(&mut self, object: Val, usage: PlainUse) -> Option<(&'static Property, Address)> {
         let (name, func) = (self.name(Field::B).filter(|_| object.is(Tag::Object))?, self.scope().func);
@@ -231,7 +60,7 @@ impl Builder<'_> {
     }
 
     /// The value at an address that is looked up anew each time, so that no other case could pick up from this one.
-    fn load_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
+    pub(super) fn load_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
         let address = self.ir.address(slot, 0, Region::Volatile);
         let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
         let seen = Some(seen.and(TagSet::MIXED)).filter(|seen| seen.single().is_some());
@@ -292,7 +121,7 @@ impl Builder<'_> {
         let (access, destination) = (self.settle(access)?, self.destination(Field::Dst)?);
         let result = match access {
             Access::Read | Access::Quiet => self.read_property(Need::Presence)?,
-            Access::Write | Access::ReadWrite | Access::Reference => {
+            Access::Write | Access::ReadWrite | Access::Unset | Access::Reference => {
                 let object = self.read(Field::A, Need::Exact)?;
                 // The address must not outlive the object.
                 let is_held = !matches!(self.site.instr.a, Operand::Tmp(_))

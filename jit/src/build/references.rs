@@ -1,14 +1,17 @@
 //! Making and binding references, and the closures that capture variables.
 
-use phpr_bytecode::{Operand, Passing};
+use std::mem::offset_of;
+
+use phpr_bytecode::{Access, Operand, Passing};
 use phpr_engine::callable::closure_slot;
 use phpr_engine::code::Field;
-use phpr_opt::trace::{Op, Region, Regions, Width};
+use phpr_opt::trace::{Binary, Condition, Op, Region, Regions, ValueId, Width};
+use phpr_value::reference::RefBox;
 use phpr_value::{Tag, TagSet};
 
 use super::Builder;
 use super::places::{Need, Place};
-use super::slots::{THIS, VARIABLES, Val};
+use super::slots::{ANY_VARIABLE, THIS, VARIABLES, Val};
 use crate::exit::ExitReason;
 use crate::runtime;
 
@@ -69,6 +72,43 @@ impl Builder<'_> {
         self.guard(is_bound, true, ExitReason::Type);
         let reference = self.typed(Tag::Ref, bits);
         self.bind(reference)
+    }
+
+    /// `$GLOBALS['name']` or a superglobal, to read it or to write into the array that it holds.
+    pub(super) fn fetch_global(&mut self, access: Access) -> Option<()> {
+        let (access, name, root) = (self.settle(access)?, self.name(Field::A)?, self.scopes[0].func);
+        let destination = self.destination(Field::Dst)?;
+        let own = root.decl.tables.variables.iter().position(|known| known == name);
+        if let Some(own) = own.filter(|_| Self::has_open_variables(root)) {
+            // The root's own code could load the variable again while the address is held.
+            (self.scopes.len() > 1).then(|| self.surrender(VARIABLES + own))?;
+        }
+        let args = [self.vm_pointer(), self.pointer(self.site.ins)];
+        let slot = self.query(runtime::global_slot as _, &args, Region::Volatile);
+        let result = match access {
+            Access::Read | Access::Quiet => self.load_through_once(slot, self.site.seen.result),
+            Access::Write | Access::ReadWrite if self.site.seen.result.has(Tag::Array) => {
+                let address = self.ir.address(slot, 0, Region::Static);
+                let (tag, holder) = (
+                    self.load_tag(address),
+                    if self.site.seen.result.has(Tag::Ref) { TagSet::REF } else { TagSet::ARRAY },
+                );
+                self.narrow(tag, ANY_VARIABLE, holder, false);
+                self.address_value(address)
+            }
+            _ => return None,
+        };
+        self.finish(destination, result)
+    }
+
+    /// The value in a slot that is looked up anew each time, or in the reference there.
+    fn load_through_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
+        let address = self.ir.address(slot, 0, Region::Volatile);
+        let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
+        let is_reference = self.ir.compare_with(Condition::Equal, tag, Tag::Ref as i64);
+        let target = self.ir.binary_with(Binary::Add, bits, offset_of!(RefBox, value) as i64);
+        let slot = self.ir.select(is_reference, target, slot);
+        self.load_once(slot, seen)
     }
 
     pub(super) fn make_closure(&mut self) -> Option<()> {

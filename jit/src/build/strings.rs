@@ -175,6 +175,19 @@ impl Builder<'_> {
         Some(self.refined(value)).filter(|value| value.tags.within(TEXTUAL))
     }
 
+    /// Output that a handler has to see leaves the trace, until the instruction loses its specialised form.
+    pub(super) fn echo(&mut self) -> Option<()> {
+        let text = self.read_text(Field::A)?;
+        let args = [self.vm_pointer(), text.bits, text.tag];
+        let written = self.call_helper(runtime::echo as _, &args);
+        let has_written = self.is_nonzero(written);
+        // Not through `guard`, which under stress also fails when the text has been written.
+        let exit = self.exit(ExitReason::Output);
+        self.ir.guard(has_written, true, exit);
+        self.consume(Field::A);
+        Some(())
+    }
+
     pub(super) fn concat(&mut self, destination: Option<Place>) -> Option<()> {
         let (left, right) = (self.read_text(Field::A)?, self.read_text(Field::B)?);
         let instr = self.site.instr;

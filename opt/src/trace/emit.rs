@@ -34,16 +34,19 @@ pub struct Emitter {
     constants: hashbrown::HashMap<(u8, i64), ValueId>,
 }
 
+/// Every trace starts with these integers, from zero, and then the two booleans: tags are asked for all the time.
+const SMALL_INTS: u32 = 17;
+
 impl Default for Emitter {
     fn default() -> Self {
         let frame = Node { op: Op::Frame, ty: Type::Int, range: Range::FULL, was_bounded: false };
         let trace =
             Trace { nodes: alloc::vec![frame], blocks: alloc::vec![Block::default(); 2], snapshots: Vec::new() };
-        Self {
-            trace,
-            at: Cursor { block: BlockId(0), is_dead: false, ..Cursor::default() },
-            constants: hashbrown::HashMap::new(),
-        }
+        let at = Cursor { block: BlockId(0), is_dead: false, ..Cursor::default() };
+        let mut emitter = Self { trace, at, constants: hashbrown::HashMap::new() };
+        let common = (0..SMALL_INTS.into()).map(|bits| (Type::Int, bits)).chain([(Type::Bool, 0), (Type::Bool, 1)]);
+        common.for_each(|(ty, bits)| _ = emitter.add(Op::Const(bits), ty, Range::new(bits, bits)));
+        emitter
     }
 }
 
@@ -66,7 +69,7 @@ impl Emitter {
     pub fn share(&mut self, op: Op, ty: Type, range: Range) -> ValueId {
         self.at.facts.find(&op).unwrap_or_else(|| {
             let id = self.push(op, ty, range);
-            self.at.facts.remember(op, id);
+            self.at.facts.learn(op, id);
             id
         })
     }
@@ -79,23 +82,31 @@ impl Emitter {
         })
     }
 
+    #[inline]
     pub fn int(&mut self, value: i64) -> ValueId {
-        self.typed_constant(Type::Int, value)
+        if (value as u64) < SMALL_INTS.into() {
+            ValueId(1 + value as u32)
+        } else {
+            self.typed_constant(Type::Int, value)
+        }
     }
 
     pub fn float(&mut self, value: f64) -> ValueId {
         self.typed_constant(Type::Float, value.to_bits() as i64)
     }
 
+    #[inline]
     pub fn bool(&mut self, value: bool) -> ValueId {
-        self.typed_constant(Type::Bool, value.into())
+        ValueId(1 + SMALL_INTS + u32::from(value))
     }
 
     /// The value, if it is a constant or is known here to equal one.
     #[inline]
     pub fn constant(&self, id: ValueId) -> Option<i64> {
-        let range = self.range(id);
-        self.trace.constant(id).or((self.trace[id].ty != Type::Float && range.low == range.high).then_some(range.low))
+        self.trace.constant(id).or_else(|| {
+            let range = self.range(id);
+            (self.trace[id].ty != Type::Float && range.low == range.high).then_some(range.low)
+        })
     }
 
     #[inline]
@@ -112,6 +123,7 @@ impl Emitter {
     }
 
     /// An address, with a constant addend of its base moved into the offset.
+    #[inline]
     pub fn address(&self, base: ValueId, offset: usize, region: Region) -> Address {
         match self.trace[base].op {
             Op::Binary(Binary::Add, inner, addend)
@@ -130,6 +142,9 @@ impl Emitter {
             Width::Word => (Type::Int, Range::FULL, Some((Width::Float, Unary::FloatToBits))),
             Width::Float => (Type::Float, Range::FULL, Some((Width::Word, Unary::BitsToFloat))),
         };
+        if address.region == Region::Volatile {
+            return self.push(Op::Load(width, address), ty, range);
+        }
         if let Some((width, conversion)) = other_view
             && let Some(known) = self.at.facts.find(&Op::Load(width, address))
         {
@@ -139,7 +154,7 @@ impl Emitter {
     }
 
     pub fn store(&mut self, width: Width, address: Address, value: ValueId) {
-        if self.at.facts.find(&Op::Load(width, address)) == Some(value) {
+        if address.region != Region::Volatile && self.at.facts.find(&Op::Load(width, address)) == Some(value) {
             return;
         }
         self.push(Op::Store(width, address, value), Type::Void, Range::FULL);

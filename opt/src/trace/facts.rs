@@ -117,8 +117,29 @@ fn push_capped<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
+/// In a list that is sorted by value, whose oldest entries are therefore the ones to be dropped.
+#[inline]
 fn lookup<T: Copy>(list: &[(ValueId, T)], value: ValueId) -> Option<T> {
-    list.iter().rev().find(|known| known.0 == value).map(|known| known.1)
+    list.iter().rev().find(|known| known.0 <= value).filter(|known| known.0 == value).map(|known| known.1)
+}
+
+fn set<T>(list: &mut Vec<(ValueId, T)>, value: ValueId, fact: T) {
+    if list.len() >= 2 * CAPACITY {
+        list.drain(..CAPACITY / 2);
+    }
+    match list.iter().rposition(|known| known.0 <= value) {
+        Some(index) if list[index].0 == value => list[index].1 = fact,
+        before => list.insert(before.map_or(0, |index| index + 1), (value, fact)),
+    }
+}
+
+/// Keeps the entries that both sorted lists have, combined.
+fn intersect<T: Copy>(ours: &mut Vec<(ValueId, T)>, theirs: &[(ValueId, T)], combine: fn(T, T) -> T) {
+    let mut theirs = theirs.iter().peekable();
+    ours.retain_mut(|(value, fact)| {
+        while theirs.next_if(|other| other.0 < *value).is_some() {}
+        theirs.next_if(|other| other.0 == *value).map(|other| *fact = combine(*fact, other.1)).is_some()
+    });
 }
 
 impl Facts {
@@ -128,6 +149,15 @@ impl Facts {
     }
 
     pub fn remember(&mut self, op: Op, value: ValueId) {
+        let digest = digest(&op);
+        match self.available.iter_mut().rev().find(|known| known.digest == digest && known.op == op) {
+            Some(known) => known.value = value,
+            None => self.learn(op, value),
+        }
+    }
+
+    /// As [`Self::remember`], for an operation that is not known yet.
+    pub(super) fn learn(&mut self, op: Op, value: ValueId) {
         let depends_on = match op {
             Op::Load(_, address) if address.region == Region::Volatile => return,
             Op::Query(_, Region::Volatile) => return,
@@ -135,11 +165,7 @@ impl Facts {
             Op::Query(_, region) => Regions::of(region),
             _ => Regions::default(),
         };
-        let fact = Available { digest: digest(&op), op, value, depends_on };
-        match self.available.iter_mut().rev().find(|known| known.digest == fact.digest && known.op == op) {
-            Some(known) => *known = fact,
-            None => push_capped(&mut self.available, fact),
-        }
+        push_capped(&mut self.available, Available { digest: digest(&op), op, value, depends_on });
     }
 
     /// Makes everything that yields `old` yield `new`, which is known to be equal.
@@ -161,23 +187,23 @@ impl Facts {
         self.available.retain(|known| keep(known.value));
     }
 
+    #[inline]
     pub(super) fn range(&self, value: ValueId) -> Option<Range> {
         lookup(&self.ranges, value)
     }
 
     pub(super) fn bound(&mut self, value: ValueId, range: Range) {
-        self.ranges.retain(|known| known.0 != value);
-        push_capped(&mut self.ranges, (value, range));
+        set(&mut self.ranges, value, range);
     }
 
     /// The tags that a tag value can be.
+    #[inline]
     pub fn tags(&self, tag: ValueId) -> TagSet {
         lookup(&self.tags, tag).unwrap_or(TagSet::ALL)
     }
 
     pub fn restrict(&mut self, tag: ValueId, tags: TagSet) {
-        self.tags.retain(|known| known.0 != tag);
-        push_capped(&mut self.tags, (tag, tags));
+        set(&mut self.tags, tag, tags);
     }
 
     /// Keeps what also holds on another path.
@@ -189,9 +215,7 @@ impl Facts {
             let found = rest.iter().position(|known| known.digest == fact.digest && known == fact);
             found.map(|index| rest = &rest[index + 1..]).is_some()
         });
-        self.ranges
-            .retain_mut(|(value, range)| other.range(*value).map(|theirs| *range = range.union(theirs)).is_some());
-        self.tags
-            .retain_mut(|(value, tags)| lookup(&other.tags, *value).map(|theirs| *tags = tags.or(theirs)).is_some());
+        intersect(&mut self.ranges, &other.ranges, Range::union);
+        intersect(&mut self.tags, &other.tags, TagSet::or);
     }
 }

@@ -91,6 +91,7 @@ pub struct Address {
 }
 
 impl Address {
+    #[inline]
     pub fn plus(self, bytes: usize) -> Self {
         Self { offset: self.offset + bytes as i32, ..self }
     }

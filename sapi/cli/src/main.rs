@@ -6,6 +6,7 @@ mod describe;
 mod each_line;
 mod extensions;
 mod host;
+mod huge_pages;
 mod jit;
 mod loader;
 mod options;

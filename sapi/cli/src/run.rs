@@ -44,6 +44,7 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
             size,
         ));
         vm.native_stack_limit = native_stack_limit;
+        phpr_value::heap::set_growth_hook(crate::huge_pages::advise);
         vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);
         stdout::set_unbuffered(false);
         crate::configuration::apply(vm, options);

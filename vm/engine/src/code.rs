@@ -12,6 +12,7 @@ use phpr_bytecode::{Op, OpArray, Operand, Param, Pc, RelativeClass, SELECTED_ARG
 use phpr_value::{TagSet, Value};
 
 use crate::frame::{FrameFlags, HEADER, SLOT};
+use crate::interp::lookup::LastClass;
 use crate::interp::record::Recording;
 use crate::interp::{self, Handler};
 use crate::runtime::RequestValue;
@@ -124,6 +125,7 @@ pub struct Body {
     pub params: Box<[ParamCheck]>,
     /// The tags that the return type accepts as they are.
     pub return_tags: TagSet,
+    pub last_returned: LastClass,
     pub recording: OnceCell<Recording>,
 }
 
@@ -134,6 +136,7 @@ pub struct ParamCheck {
     pub type_decl: Option<&'static TypeDecl>,
     /// What the default evaluated to, once it has passed the type check, where it cannot change.
     pub default: RequestValue,
+    pub last_given: LastClass,
 }
 
 impl Body {
@@ -148,6 +151,7 @@ impl Body {
             tags: tags(&param.type_decl),
             type_decl: param.type_decl.as_ref(),
             default: RequestValue::default(),
+            last_given: LastClass::default(),
         };
         let body = Body {
             code,
@@ -156,6 +160,7 @@ impl Body {
             ownership: OnceCell::new(),
             params: func.decl.params.iter().map(check).collect(),
             return_tags: tags(&func.decl.return_type),
+            last_returned: LastClass::default(),
             recording: OnceCell::new(),
         };
         // SAFETY: the allocation has room for both runs, and literals are permanent.

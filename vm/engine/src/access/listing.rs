@@ -12,11 +12,12 @@ use crate::{Callable, Class, ObjectExt, Result, Vm};
 
 /// The key of a property in an array cast: `\0Class\0name` if it is private, `\0*\0name` if it is protected.
 pub fn mangled_name(property: &Property) -> Str {
-    match property.visibility {
+    let mangle = || match property.visibility {
         Visibility::Public => property.name.clone(),
-        Visibility::Protected => Str::concat(&[b"\0*\0", &property.name]),
-        Visibility::Private => Str::concat(&[b"\0", property.class.name(), b"\0", &property.name]),
-    }
+        Visibility::Protected => Str::intern([b"\0*\0", property.name.as_bytes()].concat()),
+        Visibility::Private => Str::intern([b"\0", property.class.name().as_bytes(), b"\0", &property.name].concat()),
+    };
+    property.mangled_name.get_or_init(mangle).clone()
 }
 
 pub struct UnmangledName<'a> {

@@ -14,7 +14,33 @@ pub(super) enum Magic {
 }
 
 /// By object id; the call keeps the object alive.
-pub(super) type Running = hashbrown::HashSet<(u32, Magic, Str)>;
+type Guard = (u32, Magic, Str);
+
+/// There are seldom more than a few, which are quicker to search than to hash.
+#[derive(Default)]
+pub(super) struct Running {
+    few: alloc::vec::Vec<Guard>,
+    rest: hashbrown::HashSet<Guard>,
+}
+
+impl Running {
+    const FEW: usize = 8;
+
+    fn contains(&self, guard: &Guard) -> bool {
+        self.few.contains(guard) || (!self.rest.is_empty() && self.rest.contains(guard))
+    }
+
+    fn add(&mut self, guard: Guard) {
+        if self.few.len() < Self::FEW { self.few.push(guard) } else { _ = self.rest.insert(guard) }
+    }
+
+    fn remove(&mut self, guard: &Guard) {
+        match self.few.iter().rposition(|known| known == guard) {
+            Some(index) => _ = self.few.swap_remove(index),
+            None => _ = self.rest.remove(guard),
+        }
+    }
+}
 
 impl Magic {
     #[inline]
@@ -34,7 +60,7 @@ impl Vm {
     #[inline]
     pub(super) fn can_call_magic(&self, object: &Object, magic: Magic, name: &Str) -> bool {
         let running = &self.variables.running_magic;
-        magic.of(object).is_some() && (running.is_empty() || !running.contains(&(object.id(), magic, name.clone())))
+        magic.of(object).is_some() && !running.contains(&(object.id(), magic, name.clone()))
     }
 
     /// Calls the method, if [`Self::can_call_magic`]. The result may be a reference.
@@ -61,9 +87,10 @@ impl Vm {
         action: impl FnOnce(&mut Vm) -> Result<T>,
     ) -> Result<Option<T>> {
         let guard = (object.id(), magic, name.clone());
-        if !self.variables.running_magic.insert(guard.clone()) {
+        if self.variables.running_magic.contains(&guard) {
             return Ok(None);
         }
+        self.variables.running_magic.add(guard.clone());
         let result = action(self);
         self.variables.running_magic.remove(&guard);
         result.map(Some)

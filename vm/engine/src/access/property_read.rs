@@ -1,12 +1,12 @@
 //! Reading `$object->name`, and asking whether it is there.
 
 use phpr_bytecode::Access;
-use phpr_value::{Absence, Object, Str, Tag, Value, ops};
+use phpr_value::{Absence, Object, ObjectFlags, Str, Tag, Value, ops};
 
 use super::magic::Magic;
 use super::overload::{is_overloaded, overload_of};
 use super::typed::Named;
-use super::{ClassScope, Lookup};
+use super::{ClassScope, Lookup, PlainUse, plain_property};
 use crate::class::{Property, PropertyStorage};
 use crate::{Callable, ObjectExt, Result, Throw, Vm};
 
@@ -31,6 +31,14 @@ fn is_write(access: Access) -> bool {
     !matches!(access, Access::Read | Access::Quiet)
 }
 
+/// The value of a declared property, if reading it involves nothing but its slot.
+#[inline]
+fn plain_value<'a>(object: &'a Object, name: &Str, scope: ClassScope) -> Option<&'a Value> {
+    let class = Some(object.class()).filter(|class| class.handlers.overload.is_none())?;
+    let PropertyStorage::Slot(slot) = plain_property(class, name, scope, PlainUse::Read)?.storage else { return None };
+    object.slots().get(slot as usize).filter(|value| !value.is_undef())
+}
+
 impl Vm {
     /// `$object->name`, as the running scope sees it.
     pub fn read_property(&mut self, object: &Object, name: &Str) -> Result<Value> {
@@ -38,6 +46,9 @@ impl Vm {
     }
 
     pub fn read_property_in(&mut self, object: &Object, name: &Str, scope: ClassScope) -> Result<Value> {
+        if let Some(value) = plain_value(object, name, scope) {
+            return Ok(value.copied());
+        }
         self.get_property(object, name, scope, Access::Read).map(Value::into_target)
     }
 
@@ -221,6 +232,11 @@ impl Vm {
     /// `isset($object->name)` or `!empty($object->name)`.
     pub fn has_property(&mut self, object: &Object, name: &Str, scope: ClassScope, presence: Presence) -> Result<bool> {
         let found = self.resolve_property(object.class(), name, scope, true)?;
+        let class = object.class();
+        let is_ordinary = class.handlers.overload.is_none() && !object.has_flag(ObjectFlags::LAZY);
+        if is_ordinary && class.magic.isset.is_none() && matches!(found, Lookup::Hidden(_)) {
+            return Ok(false);
+        }
         if let Some(overload) = overload_of(object, name, found) {
             return (overload.has)(self, object, name, presence);
         }

@@ -23,7 +23,28 @@ use crate::class::ObjectHandlers;
 use crate::{Frame, Result, Vm};
 
 /// The frame is linked and holds the arguments, which the caller owns and releases. The function checks their number.
-pub type BuiltinFn = fn(&mut Vm, &Frame) -> Result<Value>;
+/// An absent result means that it threw. Traces call it directly; make one with [`run_as_builtin`].
+pub type BuiltinFn = extern "C" fn(&mut Vm, &Frame) -> Value;
+
+/// Runs `body` with `frame` as the running one.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub fn run_as_builtin(vm: &mut Vm, frame: &Frame, body: fn(&mut Vm, &Frame, &[Value]) -> Result<Value>) -> Value {
+    vm.fp = core::ptr::with_exposed_provenance_mut(core::ptr::from_ref(frame).addr());
+    // SAFETY: a built-in's arguments stay in their slots until it returns.
+    let result = body(vm, frame, unsafe { core::slice::from_raw_parts(frame.slot(0), frame.argc as usize) });
+    vm.fp = frame.caller;
+    match result {
+        Ok(value) if vm.unwinding.is_none() => value,
+        thrown => failure(vm, thrown.unwrap_or(Value::UNDEF)),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn failure(vm: &mut Vm, _unwanted: Value) -> Value {
+    vm.interp.resume = core::ptr::null();
+    Value::UNDEF
+}
 
 pub struct Extension {
     pub name: &'static str,
@@ -214,6 +235,10 @@ pub fn or_false(value: OrFalse<impl Into<Value>>) -> Value {
 }
 
 /// The handler of a method that has no body.
-pub fn abstract_method(vm: &mut Vm, frame: &Frame) -> Result<Value> {
-    Err(vm.error(format_args!("Cannot call abstract method {}()", frame.func)))
+pub extern "C" fn abstract_method(vm: &mut Vm, frame: &Frame) -> Value {
+    run_as_builtin(
+        vm,
+        frame,
+        |vm, frame, _| Err(vm.error(format_args!("Cannot call abstract method {}()", frame.func))),
+    )
 }

@@ -77,6 +77,11 @@ impl Vm {
             (*frame).argc = 2;
             return Ok(());
         }
+        if let Some(values) = list.as_list() {
+            values.iter().zip(0..).for_each(|(value, index)| (*frame).slot(index).write(value.clone()));
+            (*frame).argc = values.len() as u32;
+            return Ok(());
+        }
         for (key, value) in &list {
             let position = match key {
                 KeyRef::Int(_) => (*frame).argc,

@@ -32,10 +32,11 @@ impl Vm {
     pub unsafe fn enter(&mut self, fp: *mut Frame) -> Result {
         let (func, argc) = ((*fp).func, (*fp).argc);
         let (body, fixed) = (self.body_of(func), func.fixed_params);
-        let mut rest: Array = (fixed..argc).map(|index| (*fp).slot(index).read()).collect();
+        let mut rest = if argc > fixed { Array::with_capacity((argc - fixed) as usize) } else { Array::new() };
+        (fixed..argc).for_each(|index| rest.push((*fp).slot(index).read()));
         (argc.min(fixed)..func.variable_count).for_each(|index| (*fp).slot(index).write(Value::UNDEF));
-        for (name, value) in (*fp).extras().into_iter().flat_map(|extras| &extras.arguments) {
-            rest.set(name, value.clone());
+        if let Some(extras) = (*fp).extras() {
+            extras.arguments.iter().for_each(|(name, value)| rest.set(name, value.clone()));
         }
         if !rest.is_empty() {
             (*fp).extras_mut().arguments = rest.clone();

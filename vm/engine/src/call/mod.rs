@@ -11,7 +11,6 @@ use phpr_value::{Array, Object, Ref, Value};
 
 use crate::code::Ins;
 use crate::frame::{FrameFlags, HEADER, SLOT};
-use crate::interp::tier;
 use crate::{Callable, Frame, Func, Result, Throw, Vm};
 
 /// The entry of a PHP function that has no trace.
@@ -33,31 +32,12 @@ pub unsafe extern "C" fn interpreted_entry(vm: *mut Vm, fp: *mut Frame) -> Value
 /// See [`NativeEntry`](crate::func::NativeEntry).
 #[inline]
 pub unsafe extern "C" fn builtin_entry(vm: *mut Vm, fp: *mut Frame) -> Value {
-    let result = borrowing_builtin_entry(vm, fp);
+    let result = (*fp).func.builtin.unwrap_unchecked()(&mut *vm, &*fp);
     for index in 0..(*fp).argc {
         drop((*fp).slot(index).read());
     }
     Frame::release_header(fp);
     result
-}
-
-/// Runs a built-in, and leaves its arguments and header to the caller.
-///
-/// # Safety
-/// See [`NativeEntry`](crate::func::NativeEntry); the frame must be a built-in's.
-#[inline(always)]
-pub unsafe extern "C" fn borrowing_builtin_entry(vm: *mut Vm, fp: *mut Frame) -> Value {
-    let vm = &mut *vm;
-    vm.fp = fp;
-    let result = (*fp).func.builtin.unwrap_unchecked()(vm, &*fp);
-    vm.fp = (*fp).caller;
-    match result {
-        Ok(value) if vm.unwinding.is_none() => value,
-        _ => {
-            vm.interp.resume = ptr::null();
-            Value::UNDEF
-        }
-    }
 }
 
 /// Completes an entry frame for which an entry returned an absent value. Absent again means that it threw.
@@ -255,7 +235,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    unsafe fn run_linked(&mut self, frame: *mut Frame, run: impl FnOnce(&mut Vm) -> Value) -> Result<Value> {
+    pub(crate) unsafe fn run_linked(&mut self, frame: *mut Frame, run: impl FnOnce(&mut Vm) -> Value) -> Result<Value> {
         let (caller, ip) = (self.fp, self.ip);
         ((*frame).caller, (*frame).return_ip) = (caller, ip);
         let mut result = run(self);
@@ -282,9 +262,6 @@ impl Vm {
                 let at = if (*ip).op == Op::Resume { ip.sub(1) } else { ip };
                 vm.interp.resume = vm.unwind(at, Some(ip));
                 return Value::UNDEF;
-            }
-            if let Some(code) = tier::native_code(&*ip) {
-                return code(vm, fp);
             }
             vm.interp.resume = ip;
             Value::UNDEF

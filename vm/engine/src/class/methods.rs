@@ -1,9 +1,12 @@
 //! Which method a call means.
 
+use alloc::borrow::Cow;
 use core::fmt;
+use core::hash::{Hash, Hasher};
 
 use phpr_bytecode::Visibility;
 use phpr_value::Str;
+use phpr_value::string::{bytes_equal, hash_bytes};
 
 use super::{Class, Method, ObjectExt};
 use crate::{Func, Throw, Vm};
@@ -32,10 +35,40 @@ impl Func {
     }
 }
 
+const SHORT_NAME: usize = 48;
+
+fn lower_case<'a>(name: &[u8], room: &'a mut [u8; SHORT_NAME]) -> Cow<'a, [u8]> {
+    let Some(room) = room.get_mut(..name.len()) else { return name.to_ascii_lowercase().into() };
+    room.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+    Cow::Borrowed(room)
+}
+
+/// Finds a method's entry with no string made for its key.
+struct MethodKey<'a>(&'a [u8]);
+
+impl Hash for MethodKey<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(hash_bytes(self.0));
+    }
+}
+
+impl indexmap::Equivalent<Str> for MethodKey<'_> {
+    fn equivalent(&self, key: &Str) -> bool {
+        bytes_equal(self.0, key)
+    }
+}
+
 impl Class {
+    /// By name in any case, whatever its visibility.
+    pub fn method(&self, name: &Str) -> Option<&'static Func> {
+        self.methods.get(&MethodKey(&lower_case(name, &mut [0; SHORT_NAME]))).copied()
+    }
+
     /// What `$instance->name()` calls from `scope`.
     pub fn resolve_method(&'static self, name: &Str, scope: Option<&'static Class>) -> Option<Method> {
-        let key = name.to_lowercase();
+        let mut room = [0; SHORT_NAME];
+        let lowered = lower_case(name, &mut room);
+        let key = MethodKey(&lowered);
         let found = self.methods.get(&key).copied();
         // A class's own private method wins over whatever a subclass calls by that name.
         if let Some(scope) = scope

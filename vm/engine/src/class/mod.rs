@@ -7,6 +7,7 @@ mod declare;
 pub mod enums;
 mod global_constants;
 mod instance;
+mod lineage;
 mod link;
 mod methods;
 pub mod standard;
@@ -18,7 +19,7 @@ pub use instance::copy_of;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::{Cell, UnsafeCell};
+use core::cell::{Cell, OnceCell, UnsafeCell};
 use core::cmp::Ordering;
 
 use phpr_bytecode::{ClassDecl, ClassKind, ConstantDecl, Modifiers, PropertyDecl, TypeDecl, Visibility};
@@ -27,6 +28,7 @@ use phpr_value::{Array, Cast, Object, ObjectFlags, Str, Value};
 
 use crate::access::ObjectIterator;
 use crate::builtin::BuiltinClass;
+use crate::interp::lookup::LastClass;
 use crate::runtime::RequestValue;
 use crate::{Func, NameTable, Result, Vm};
 
@@ -34,6 +36,7 @@ pub use attributes::find_attribute;
 pub use autoload::Autoloader;
 pub use declare::redeclaration;
 pub use global_constants::GlobalConstant;
+pub use lineage::{Answer, Answers, Question};
 pub use table::{Registry, relative_to};
 
 #[repr(C)]
@@ -70,6 +73,7 @@ pub struct Class {
     pub traits: Vec<&'static Class>,
     /// Making a dynamic property is not deprecated: it is `stdClass`, has `#[AllowDynamicProperties]`, or inherits that.
     pub allows_dynamic_properties: bool,
+    pub answers: Answers,
 }
 
 /// How far the present request has got with a class. It never goes back.
@@ -110,6 +114,8 @@ pub struct Property {
     pub set_hook: Option<&'static Func>,
     /// A static property's value, valid after [`Vm::initialize_statics`].
     pub request_value: UnsafeCell<Value>,
+    pub(crate) mangled_name: OnceCell<Str>,
+    pub(crate) last_accepted: LastClass,
 }
 
 pub struct ClassConstant {
@@ -329,11 +335,6 @@ impl Class {
             return self == other || self.interfaces.contains(&other);
         }
         self.ancestors.get(other.ancestors.len() - 1).is_some_and(|&ancestor| ancestor == other)
-    }
-
-    /// By name in any case, whatever its visibility.
-    pub fn method(&self, name: &Str) -> Option<&'static Func> {
-        self.methods.get(&name.to_lowercase()).copied()
     }
 
     /// A new instance with the given slots, and no `create` handler run.

@@ -39,6 +39,8 @@ pub struct Registry {
     pub(super) constant_cells: HashMap<Str, &'static RequestValue, FixedState>,
     pub(super) constant_index: Index<(&'static Extension, &'static ConstantValue)>,
     class_index: Index<(&'static Extension, &'static BuiltinClass)>,
+    /// What each [`Question`](super::Question) is about.
+    pub(super) questions: Vec<&'static Class>,
     /// The keys of `by_spelling` that are aliases, or strings of the request.
     passing_spellings: Vec<Str>,
     /// In a VM that serves many requests: what each lower-case name has been linked as, newest first.

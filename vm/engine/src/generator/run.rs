@@ -7,6 +7,7 @@ use phpr_value::{Object, ObjectFlags, Value};
 
 use super::{Gen, Status, saved_frame, slot};
 use crate::code::Ins;
+use crate::interp::tier;
 use crate::{Frame, Result, Throw, Unwind, Vm};
 
 /// The first half of `yield`: gives the running generator its next element. An absent key is the next integer.
@@ -52,8 +53,12 @@ impl Gen<'_> {
         let outer = mem::replace(&mut vm.generators.running, self.0.address());
         // SAFETY: the generator was suspended at that instruction, and there is room for its frame.
         let result = unsafe {
-            saved_frame::restore(self, frame);
-            vm.resume_frame(frame, self.resume_at())
+            match tier::native_code(&*self.resume_at())
+                .filter(|_| vm.unwinding.is_none() && saved_frame::is_usual(self))
+            {
+                Some(code) => vm.run_linked(frame, |vm| code(vm, frame)),
+                None => self.interpret(vm, frame),
+            }
         };
         vm.generators.running = outer;
         if self.is(Status::Suspended) {
@@ -62,6 +67,12 @@ impl Gen<'_> {
         self.set_status(Status::Finished);
         self.0.set_flag(ObjectFlags::NEEDS_DESTRUCTOR, false);
         result.map(|returned| self.set(slot::RETURNED, returned.into_target()))
+    }
+
+    #[inline(never)]
+    unsafe fn interpret(self, vm: &mut Vm, frame: *mut Frame) -> Result<Value> {
+        saved_frame::restore(self, frame);
+        vm.resume_frame(frame, self.resume_at())
     }
 
     #[cold]

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ptr::{self, NonNull};
 
 use phpr_bytecode::ownership::Held;
-use phpr_bytecode::{CALL_HEADER_SLOTS, HandlerKind};
+use phpr_bytecode::{CALL_HEADER_SLOTS, FunctionFlags, HandlerKind};
 use phpr_value::{Array, Object, ObjectFlags, Value};
 
 use super::{Gen, Status, slot};
@@ -14,7 +14,7 @@ use crate::frame::{FrameExtras, FrameFlags, SLOT};
 use crate::{Frame, Func, Vm};
 
 pub(super) const FUNC: u32 = 1;
-const COUNT_AND_FLAGS: u32 = 2;
+pub const COUNT_AND_FLAGS: u32 = 2;
 const CLOSURE: u32 = 3;
 
 /// What a frame owns at one `Resume` besides its variables, in slots from its start. It is kept in the
@@ -131,6 +131,14 @@ pub(super) unsafe fn restore(generator: Gen<'_>, frame: *mut Frame) {
     for &index in &temporaries.calls {
         restore_header(saved.add(index as usize), live.add(index as usize).cast());
     }
+}
+
+/// Whether the saved header has a closure just if the function is one, and no extras, as trees expect.
+#[inline(always)]
+pub(super) fn is_usual(generator: Gen<'_>) -> bool {
+    let flags = FrameFlags::from_bits_retain((generator.get(slot::FRAME + COUNT_AND_FLAGS).bits() >> 32) as u32);
+    let expected = if generator.func().has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
+    flags & (FrameFlags::CLOSURE | FrameFlags::EXTRAS) == expected
 }
 
 /// The present values of a suspended frame's parameters that were passed.

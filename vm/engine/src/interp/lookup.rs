@@ -74,6 +74,10 @@ impl PlainSlot {
     }
 }
 
+/// The address of the last class that a declared type accepted.
+#[derive(Default)]
+pub struct LastClass(core::cell::Cell<usize>);
+
 /// How an instruction with a constant property name uses the slot, when the slot has a value.
 pub fn property_use(op: Op) -> PlainUse {
     match op {
@@ -168,6 +172,23 @@ impl Vm {
         self.class_is_accepted(object.class(), declared, scope)
     }
 
+    /// As [`Self::object_has_type`], for a declaration that keeps the last answer, where it is more likely to be cached.
+    #[inline(always)]
+    pub fn object_has_type_as(
+        &mut self,
+        last: &LastClass,
+        object: &Object,
+        declared: Option<&TypeDecl>,
+        scope: Option<&'static Class>,
+    ) -> bool {
+        let class = address(object.class());
+        last.0.get() == class || {
+            let has_type = declared.is_some_and(|declared| self.object_has_type(object, declared, scope));
+            last.0.set(if has_type { class } else { 0 });
+            has_type
+        }
+    }
+
     /// The key under which the table holds the classes that a type accepts. One declaration in a trait serves
     /// several scopes, and `self` differs between them.
     #[inline(always)]
@@ -231,13 +252,13 @@ impl Vm {
             || ins.literal(Field::A).as_str().is_some_and(|name| class.is_named(name))
     }
 
-    /// The reference that the global named by the constant `b` is bound to. The cache is its place in the table.
+    /// The slot of the global with the constant name in `field`; it may be absent. The cache is its place in the table.
     ///
     /// # Safety
-    /// `b` must be a constant.
+    /// That operand must be a constant.
     #[inline]
-    pub unsafe fn bound_global(&self, ins: &Ins) -> Option<&phpr_value::Ref> {
-        let (globals, name) = (&self.variables.globals, ins.literal(Field::B).as_str()?);
+    pub unsafe fn global_slot(&self, ins: &Ins, field: Field) -> Option<&phpr_value::Value> {
+        let (globals, name) = (&self.variables.globals, ins.literal(field).as_str()?);
         let entry = match globals.at(phpr_value::Position(ins.cache[0].get() as u32)) {
             Some((phpr_value::KeyRef::Str(key), entry)) if key == name => entry,
             _ => {
@@ -245,9 +266,7 @@ impl Vm {
                 globals.get(name)?
             }
         };
-        let value: &phpr_value::Value =
-            if entry.tag() == phpr_value::Tag::Indirect { &*entry.pointer() } else { entry };
-        value.as_reference()
+        Some(if entry.tag() == phpr_value::Tag::Indirect { &*entry.pointer() } else { entry })
     }
 
     #[cold]

@@ -75,10 +75,7 @@ pub(crate) unsafe extern "C" fn general_handler(ip: *const Ins, fp: *mut Frame, 
 
 /// Gives a new body its fast handlers.
 pub(crate) fn specialize(vm: &mut Vm, func: &'static Func, body: &'static Body) {
-    // Only the general handlers know what a constant expression may not do with a property.
-    let is_initializer = func.has(phpr_bytecode::FunctionFlags::INITIALIZER);
-    let stays_general = |ins: &&Ins| is_initializer && matches!(ins.op, phpr_bytecode::Op::FetchProp(_));
-    for ins in body.instructions().iter().filter(|ins| !stays_general(ins)) {
+    for ins in body.instructions() {
         ins.handler.set(fast::select(func, ins));
         tier::arm(vm, ins);
     }

@@ -103,6 +103,15 @@ struct Site {
     is_warm: Cell<bool>,
 }
 
+impl Site {
+    /// # Safety
+    /// `change` must run no PHP code, so that nothing else looks at the site meanwhile.
+    #[inline(always)]
+    unsafe fn update(&self, change: impl FnOnce(&mut Observation)) {
+        change(&mut *self.observation.as_ptr());
+    }
+}
+
 pub struct Recording {
     sites: Box<[Site]>,
     /// The argument counts that `Enter` has seen, as bits; the last stands for any more.
@@ -111,8 +120,15 @@ pub struct Recording {
 }
 
 impl Recording {
+    #[inline]
     pub fn at(&self, pc: Pc) -> Observation {
         self.sites[pc.index()].observation.get()
+    }
+
+    #[inline]
+    pub fn has_run(&self, pc: Pc) -> bool {
+        // SAFETY: only the recorder writes to it, and calls nothing that reads it meanwhile.
+        unsafe { (*self.sites[pc.index()].observation.as_ptr()).seen.contains(Seen::RAN) }
     }
 
     /// Whether the instruction has used up the runs that it was asked to record, and so is not a rare one.
@@ -271,12 +287,7 @@ pub unsafe fn run_recording(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *con
     let (ins, func) = (&*ip, (*fp).func);
     let (body, recording) = ((*vm).body_of(func), start(&mut *vm, func));
     let (site, instr) = (&recording.sites[body.pc_of(ip).index()], &body.code.instrs[body.pc_of(ip).index()]);
-    let update = |change: &mut dyn FnMut(&mut Observation)| {
-        let mut observation = site.observation.get();
-        change(&mut observation);
-        site.observation.set(observation);
-    };
-    update(&mut |observation| {
+    site.update(|observation| {
         observation.seen |= Seen::RAN;
         match ins.op {
             Op::Enter => {
@@ -302,7 +313,7 @@ pub unsafe fn run_recording(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *con
     });
     let next = fast::cache_filler(ins).unwrap_or(general_handler)(ip, fp, vm);
     let is_here = (*vm).fp == fp && !next.is_null();
-    update(&mut |observation| {
+    site.update(|observation| {
         if is_here && next == ip.add(1) {
             observation.seen |= Seen::FELL_THROUGH;
             if instr.starts_call() {

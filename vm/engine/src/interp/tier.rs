@@ -84,7 +84,8 @@ pub(super) fn is_native(ins: &Ins) -> bool {
 pub fn install(func: &'static Func, ins: &Ins, code: Option<NativeEntry>, runs: usize) {
     ins.cache[NATIVE_CODE].set(code.map_or(0, |code| code as usize));
     ins.cache[COUNTDOWN].set(runs);
-    ins.handler.set(if code.is_some() { run_native } else { fast::select(func, ins) });
+    // A generator's tree takes the frame out of the generator itself, so only resuming that enters it.
+    ins.handler.set(if code.is_some() && ins.op != Op::Resume { run_native } else { fast::select(func, ins) });
     if ins.op == Op::Enter {
         func.entry.set(code.unwrap_or(call::interpreted_entry));
     }

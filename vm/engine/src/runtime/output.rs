@@ -65,14 +65,23 @@ pub struct Output {
 impl Vm {
     #[inline]
     pub fn echo(&mut self, bytes: &[u8]) {
+        if !self.try_echo(bytes) {
+            self.write_below(self.runtime.output.layers.len(), bytes);
+        }
+    }
+
+    /// Writes, unless that could run PHP code or needs to know where the script is.
+    #[inline(never)]
+    pub fn try_echo(&mut self, bytes: &[u8]) -> bool {
         let output = &mut self.runtime.output;
         match output.layers.last_mut() {
             None if output.started_at.is_some() => self.host.write(bytes),
             Some(Layer { handler: None, chunk_size: 0, buffer, .. }) if output.handler_wrote.is_none() => {
                 buffer.append(bytes);
             }
-            _ => self.write_below(self.runtime.output.layers.len(), bytes),
+            _ => return false,
         }
+        true
     }
 
     /// Writes through the outermost `depth` layers.

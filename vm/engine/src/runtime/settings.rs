@@ -3,6 +3,7 @@
 //! Extensions list names and defaults in static tables. A setting gets an entry here when it is first used.
 
 use phpr_value::ops::{self, Precision};
+use phpr_value::string::bytes_equal;
 use phpr_value::{Str, heap};
 
 use super::{ErrorLevel, parse_quantity};
@@ -71,6 +72,7 @@ pub(crate) const CORE_ACCESS: &[(&str, u8)] = &[
 ];
 const CHANGEABLE_BY_SCRIPTS: u8 = 1;
 const CHANGEABLE_ANYWHERE: u8 = 7;
+const RECENT: usize = 16;
 const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -92,8 +94,13 @@ pub struct Setting {
 /// Decides whether a setting may take a value, and gives its own warning if not.
 pub type Validator = fn(&mut Vm, &Str) -> bool;
 
+/// A setting's name, the generation in which it was asked for, and its value then.
+type RecentAnswer = (&'static [u8], u64, Option<Str>);
+
 pub struct Settings {
     used: hashbrown::HashMap<&'static [u8], Setting>,
+    /// Built-ins ask on every call, so the last answers are kept.
+    recent: [Option<RecentAnswer>; RECENT],
     /// The names of those that have been set since the request began, at any stage.
     changed: hashbrown::HashSet<&'static str>,
     /// Goes up at each change, so that an extension can keep what it derives from settings.
@@ -114,6 +121,7 @@ impl Default for Settings {
         heap::set_limit(DEFAULT_MEMORY_LIMIT);
         Settings {
             used: Default::default(),
+            recent: Default::default(),
             changed: Default::default(),
             generation: 0,
             configured: Default::default(),
@@ -177,7 +185,19 @@ impl Vm {
     }
 
     pub fn ini(&mut self, name: &str) -> Option<Str> {
-        self.setting(name.as_bytes())?.value
+        let (settings, name) = (&self.runtime.settings, name.as_bytes());
+        let index = (name.len() + name.last().map_or(0, |&last| 7 * usize::from(last))) % RECENT;
+        match &settings.recent[index] {
+            Some((known, generation, value)) if *generation == settings.generation && bytes_equal(known, name) => {
+                value.clone()
+            }
+            _ => {
+                let Setting { name, value, .. } = self.setting(name)?;
+                let settings = &mut self.runtime.settings;
+                settings.recent[index] = Some((name.as_bytes(), settings.generation, value.clone()));
+                value
+            }
+        }
     }
 
     pub fn ini_int(&mut self, name: &str) -> i64 {
@@ -225,6 +245,7 @@ impl Vm {
             self.apply_setting(setting, setting.value.as_ref(), Stage::Startup);
             self.runtime.settings.changed.insert(setting.name);
             self.runtime.settings.used.insert(setting.name.as_bytes(), setting.clone());
+            self.runtime.settings.generation += 1;
             if setting.name == "error_reporting" {
                 reporting = core::mem::replace(&mut self.runtime.error_reporting, 0);
             }

@@ -61,7 +61,8 @@ impl Array {
         let mut array = Array::allocate();
         if capacity > 0 {
             let size = heap::block_size(capacity.min(Self::MAX_LEN) * size_of::<Value>());
-            let storage = array.separate();
+            // SAFETY: the array is new.
+            let storage = unsafe { array.0.as_mut() };
             storage.data = heap::allocate(size).as_ptr();
             storage.packed_capacity = (size / size_of::<Value>()) as u32;
         }

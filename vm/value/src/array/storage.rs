@@ -414,8 +414,10 @@ impl Storage {
         if self.is_packed() {
             heap::drop_children(self.packed(0), self.packed_len as usize, VALUE);
         } else {
-            (0..self.hash_len).for_each(|position| (*self.bucket(position)).release_key());
-            heap::drop_children(self.data.cast(), self.hash_len as usize, size_of::<Bucket>());
+            for bucket in (0..self.hash_len).map(|position| self.bucket(position)) {
+                (*bucket).release_key();
+                heap::drop_child(bucket.cast());
+            }
         }
         self.free_block();
     }

@@ -61,6 +61,9 @@ bitflags::bitflags! {
     }
 }
 
+/// Is told of each new block of a chunk's size or more, before it is touched, and of the heap's whole size.
+pub type GrowthHook = fn(block: core::ops::Range<usize>, reserved: usize);
+
 #[repr(C)]
 pub struct Heap {
     /// A set of [`Interrupt`] bits. Other threads and signal handlers may add to it.
@@ -74,6 +77,7 @@ pub struct Heap {
     bump: *mut u8,
     bump_left: usize,
     chunks: Vec<NonNull<u8>>,
+    on_growth: Option<GrowthHook>,
     /// Chunks that an earlier request used.
     spare_chunks: Vec<NonNull<u8>>,
     /// The address and size of each block that is an allocation of its own.
@@ -109,6 +113,7 @@ impl HeapCell {
             bump: ptr::null_mut(),
             bump_left: 0,
             chunks: Vec::new(),
+            on_growth: None,
             spare_chunks: Vec::new(),
             large: hashbrown::HashTable::new(),
             reserved: 0,
@@ -149,7 +154,13 @@ pub fn heap() -> *mut Heap {
 /// string needs no capacity field.
 #[inline]
 pub const fn block_size(size: usize) -> usize {
-    let step = if size <= LINEAR_LIMIT { ALIGN } else { 1 << ((size - 1).ilog2() - 2) };
+    if size <= LINEAR_LIMIT { size.next_multiple_of(ALIGN) } else { large_block_size(size) }
+}
+
+/// Out of line, or the slow search for the highest bit is made for small sizes too.
+#[inline(never)]
+const fn large_block_size(size: usize) -> usize {
+    let step = 1 << ((size - 1).ilog2() - 2);
     size.saturating_add(step - 1) & !(step - 1)
 }
 
@@ -251,7 +262,7 @@ impl Heap {
                 self.free_slowly(NonNull::new_unchecked(self.bump.add(self.bump_left)), piece);
             }
             let chunk = self.spare_chunks.pop().unwrap_or_else(|| allocate_permanent(CHUNK));
-            self.account(CHUNK);
+            self.account(chunk, CHUNK);
             self.chunks.push(chunk);
             (self.bump, self.bump_left) = (chunk.as_ptr(), CHUNK);
         }
@@ -283,7 +294,7 @@ impl Heap {
     fn note_large(&mut self, block: NonNull<u8>, size: usize) -> NonNull<u8> {
         let address = block.as_ptr().expose_provenance();
         self.large.insert_unique(hash_address(address), (address, size), |entry| hash_address(entry.0));
-        self.account(size);
+        self.account(block, size);
         block
     }
 
@@ -293,8 +304,11 @@ impl Heap {
         self.reserved -= size;
     }
 
-    fn account(&mut self, size: usize) {
+    fn account(&mut self, block: NonNull<u8>, size: usize) {
         self.reserved += size;
+        if let Some(hook) = self.on_growth.filter(|_| size >= CHUNK) {
+            hook(block.addr().get()..block.addr().get() + size, self.reserved);
+        }
         self.peak = self.peak.max(self.reserved);
         if self.reserved > self.limit {
             self.interrupt.fetch_or(Interrupt::MemoryLimit as u32, Ordering::Relaxed);
@@ -371,6 +385,10 @@ pub fn reset_peak() {
     with(|heap| heap.peak = heap.reserved);
 }
 
+pub fn set_growth_hook(hook: GrowthHook) {
+    with(|heap| heap.on_growth = Some(hook));
+}
+
 pub fn limit() -> usize {
     with(|heap| heap.limit)
 }
@@ -396,17 +414,24 @@ pub fn has_room_for(size: usize) -> bool {
 ///
 /// # Safety
 /// The values must be owned by the caller and never used again.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn drop_children(first: *mut Value, count: usize, stride: usize) {
-    for index in 0..count {
-        let child = first.byte_add(index * stride);
-        if (*child).tag().is_counted() && !(*child).release_if_shared() {
-            drop_last(child.read());
+    (0..count).for_each(|index| drop_child(first.byte_add(index * stride)));
+}
+
+/// # Safety
+/// As for [`drop_children`].
+#[inline(always)]
+pub(crate) unsafe fn drop_child(child: *mut Value) {
+    if (*child).tag().is_counted() && !(*child).release_if_shared() {
+        match (*child).tag() {
+            crate::Tag::Str => Str::destroy(NonNull::new_unchecked((*child).pointer())),
+            _ => drop_last(child.read()),
         }
     }
 }
 
-#[inline]
+#[inline(never)]
 unsafe fn drop_last(child: Value) {
     let heap = heap();
     if (*heap).free_depth >= FREE_DEPTH {

@@ -171,7 +171,7 @@ impl Str {
         let (old, new) = (HEADER + self.len(), HEADER + self.len() + bytes.len());
         // SAFETY: the string is unshared, so `bytes` lies elsewhere, and the block is made large enough.
         unsafe {
-            if new > heap::block_size(old) {
+            if new > old.next_multiple_of(heap::ALIGN) && new > heap::block_size(old) {
                 self.0 = heap::resize(self.0.cast(), old, new, old).cast();
             }
             copy(bytes, self.0.as_ptr().cast::<u8>().add(old));

@@ -174,6 +174,7 @@ fn outline(decl: &'static ClassDecl, descriptor: Option<&'static BuiltinClass>, 
         has_lasting_defaults: Cell::new(false),
         has_statics: Cell::new(false),
         request_cases: Default::default(),
+        answers: Default::default(),
         traits: bases.traits.clone(),
         allows_dynamic_properties: parent.is_some_and(|parent| parent.allows_dynamic_properties)
             || find_attribute(&decl.attributes, "AllowDynamicProperties").is_some(),

@@ -46,6 +46,8 @@ impl Property {
             get_hook: hook(&decl.get_hook),
             set_hook: hook(&decl.set_hook),
             request_value: UnsafeCell::new(Value::UNDEF),
+            mangled_name: Default::default(),
+            last_accepted: Default::default(),
         }
     }
 
@@ -221,6 +223,12 @@ impl Linker<'_> {
 
 impl Property {
     fn duplicate(&self) -> Self {
-        Self { name: self.name.clone(), request_value: UnsafeCell::new(Value::UNDEF), ..*self }
+        Self {
+            name: self.name.clone(),
+            request_value: UnsafeCell::new(Value::UNDEF),
+            mangled_name: Default::default(),
+            last_accepted: Default::default(),
+            ..*self
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Fast handlers for arrays, string offsets and `foreach`.
 
 use phpr_bytecode::{Access, Op, Passing, Update};
+use phpr_value::array::storage::Bucket;
 use phpr_value::{Array, BinaryOp, Position, Str, Tag, Value};
 
 use super::arithmetic::{append, can_append, numeric};
@@ -162,6 +163,24 @@ handler! {
     }
 }
 
+#[inline(never)]
+unsafe fn record_of(template: &Array, first: *mut Value) -> Array {
+    let record = template.storage().copy_of_permanent();
+    let storage = record.storage();
+    let stride = if storage.is_packed() { size_of::<Value>() } else { size_of::<Bucket>() };
+    (0..record.len()).for_each(|index| storage.data.add(index * stride).cast::<Value>().write(first.add(index).read()));
+    record
+}
+
+handler! {
+    fn make_record<D>(x) {
+        let template = x.ins.literal(Field::B).as_array().filter(|keys| keys.end().0 as usize == keys.len())?;
+        let destination = x.destination::<D>(Field::Dst)?;
+        x.put::<D>(destination, record_of(template, x.slot(Field::A)).into());
+        Some(Next::Step)
+    }
+}
+
 handler! {
     fn start_iterating<A>(x) {
         let array = Some(x.read::<A>(Field::A)).filter(|value| value.tag() == Tag::Array)?;
@@ -221,6 +240,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
         Op::AssignDim(Update::Set) => pick!(ins, push, A: frame, C: any),
         Op::AssignDim(Update::Binary(_)) => pick!(ins, update, A: frame, B: any, C: any),
         Op::MakeList => pick!(ins, make_list, Dst: frame),
+        Op::MakeRecord => pick!(ins, make_record, Dst: frame),
         Op::IterInit(Passing::ByValue) => pick!(ins, start_iterating, A: any),
         Op::IterNext(Passing::ByValue) if has_b => pick!(ins, iterate, Dst: frame, B: frame),
         Op::IterNext(Passing::ByValue) => pick!(ins, iterate, Dst: frame, { NO_KEY }),

@@ -3,7 +3,7 @@
 use core::ptr;
 
 use phpr_bytecode::{FunctionFlags, Op, RelativeClass, ReturnCheck};
-use phpr_value::{Tag, Value};
+use phpr_value::{Array, Tag, Value};
 
 use super::{CONST, Fast, Next, SLOT, TMP, handler, pick};
 use crate::call::enter::bind_captures;
@@ -226,13 +226,13 @@ handler! {
         }
         let frame = &*x.fp;
         let (func, body) = (frame.func, frame.func.body.get()?);
-        if frame.argc > func.fixed_params || frame.flags.contains(FrameFlags::GAPS) || !may_enter(x) {
+        if frame.argc > func.fixed_params || frame.flags.intersects(FrameFlags::GAPS | FrameFlags::EXTRAS) || !may_enter(x) {
             return None;
         }
-        let (given, missing) = body.params.split_at_checked(frame.argc as usize)?;
+        let (given, missing) = body.params.get(..func.fixed_params as usize)?.split_at_checked(frame.argc as usize)?;
         for (check, index) in given.iter().zip(0..) {
             let value = (*frame.slot(index)).target();
-            if !check.tags.has(value.tag()) && !x.vm.object_has_type(value.as_object()?, check.type_decl?, func.scope) {
+            if !check.tags.has(value.tag()) && !x.vm.object_has_type_as(&check.last_given, value.as_object()?, check.type_decl, func.scope) {
                 return None;
             }
         }
@@ -240,14 +240,11 @@ handler! {
         for (check, index) in missing.iter().zip(frame.argc..) {
             frame.slot(index).write(check.default.get()?.clone());
         }
+        if body.params.len() > func.fixed_params as usize {
+            frame.slot(func.fixed_params).write(Array::new().into());
+        }
         bind_captures(frame);
         Some(Next::Step)
-    }
-}
-
-handler! {
-    fn count_entry(x) {
-        tier::count(x.ins).then_some(Next::Handler(tier::anchor_ran_out))
     }
 }
 
@@ -261,8 +258,8 @@ handler! {
         if A != NOTHING
             && x.ins.op == Op::Return(ReturnCheck::Checked)
             && !func.body.get()?.return_tags.has(value.tag())
-            && !x.vm.object_has_type(value.as_object()?, func.decl.return_type.as_ref()?, func.scope)
             && !returns_static(&*fp, value)
+            && !x.vm.object_has_type_as(&func.body.get()?.last_returned, value.as_object()?, func.decl.return_type.as_ref(), func.scope)
         {
             return None;
         }
@@ -299,7 +296,7 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Option<Handler> {
     let is_top_level = func.has(FunctionFlags::TOP_LEVEL);
     match (ins.op, ins.kind(Field::A)) {
         (Op::Enter | Op::Return(_), _) if is_top_level => None,
-        (Op::Enter, _) if func.is_variadic() => Some(count_entry),
+        (Op::Enter, _) if func.is_variadic() => Some(enter_with_defaults),
         (Op::Enter, _) => Some(enter),
         (Op::InitFunction, _) => Some(init_function),
         (Op::InitMethod, _) if ins.kind(Field::B) == Kind::Const => pick!(ins, init_method, A: frame),

@@ -153,7 +153,7 @@ handler! {
         let answer = match container.view() {
             View::Array(array) => is_set_or_empty(array.get(key_of(key)?), asks_empty)?,
             View::Str(text) if !asks_empty => usize::try_from(key.as_int()?).ok()? < text.len(),
-            View::Null => key_of(key).map(|_| asks_empty)?,
+            View::Null | View::Bool(_) | View::Int(_) => key_of(key).map(|_| asks_empty)?,
             _ => return None,
         };
         conclude::<O, A, B>(x, answer)

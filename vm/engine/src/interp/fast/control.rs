@@ -107,11 +107,20 @@ handler! {
     }
 }
 
+handler! {
+    fn echo<A>(x) {
+        x.vm.try_echo(x.read::<A>(Field::A).as_str()?).then_some(())?;
+        x.release(1, x.spent::<A>(Field::A));
+        Some(Next::Poll(x.following()))
+    }
+}
+
 pub(super) fn select(ins: &Ins) -> Option<Handler> {
     match (ins.op, ins.kind(Field::A), ins.kind(Field::B)) {
         (Op::Copy, ..) => pick!(ins, copy, A: any, Dst: frame),
         (Op::Free, Kind::Tmp, _) => Some(free),
         (Op::Unset, Kind::Var, _) => Some(unset),
+        (Op::Echo, ..) => pick!(ins, echo, A: any),
         (Op::Jump, ..) => Some(jump),
         (Op::Loop, ..) => Some(loop_back),
 

@@ -235,6 +235,8 @@ pub(super) fn cache_filler(ins: &Ins) -> Option<Handler> {
 pub(super) fn select(func: &Func, ins: &Ins) -> Handler {
     let chosen = match ins.op {
         Op::Test(test, outcome) => conditions::select(ins, test, outcome),
+        // Only the general handler knows what a constant expression may not do with a property.
+        Op::FetchProp(_) if func.has(phpr_bytecode::FunctionFlags::INITIALIZER) => None,
         _ if ins.kind(Field::Dst) == Kind::Peek => None,
         _ => arithmetic::select(ins)
             .or_else(|| calls::select(func, ins))

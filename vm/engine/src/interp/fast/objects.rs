@@ -80,11 +80,8 @@ handler! {
 
 #[inline(always)]
 unsafe fn accepts(vm: &mut Vm, property: &Property, value: &Value) -> bool {
-    let declared = property.type_decl;
-    value
-        .as_object()
-        .zip(declared)
-        .is_some_and(|(object, declared)| vm.object_has_type(object, declared, Some(property.class)))
+    let Property { last_accepted, type_decl, class, .. } = property;
+    value.as_object().is_some_and(|object| vm.object_has_type_as(last_accepted, object, *type_decl, Some(class)))
 }
 
 handler! {
@@ -207,7 +204,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
         Op::FetchProp(Access::Read | Access::Quiet | Access::Argument | Access::ArgumentBase) => {
             pick!(ins, fetch, A: frame, Dst: frame)
         }
-        Op::FetchProp(Access::Write | Access::ReadWrite) => pick!(ins, fetch_to_write, A: frame),
+        Op::FetchProp(Access::Write | Access::ReadWrite | Access::Unset) => pick!(ins, fetch_to_write, A: frame),
         Op::AssignProp(Update::Step(_)) => pick!(ins, update, A: frame, { SLOT }),
         Op::AssignProp(Update::Set) if !has_result => pick!(ins, assign, A: frame, C: any),
         Op::AssignProp(Update::Binary(_)) if !has_result => pick!(ins, update, A: frame, C: any),

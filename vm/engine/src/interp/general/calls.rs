@@ -18,10 +18,14 @@ use crate::{Callable, Class, Frame, Func, ObjectExt, Result, Throw, Vm};
 impl Vm {
     /// What `new` calls when a class has no constructor.
     pub fn no_constructor(&mut self) -> &'static Func {
+        extern "C" fn nothing(_: &mut Vm, _: &Frame) -> Value {
+            Value::NULL
+        }
+
         self.interp.no_constructor.get_or_insert_with(|| {
             let decl =
                 Box::leak(Box::new(FunctionDecl { params: alloc::vec::Vec::<Param>::new(), ..Default::default() }));
-            let func = Func { builtin: Some(|_, _| Ok(Value::NULL)), ..Func::new(decl, None) };
+            let func = Func { builtin: Some(nothing), ..Func::new(decl, None) };
             func.entry.set(call::builtin_entry);
             func.leak()
         })
@@ -173,10 +177,14 @@ fn implicit_hook(vm: &mut Vm, property: &Str, is_set: bool) -> &'static Func {
     #[derive(Default)]
     struct ImplicitHooks(hashbrown::HashMap<(Str, bool), &'static Func>);
 
-    fn access(vm: &mut Vm, frame: &Frame) -> Result<Value> {
+    extern "C" fn entry(vm: &mut Vm, frame: &Frame) -> Value {
+        crate::builtin::run_as_builtin(vm, frame, access)
+    }
+
+    fn access(vm: &mut Vm, frame: &Frame, args: &[Value]) -> Result<Value> {
         let (this, name) = (frame.this_object().ok_or(Throw)?.clone(), &frame.func.name);
         let name = &name.slice(1..name.len() - "::get".len());
-        let (expected, args) = (frame.func.decl.required_params as usize, frame.args());
+        let expected = frame.func.decl.required_params as usize;
         if args.len() != expected {
             let (kind, plural) = if expected == 1 { ("set", "") } else { ("get", "s") };
             let (class, given) = (this.class().parent.unwrap_or(this.class()), args.len());
@@ -194,7 +202,7 @@ fn implicit_hook(vm: &mut Vm, property: &Str, is_set: bool) -> &'static Func {
         let name = Str::intern(Str::concat(&[b"$", property, if is_set { b"::set" } else { b"::get" }]));
         let params = is_set.then(|| Param { name: Str::intern("value"), ..Param::default() }).into_iter().collect();
         let decl = FunctionDecl { name, params, required_params: is_set.into(), ..Default::default() };
-        let func = Func { builtin: Some(access), ..Func::new(Box::leak(Box::new(decl)), None) };
+        let func = Func { builtin: Some(entry), ..Func::new(Box::leak(Box::new(decl)), None) };
         func.entry.set(call::builtin_entry);
         func.leak()
     })
@@ -324,6 +332,14 @@ pub(super) fn spread_arguments(x: &mut Exec<'_>) -> Result<Flow> {
         bind_spread_elements(func, list.len() as u32, unsafe { &mut *x.ins.slot(x.fp, Field::C) });
     }
     let source = x.value(Field::C);
+    let is_plain = |values: &[Value]| values.iter().all(|value| value.as_reference().is_none());
+    if let Some(array) = source.as_array().filter(|array| array.as_list().is_some_and(is_plain))
+        && func.by_reference == 0
+        && list.is_empty()
+    {
+        list.clone_from(array);
+        return Ok(Flow::Next);
+    }
     let mut has_named = false;
     let mut add = |vm: &mut Vm, key: KeyRef<'_>, value: &Value, is_traversed: bool| {
         let name = if let KeyRef::Str(name) = key { Some(name) } else { None };
