@@ -68,6 +68,9 @@ fn scan(vm: &mut Vm, configuration: &mut Configuration) {
 
 pub fn apply(vm: &mut Vm, options: &Options) {
     let mut configuration = Configuration::default();
+    for (name, value) in options.program.iter().flat_map(phpr_build::Program::settings) {
+        configuration.set(vm, &name.into(), value.into());
+    }
     if let Some((path, text)) = main_file(options) {
         configuration.read(vm, &text, &text_of(&path));
         configuration.set(vm, &"cfg_file_path".into(), text_of(path));

@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use phpr_engine::runtime::{Host, NameKind};
+use phpr_ext_files::bundle;
 
 use crate::{stdout, time_limit};
 
@@ -84,7 +85,9 @@ impl Host for CommandLine {
     }
 
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>> {
-        Some(self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec())
+        bundle::real_path(path, || {
+            Some(self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec())
+        })
     }
 
     fn forget_real_paths(&mut self) {
@@ -101,7 +104,8 @@ impl Host for CommandLine {
     }
 
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {
-        fs::read(OsStr::from_bytes(path)).map_err(reason)
+        bundle::contents(path)
+            .map_or_else(|| fs::read(OsStr::from_bytes(path)).map_err(reason), |text| Ok(text.to_vec()))
     }
 
     fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {

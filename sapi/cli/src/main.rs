@@ -13,6 +13,7 @@ mod options;
 #[cfg(feature = "jit")]
 mod perf_map;
 mod profile;
+mod program;
 mod run;
 mod source_encoding;
 mod stdout;
@@ -49,6 +50,7 @@ fn perform(options: &Options) -> u8 {
         Action::Run => run::on_deep_stack(options, run::script),
         Action::Lint => run::on_deep_stack(options, run::lint),
         Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
+        Action::Build(_) => run::on_deep_stack(options, program::build),
         Action::ProfileDiff => profile::draw_difference(options),
         Action::ListExtensions => print(&extension_list()),
         Action::Describe(_) => run::on_deep_stack(options, describe::run),
@@ -67,7 +69,7 @@ fn main() {
     }));
 
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let status = Options::parse(&words).map(|options| perform(&options)).unwrap_or_else(|complaint| {
+    let status = program::options(&words).map(|options| perform(&options)).unwrap_or_else(|complaint| {
         stdout::write_error(format!("phpr: {complaint}\n\n{USAGE}"));
         1
     });

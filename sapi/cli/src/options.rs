@@ -13,6 +13,7 @@ Usage: phpr [options] [-f] <file> [--] [args...]
        phpr [options] -r <code> [--] [args...]
        phpr [options] -- [args...]
        phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
+       phpr [options] --build <file>... -o <executable> [--include GLOB]... [--server] [--verbose]
        phpr --profile-diff <before.folded> <after.folded> <graph.svg>
 
   -c <path>        Read settings from this file, or from php.ini in this folder
@@ -37,6 +38,10 @@ Usage: phpr [options] [-f] <file> [--] [args...]
   --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace, asm or forms; may be repeated
   --repeat=<n>     Run the script as that many requests of one worker
   --bench          Time scripts, alone or against other engines
+
+  --include <glob>  With --build: add data files, and code that is named only at run time
+  --server          With --build: make a server, which takes -S or --fpm, instead of a command
+  --verbose         With --build: print each pass; --jobs <n> limits the cores; --no-cache reuses nothing
 
   --profile=<file>         Sample the script into a .html, .svg, .folded or .json file
   --profile-clock=<clock>  cpu (the default) or wall
@@ -92,6 +97,7 @@ pub enum Action {
     Lint,
     ListExtensions,
     Describe(Subject),
+    Build(phpr_build::Plan),
     ProfileDiff,
     Version,
     Help,
@@ -122,6 +128,8 @@ pub struct Options {
     pub profile_clock: Option<Clock>,
     pub profile_rate: Option<Rate>,
     pub dumps: Vec<Dump>,
+    /// What this executable was built from, unless it is a plain `phpr`.
+    pub program: Option<phpr_build::Program>,
 }
 
 const LONG_NAMES: &[(&str, u8)] = &[
@@ -195,6 +203,12 @@ impl Options {
             if word == b"--bench" {
                 options.action = Action::Bench { engine_flags: words[..words.len() - rest.len()].to_vec() };
                 options.arguments = rest[1..].to_vec();
+                return Ok(options);
+            }
+            if word == b"--build" {
+                let plan = phpr_build::Plan::parse(&rest[1..])?;
+                options.settings.extend_from_slice(&plan.settings);
+                (options.action, options.ignores_settings_files) = (Action::Build(plan), true);
                 return Ok(options);
             }
             if word == b"--profile-diff" {

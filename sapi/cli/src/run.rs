@@ -54,13 +54,13 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
     status
 }
 
-/// Starts the OPcache and preloads, and tells whether it could, after a complaint if not. A server does this before it
-/// forks.
+/// Starts the OPcache and preloads, and tells whether it could, after a complaint if not.
 ///
 /// # Safety
 /// As for [`Vm::next_request`], since preloading is a request.
-pub unsafe fn start_caches(vm: &mut Vm) -> bool {
+pub unsafe fn start_caches(vm: &mut Vm, options: &Options) -> bool {
     let outcome = phpr_opcache::start(vm).and_then(|()| phpr_opcache::preload(vm));
+    options.program.into_iter().for_each(|program| program.provide_scripts(vm));
     outcome.map_err(|complaint| stdout::write_error(format!("phpr: {complaint}\n"))).is_ok()
 }
 
@@ -111,7 +111,8 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
     let (path, name) = match &options.input {
         Input::File(path) => {
             vm.runtime.scripts.included.insert(file.clone(), ());
-            (Str::new(path.as_bytes()), Str::new(path.as_bytes()))
+            let name = options.program.and_then(|_| std::env::args_os().next());
+            (Str::new(path.as_bytes()), Str::new(name.as_ref().unwrap_or(path).as_bytes()))
         }
         _ => (Str::empty(), STDIN_NAME.into()),
     };
@@ -134,7 +135,7 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
 
 pub fn script(vm: &mut Vm, options: &Options) -> u8 {
     // SAFETY: no value has been made but the settings', which the VM holds.
-    if !unsafe { start_caches(vm) } {
+    if !unsafe { start_caches(vm, options) } {
         return FAILURE;
     }
     let Some(main) = read_main(vm, &options.input) else { return FAILURE };

@@ -1,9 +1,9 @@
 //! The OPcache: optimized scripts, by real path, in memory that the workers of a pool share.
 
+mod backing;
 mod cache;
 mod file_cache;
 mod functions;
-mod lock;
 mod origin;
 mod preload;
 mod settings;
@@ -18,6 +18,7 @@ pub use preload::preload;
 pub use settings::jit_buffer_size;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::backing::Backing;
 use crate::cache::Opcache;
 use crate::file_cache::FileCache;
 use crate::origin::{Stamp, as_path};
@@ -40,6 +41,7 @@ type JitGauge = Box<dyn Fn() -> (usize, usize)>;
 
 thread_local! {
     static RUNNING: Cell<Option<&'static Opcache>> = const { Cell::new(None) };
+    static INHERITED: RefCell<Option<Backing>> = const { RefCell::new(None) };
     static JIT_GAUGE: RefCell<Option<JitGauge>> = const { RefCell::new(None) };
 }
 
@@ -56,14 +58,35 @@ pub fn watch_jit(gauge: JitGauge) {
     JIT_GAUGE.set(Some(gauge));
 }
 
+fn compiler_settings(vm: &mut Vm) -> Vec<u8> {
+    let names = ["short_open_tag", "disable_functions", "opcache.optimization_level", "zend.multibyte"];
+    names.iter().flat_map(|name| [&vm.ini(name).unwrap_or_default()[..], &[0]].concat()).collect()
+}
+
 /// A digest of all but the source that decides what the compiler makes: this executable, and some settings.
 pub fn compiler_identity(vm: &mut Vm) -> Option<u64> {
-    let executable = Stamp::of(&std::env::current_exe().ok()?.metadata().ok()?);
-    let mut facts = [executable.0.to_le_bytes(), u64::from(FORMAT).to_le_bytes()].concat();
-    for name in ["short_open_tag", "disable_functions", "opcache.optimization_level", "zend.multibyte"] {
-        facts.extend(vm.ini(name).unwrap_or_default().iter().chain([&0]));
-    }
-    Some(xxh3_64(&facts))
+    // The link leads to the running file even if that has been replaced.
+    let metadata = std::fs::metadata("/proc/self/exe").or_else(|_| std::env::current_exe()?.metadata());
+    let executable = Stamp::of(&metadata.ok()?);
+    Some(xxh3_64(&[&executable.0.to_le_bytes()[..], &FORMAT.to_le_bytes(), &compiler_settings(vm)].concat()))
+}
+
+/// Has the processes that are forked from now on share a new, empty cache. Those of different users, or with different
+/// settings for it, each get their own.
+pub fn share_with_children() -> std::io::Result<()> {
+    Backing::new().map(|backing| INHERITED.set(Some(backing)))
+}
+
+fn shared_memory(vm: &mut Vm) -> std::io::Result<Shared> {
+    // SAFETY: the call has no requirements.
+    let user = unsafe { libc::geteuid() };
+    let identity = xxh3_64(&[&user.to_ne_bytes()[..], &compiler_settings(vm)].concat());
+    Shared::new(
+        INHERITED.take().map_or_else(Backing::new, Ok)?,
+        identity,
+        settings::slot_count(vm),
+        settings::memory(vm),
+    )
 }
 
 fn file_cache(vm: &mut Vm) -> std::result::Result<Option<FileCache>, String> {
@@ -76,7 +99,7 @@ fn file_cache(vm: &mut Vm) -> std::result::Result<Option<FileCache>, String> {
     Ok(Some(FileCache { folder: as_path(&root).join(format!("{identity:016x}")), is_read_only }))
 }
 
-/// Gives a configured VM the cache, if its settings ask for one. Processes that are forked later share it.
+/// Gives a configured VM the cache, if its settings ask for one.
 pub fn start(vm: &mut Vm) -> std::result::Result<(), String> {
     let is_wanted = vm.ini_bool("opcache.enable") && (vm.host.name() != "cli" || vm.ini_bool("opcache.enable_cli"));
     if !is_wanted || running().is_some() {
@@ -86,10 +109,7 @@ pub fn start(vm: &mut Vm) -> std::result::Result<(), String> {
     let shared = match vm.ini_bool("opcache.file_cache_only") {
         true if file_cache.is_some() => None,
         true => return Err("opcache.file_cache_only is set without a proper setting of opcache.file_cache".into()),
-        false => {
-            let shared = Shared::new(settings::slot_count(vm), settings::memory(vm));
-            Some(shared.map_err(|error| format!("the OPcache cannot get its shared memory: {error}"))?)
-        }
+        false => Some(shared_memory(vm).map_err(|error| format!("the OPcache cannot get its memory: {error}"))?),
     };
     let cache = &*Box::leak(Box::new(Opcache::new(vm, shared, file_cache)));
     RUNNING.set(Some(cache));

@@ -10,13 +10,12 @@ use std::{io, ptr};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::lock::{Held, Locks};
+use crate::backing::{Backing, Held, TABLE_LOCK};
 use crate::origin::Origin;
 
 const BLOCK: usize = 256;
 /// How many entries are compared to find a cold one.
 const EVICTION_SAMPLE: usize = 1024;
-const TABLE_LOCK: u32 = 0;
 
 /// An index plus one, or zero for none.
 #[repr(transparent)]
@@ -162,38 +161,36 @@ pub struct Shared {
     buckets: &'static [Link],
     block_links: &'static [Link],
     blocks: *mut [u8; BLOCK],
-    locks: Locks,
+    backing: Backing,
 }
 
-/// Zeroed memory that forked children share, for the life of the process.
-fn map<T>(count: usize) -> io::Result<*mut T> {
-    let (protection, flags) =
-        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE);
-    // SAFETY: a fresh mapping.
-    match unsafe { libc::mmap(ptr::null_mut(), count * size_of::<T>(), protection, flags, -1, 0) } {
-        libc::MAP_FAILED => Err(io::Error::last_os_error()),
-        memory => Ok(memory.cast()),
-    }
-}
-
+/// Takes `count` items off the front of a region.
+///
 /// # Safety
-/// `T` must be made of atomics only.
-unsafe fn map_atomics<T>(count: usize) -> io::Result<&'static [T]> {
-    Ok(std::slice::from_raw_parts(map(count)?, count))
+/// They must fit, be aligned, and be made of atomics only.
+unsafe fn carve<T>(rest: &mut *mut u8, count: usize) -> &'static [T] {
+    let items = std::slice::from_raw_parts(rest.cast::<T>(), count);
+    *rest = rest.add(size_of_val(items));
+    items
 }
 
 impl Shared {
-    pub fn new(slot_count: usize, memory: usize) -> io::Result<Shared> {
+    /// Those who give the same file and arguments get the same cache.
+    pub fn new(backing: Backing, identity: u64, slot_count: usize, memory: usize) -> io::Result<Shared> {
         let block_count = (memory / BLOCK).min(u32::MAX as usize - 1);
-        // SAFETY: the three types are made of atomics.
+        let tables =
+            size_of::<Header>() + slot_count * size_of::<Slot>() + (slot_count + block_count) * size_of::<Link>();
+        let identity = xxh3_64([identity, slot_count as u64, block_count as u64].map(u64::to_ne_bytes).as_flattened());
+        let mut rest = backing.region(identity, tables + block_count * BLOCK)?;
+        // SAFETY: those are the sizes that were added up, in order of falling alignment.
         unsafe {
             Ok(Shared {
-                header: &map_atomics(1)?[0],
-                slots: map_atomics(slot_count)?,
-                buckets: map_atomics(slot_count)?,
-                block_links: map_atomics(block_count)?,
-                blocks: map(block_count)?,
-                locks: Locks::new()?,
+                header: &carve(&mut rest, 1)[0],
+                slots: carve(&mut rest, slot_count),
+                buckets: carve(&mut rest, slot_count),
+                block_links: carve(&mut rest, block_count),
+                blocks: rest.cast(),
+                backing,
             })
         }
     }
@@ -228,11 +225,11 @@ impl Shared {
 
     /// Waits until no other worker is compiling this file.
     pub fn claim(&self, path: &[u8]) -> Option<Held<'_>> {
-        self.locks.take(TABLE_LOCK + 1 + (xxh3_64(path) >> 34) as u32)
+        self.backing.lock(TABLE_LOCK + 1 + (xxh3_64(path) >> 34) as u32)
     }
 
     pub fn lock(&self) -> Option<Table<'_>> {
-        let table = Table { _held: self.locks.take(TABLE_LOCK)?, shared: self };
+        let table = Table { _held: self.backing.lock(TABLE_LOCK)?, shared: self };
         if self.header.is_being_changed.load(SeqCst) {
             table.clear();
             self.statistics().crash_restarts.add(1);
@@ -407,7 +404,7 @@ mod tests {
 
     #[test]
     fn entries_stay_whole_as_space_is_reused() {
-        let shared = Shared::new(7, 40 * BLOCK).unwrap();
+        let shared = Shared::new(Backing::new().unwrap(), 0, 7, 40 * BLOCK).unwrap();
         for round in 0..2000 {
             insert(&shared, &format!("/{}", round * 7 % 23), round * 131 % (12 * BLOCK)).unwrap();
             let table = shared.lock().unwrap();
@@ -424,7 +421,7 @@ mod tests {
 
     #[test]
     fn a_worker_killed_in_the_middle_of_a_change_costs_only_the_contents() {
-        let shared = Shared::new(7, 40 * BLOCK).unwrap();
+        let shared = Shared::new(Backing::new().unwrap(), 0, 7, 40 * BLOCK).unwrap();
         let ticket = insert(&shared, "/a", 1000).unwrap();
         // SAFETY: the child allocates nothing, and ends itself.
         unsafe {

@@ -18,6 +18,14 @@ pub const SCANDIR_SORT_DESCENDING: i64 = 1;
 pub const SCANDIR_SORT_NONE: i64 = 2;
 
 pub fn entries_of(path: &[u8]) -> io::Result<Vec<Str>> {
+    let Some(bundled) = crate::bundle::names_in(path) else { return entries_on_disk(path) };
+    let mut names = entries_on_disk(path).unwrap_or_else(|_| vec![".".into(), "..".into()]);
+    names.retain(|name| bundled.binary_search_by(|other| other[..].cmp(name)).is_err());
+    names.extend(bundled);
+    Ok(names)
+}
+
+fn entries_on_disk(path: &[u8]) -> io::Result<Vec<Str>> {
     let names = as_path(path).read_dir()?.map(|entry| entry.map(|entry| text_of(entry.file_name())));
     [".", ".."].into_iter().map(|name| Ok(name.into())).chain(names).collect()
 }

@@ -2,6 +2,7 @@
 
 use phpr_engine::prelude::*;
 
+use crate::bundle::{self, Node};
 use crate::directory::entries_of;
 use crate::system::{as_path, refuse_nul};
 
@@ -145,6 +146,10 @@ fn split_braces(pattern: &[u8]) -> Option<Vec<Vec<u8>>> {
     None
 }
 
+fn is_directory(path: &[u8]) -> bool {
+    bundle::node(path).map_or_else(|| as_path(path).is_dir(), |node| matches!(node, Node::Directory))
+}
+
 /// The paths that match, in order; `None` for a directory that cannot be read, under `GLOB_ERR`.
 fn expand(pattern: &[u8], flags: i64) -> Option<Vec<Vec<u8>>> {
     let name_flags = FNM_PERIOD | if flags & GLOB_NOESCAPE != 0 { FNM_NOESCAPE } else { 0 };
@@ -167,10 +172,8 @@ fn expand(pattern: &[u8], flags: i64) -> Option<Vec<Vec<u8>>> {
             paths.extend(matching.map(|name| [&parent[..], name, slash].concat()));
         }
     }
-    paths.retain(|path| as_path(path).symlink_metadata().is_ok());
-    for path in
-        paths.iter_mut().filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && as_path(path).is_dir())
-    {
+    paths.retain(|path| as_path(path).symlink_metadata().is_ok() || bundle::node(path).is_some());
+    for path in paths.iter_mut().filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && is_directory(path)) {
         path.push(b'/');
     }
     if flags & GLOB_NOSORT == 0 {
@@ -201,6 +204,6 @@ fn glob(vm: &mut Vm, pattern: &[u8], #[default(0)] flags: i64) -> Result<OrFalse
             },
         }
     }
-    let kept = found.into_iter().filter(|path| flags & GLOB_ONLYDIR == 0 || as_path(path).is_dir());
+    let kept = found.into_iter().filter(|path| flags & GLOB_ONLYDIR == 0 || is_directory(path));
     Ok(waiting.is_empty().then(|| kept.map(Str::from).collect()))
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod backend;
+pub mod bundle;
 pub mod context;
 mod csv;
 mod directory;

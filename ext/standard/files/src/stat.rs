@@ -8,6 +8,7 @@ use nix::unistd::{self, AccessFlags};
 use phpr_engine::prelude::*;
 
 use crate::backend::user::{Instance, STREAM_URL_STAT_LINK, STREAM_URL_STAT_QUIET};
+use crate::bundle::{self, Node};
 use crate::system::{as_path, or_warn, refuse_nul};
 use crate::wrapper::{self, Wrapper};
 
@@ -111,8 +112,10 @@ pub enum Links {
 
 fn stat_through(vm: &mut Vm, (wrapper, path): (Wrapper, &[u8]), links: Links, quietly: bool) -> Option<Stat> {
     match (wrapper, links) {
-        (Wrapper::File, Links::Follow) => as_path(path).metadata().ok().as_ref().map(Stat::from),
-        (Wrapper::File, Links::Keep) => as_path(path).symlink_metadata().ok().as_ref().map(Stat::from),
+        (Wrapper::File, Links::Follow) => bundle::stat(path, || as_path(path).metadata().ok().as_ref().map(Stat::from)),
+        (Wrapper::File, Links::Keep) => {
+            bundle::stat(path, || as_path(path).symlink_metadata().ok().as_ref().map(Stat::from))
+        }
         (Wrapper::Provided(protocol), _) => (protocol.tree?.stat)(vm, path),
         (Wrapper::User { class, .. }, _) => {
             let mut flags = if quietly { STREAM_URL_STAT_QUIET } else { 0 };
@@ -141,7 +144,10 @@ pub fn stat_of(vm: &mut Vm, path: &[u8], links: Links, quietly: bool) -> Option<
 
 fn permits(vm: &mut Vm, path: &[u8], access: AccessFlags) -> bool {
     match wrapper::locate(vm, path) {
-        Some((Wrapper::File, local)) => unistd::access(local, access).is_ok(),
+        Some((Wrapper::File, local)) => match bundle::node(local) {
+            Some(Node::File(_)) => AccessFlags::R_OK.contains(access),
+            directory => unistd::access(local, access).is_ok() || directory.is_some() && access != AccessFlags::W_OK,
+        },
         Some(location) => stat_through(vm, location, Links::Follow, true).is_some_and(|stat| stat.permits(access)),
         None => false,
     }

@@ -124,6 +124,11 @@ fn open_file(path: &[u8], mode: &[u8]) -> Opened {
     if mode.first().is_none_or(|letter| !b"rwaxc".contains(letter)) {
         return Err(format!("`{}' is not a valid mode for fopen", Str::new(mode)));
     }
+    if let Some(contents) = crate::bundle::contents(path) {
+        let is_reading = mode[0] == b'r' && !mode.contains(&b'+');
+        let open = || Stream::new(Memory::new("STDIO", b"r", contents), Some(Wrapper::File.label()), mode);
+        return is_reading.then(open).ok_or_else(|| "Read-only file system".into());
+    }
     let file = file::open(as_path(path), mode).map_err(|error| reason(&error))?;
     Ok(Stream::new(Descriptor::new(file), Some(Wrapper::File.label()), mode))
 }
