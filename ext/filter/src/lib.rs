@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod addresses;
+mod input;
 mod names;
 mod sanitize;
 mod scalars;
@@ -12,7 +13,7 @@ use phpr_engine::prelude::*;
 
 pub static EXTENSION: Extension = Extension {
     name: "filter",
-    functions: functions![filter_var, filter_var_array, filter_list, filter_id],
+    functions: functions![filter_var, filter_var_array, filter_list, filter_id, input::{filter_has_var, filter_input, filter_input_array}],
     classes: &[FilterException::CLASS, FilterFailedException::CLASS],
     constants: CONSTANTS,
     ini: &[("filter.default", Some("unsafe_raw")), ("filter.default_flags", None)],

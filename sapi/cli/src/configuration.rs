@@ -27,7 +27,7 @@ fn text_of(path: impl AsRef<OsStr>) -> Str {
 }
 
 /// Each place is a file, or a list of directories.
-fn main_file(options: &Options) -> Option<(PathBuf, Vec<u8>)> {
+fn main_file(options: &Options, interface: &str) -> Option<(PathBuf, Vec<u8>)> {
     let named = match &options.settings_file {
         None if options.ignores_settings_files => return None,
         None => env::var_os("PHPRC").filter(|path| !path.is_empty()),
@@ -38,8 +38,8 @@ fn main_file(options: &Options) -> Option<(PathBuf, Vec<u8>)> {
         directories.extend(env::current_exe().ok().as_deref().and_then(Path::parent).map(Path::to_owned));
         directories.push(PHP_CONFIG_FILE_PATH.into());
     }
-    let inside =
-        ["php-cli.ini", "php.ini"].into_iter().flat_map(|name| directories.iter().map(move |at| at.join(name)));
+    let own_name = format!("php-{interface}.ini");
+    let inside = [&own_name, "php.ini"].into_iter().flat_map(|name| directories.iter().map(move |at| at.join(name)));
     named.map(PathBuf::from).into_iter().chain(inside).find_map(|path| {
         let text = fs::read(&path).ok()?;
         Some((path.canonicalize().unwrap_or(path), text))
@@ -71,7 +71,7 @@ pub fn apply(vm: &mut Vm, options: &Options) {
     for (name, value) in options.program.iter().flat_map(phpr_build::Program::settings) {
         configuration.set(vm, &name.into(), value.into());
     }
-    if let Some((path, text)) = main_file(options) {
+    if let Some((path, text)) = main_file(options, vm.host.name()) {
         configuration.read(vm, &text, &text_of(&path));
         configuration.set(vm, &"cfg_file_path".into(), text_of(path));
     } else if let Some(path) = options.settings_file.as_ref().filter(|path| !Path::new(path).exists()) {

@@ -15,6 +15,7 @@ mod perf_map;
 mod profile;
 mod program;
 mod run;
+mod server;
 mod source_encoding;
 mod stdout;
 mod time_limit;
@@ -48,6 +49,7 @@ fn extension_list() -> String {
 fn perform(options: &Options) -> u8 {
     match &options.action {
         Action::Run => run::on_deep_stack(options, run::script),
+        Action::Serve => server::run(options),
         Action::Lint => run::on_deep_stack(options, run::lint),
         Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
         Action::Build(_) => run::on_deep_stack(options, program::build),

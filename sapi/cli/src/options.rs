@@ -12,6 +12,8 @@ pub const USAGE: &str = "\
 Usage: phpr [options] [-f] <file> [--] [args...]
        phpr [options] -r <code> [--] [args...]
        phpr [options] -- [args...]
+       phpr [options] -S <host:port> [-t <folder>] [router]
+       phpr [options] --fpm <address> | --fpm-config <file>
        phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
        phpr [options] --build <file>... -o <executable> [--include GLOB]... [--server] [--verbose]
        phpr --profile-diff <before.folded> <after.folded> <graph.svg>
@@ -31,6 +33,12 @@ Usage: phpr [options] [-f] <file> [--] [args...]
   --rf <name>      Describe a function; --rc a class, --re an extension
   -v               Show the version
   -h               Show this help
+
+  -S <host:port>           Serve HTTP from the folder that -t names; -q logs no requests
+  --fpm <address>          Serve FastCGI at host:port or at a socket's path
+  -y, --fpm-config <file>  Serve the pools of a php-fpm configuration
+  --workers <n>            Worker processes; --max-requests, --request-timeout and --user say more about them
+  --pool <name=value>      Any other directive of a pool file
 
   --jit=<mode>     tracing (the default) or off; for tests, eager (compile at once) or stress (also fail guards)
   --jit-stats      Report on stderr what the JIT did
@@ -94,6 +102,7 @@ pub enum Subject {
 pub enum Action {
     #[default]
     Run,
+    Serve,
     Lint,
     ListExtensions,
     Describe(Subject),
@@ -130,6 +139,7 @@ pub struct Options {
     pub dumps: Vec<Dump>,
     /// What this executable was built from, unless it is a plain `phpr`.
     pub program: Option<phpr_build::Program>,
+    pub server: phpr_server::Arguments,
 }
 
 const LONG_NAMES: &[(&str, u8)] = &[
@@ -220,6 +230,7 @@ impl Options {
             }
             rest = &rest[1..];
             match word.strip_prefix(b"--") {
+                _ if options.server.take(word, &mut rest)? => {}
                 Some(long) => options.take_long(long, &mut rest)?,
                 None => options.take_letters(&word[1..], &mut rest)?,
             }
@@ -233,6 +244,18 @@ impl Options {
             options.input = rest.split_off_first().cloned().map_or(Input::Stdin, Input::File);
         }
         options.arguments = rest.to_vec();
+        if options.server.asks_for_server()? && options.action == Action::Run {
+            options.action = Action::Serve;
+            if let Input::File(router) = &options.input {
+                options.server.router = Some(router.into());
+            }
+            // The server's options may follow the router too.
+            while let Some(word) = rest.split_off_first() {
+                if !options.server.take(word.as_bytes(), &mut rest)? {
+                    return Err(format!("unexpected {} after the router", word.display()));
+                }
+            }
+        }
         Ok(options)
     }
 
@@ -317,8 +340,9 @@ impl Options {
             b'm' => self.action = Action::ListExtensions,
             b'v' => self.action = Action::Version,
             b'h' | b'?' => self.action = Action::Help,
-            // These ask for what is so anyway: no header, no change of directory, and line numbers for debuggers.
-            b'q' | b'C' | b'e' => {}
+            b'q' => self.server.is_quiet = true,
+            // These ask for what is so anyway: no change of directory, and line numbers for debuggers.
+            b'C' | b'e' => {}
             _ => return Err(format!("unknown option -{}", letter.escape_ascii())),
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Connects the profiler, as the command line asks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use phpr_engine::Vm;
 use phpr_engine::value::Str;
@@ -15,10 +15,14 @@ fn succeeded(outcome: Result<(), String>) -> bool {
 
 /// Starts a profile if one was asked for; `false` after a complaint. It is written as the process ends.
 pub fn start(vm: &mut Vm, options: &Options, script: &Str) -> bool {
-    let Some(path) = &options.profile else { return true };
+    start_at(vm, options, options.profile.clone(), &script.to_string())
+}
+
+pub fn start_at(vm: &mut Vm, options: &Options, path: Option<PathBuf>, title: &str) -> bool {
+    let Some(path) = path else { return true };
     let (clock, rate) = (options.profile_clock.unwrap_or_default(), options.profile_rate.unwrap_or_default());
-    // SAFETY: the process runs one script, in a VM that is leaked.
-    succeeded(unsafe { phpr_profiles::start(vm, script.to_string(), Settings { path: path.clone(), clock, rate }) })
+    // SAFETY: the process has one VM, which is leaked.
+    succeeded(unsafe { phpr_profiles::start(vm, title.into(), Settings { path, clock, rate }) })
 }
 
 /// `--profile-diff`. Returns the exit status.

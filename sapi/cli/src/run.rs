@@ -6,7 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use corosensei::stack::{DefaultStack, Stack};
 use phpr_engine::Vm;
-use phpr_engine::runtime::SourceKind;
+use phpr_engine::builtin::Extension;
+use phpr_engine::runtime::{Host, SourceKind};
 use phpr_engine::value::Str;
 
 use crate::extensions::EXTENSIONS;
@@ -25,6 +26,15 @@ const FAILURE: u8 = 1;
 
 /// Gives `task` a configured VM, on a native stack deep enough for traces that call each other.
 pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8 {
+    with_vm(options, Box::new(CommandLine::default()), EXTENSIONS, task)
+}
+
+pub fn with_vm(
+    options: &Options,
+    host: Box<dyn Host>,
+    extensions: &'static [&'static Extension],
+    task: impl FnOnce(&mut Vm, &Options) -> u8,
+) -> u8 {
     // A small machine, or a limit on address space, may refuse the full size.
     let mut sizes = (0..6).map(|halvings| STACK_SIZE >> halvings);
     let Some((size, mut stack)) = sizes.find_map(|size| {
@@ -37,12 +47,7 @@ pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8
     };
     let native_stack_limit = stack.limit().get() + NATIVE_STACK_RESERVE;
     let status = corosensei::on_stack(&mut stack, || {
-        let vm = Box::leak(Vm::new(
-            Box::new(CommandLine::default()),
-            Box::new(SourceLoader::new(options)),
-            EXTENSIONS,
-            size,
-        ));
+        let vm = Box::leak(Vm::new(host, Box::new(SourceLoader::new(options)), extensions, size));
         vm.native_stack_limit = native_stack_limit;
         phpr_value::heap::set_growth_hook(crate::huge_pages::advise);
         vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);

@@ -22,8 +22,9 @@ pub fn set(limit: Option<Duration>) {
     let timer = libc::itimerval { it_interval: never, it_value: libc::timeval { tv_sec: seconds as _, ..never } };
     // SAFETY: the handler only touches an atomic, and the timer's description outlives the call.
     unsafe {
-        FLAG.store(&raw mut (*heap::heap()).interrupt, Ordering::Relaxed);
-        libc::signal(libc::SIGPROF, expire as extern "C" fn(libc::c_int) as libc::sighandler_t);
+        if FLAG.swap(&raw mut (*heap::heap()).interrupt, Ordering::Relaxed).is_null() {
+            libc::signal(libc::SIGPROF, expire as extern "C" fn(libc::c_int) as libc::sighandler_t);
+        }
         libc::setitimer(libc::ITIMER_PROF, &timer, ptr::null_mut());
     }
 }

@@ -20,6 +20,7 @@ pub mod shell;
 pub mod stat;
 pub mod stream;
 pub mod system;
+mod uploads;
 mod whole_file;
 pub mod wrapper;
 
@@ -29,6 +30,24 @@ pub use stream::with_stream;
 pub use whole_file::pour_file;
 
 pub const URLS: Urls = Urls { open: whole_file::open_script, exists: stat::file_exists };
+
+/// What a server lacks.
+pub static STANDARD_STREAMS: Extension = Extension {
+    name: "standard",
+    constants: constants![
+        STDIN = computed(wrapper::standard_constant::<0>),
+        STDOUT = computed(wrapper::standard_constant::<1>),
+        STDERR = computed(wrapper::standard_constant::<2>)
+    ],
+    ..Extension::EMPTY
+};
+
+pub static UPLOADS: Extension = Extension {
+    name: "standard",
+    functions: functions![uploads::{is_uploaded_file, move_uploaded_file}],
+    provides: &[&uploads::STORE],
+    ..Extension::EMPTY
+};
 
 pub static EXTENSION: Extension = Extension {
     name: "standard",
@@ -74,9 +93,6 @@ pub static EXTENSION: Extension = Extension {
     ],
     classes: &[directory::Directory::CLASS, filter::user::UserFilterBase::CLASS, filter::user::StreamBucket::CLASS],
     constants: constants![
-        STDIN = computed(wrapper::standard_constant::<0>),
-        STDOUT = computed(wrapper::standard_constant::<1>),
-        STDERR = computed(wrapper::standard_constant::<2>),
         FILE_TEXT = deprecated(0, "8.1", "as the constant has no effect"),
         FILE_BINARY = deprecated(0, "8.1", "as the constant has no effect"),
         DIRECTORY_SEPARATOR = "/",

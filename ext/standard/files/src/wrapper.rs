@@ -146,7 +146,7 @@ fn open_php(vm: &mut Vm, request: Request<'_>) -> Opened {
         b"stdout" | b"fd/1" => standard(1).map_err(|error| reason(&error)),
         b"stderr" | b"fd/2" => standard(2).map_err(|error| reason(&error)),
         b"output" => Ok(Stream::new(Output, label, b"wb")),
-        b"input" => Ok(Stream::new(Memory::new("Input", b"r", b""), label, b"rb")),
+        b"input" => Ok(Stream::new(crate::backend::input::RequestBody::new(vm), label, b"rb")),
         b"memory" => {
             let memory = Memory::new("MEMORY", request.mode, b"");
             let mode = memory.mode();

@@ -151,5 +151,6 @@ fn ob_implicit_flush(vm: &mut Vm, #[default(true)] enable: bool) {
 
 #[php_function]
 fn flush(vm: &mut Vm) {
+    crate::headers::flush_headers(vm);
     vm.host.flush();
 }

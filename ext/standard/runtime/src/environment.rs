@@ -20,10 +20,17 @@ pub fn variable(vm: &mut Vm, name: &Str) -> Option<Str> {
 }
 
 #[php_function(returns = "array|string|false")]
-fn getenv(vm: &mut Vm, name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
+fn getenv(vm: &mut Vm, name: Option<&Str>, #[default(false)] local_only: bool) -> Value {
+    let passed = vm.state::<crate::input::Input>().environment.filter(|_| !local_only || name.is_none());
+    let passed = passed.map(|build| build(vm)).unwrap_or_default();
     match name {
+        Some(name) if let Some(value) = passed.get(KeyRef::normalized(name)) => value.clone(),
         Some(name) => variable(vm, name).map_or(Value::FALSE, Value::from),
-        None => variables(vm).clone().into(),
+        None => {
+            let mut all = variables(vm).clone();
+            passed.iter().for_each(|(name, value)| all.set(name, value.clone()));
+            all.into()
+        }
     }
 }
 

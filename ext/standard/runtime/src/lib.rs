@@ -14,8 +14,10 @@ pub mod environment;
 mod errors;
 mod getopt;
 pub mod headers;
+pub mod http_date;
 pub mod info;
 pub mod ini_syntax;
+pub mod input;
 mod life_cycle;
 mod settings;
 
@@ -101,6 +103,7 @@ pub static EXTENSION: Extension = Extension {
         info::{phpinfo, phpcredits}
     ],
     classes: &[assertion::AssertionError::CLASS],
+    provides: &[&headers::HOOKS],
     constants: constants![
         ASSERT_ACTIVE = deprecated(assertion::ASSERT_ACTIVE, "8.3", "as assert_options() is deprecated"),
         ASSERT_CALLBACK = deprecated(assertion::ASSERT_CALLBACK, "8.3", "as assert_options() is deprecated"),

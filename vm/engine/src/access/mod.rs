@@ -47,6 +47,7 @@ pub type ClassScope = Option<&'static Class>;
 pub struct Variables {
     /// By name, never normalised. A variable that running top-level code keeps in its frame is an indirect value.
     pub(crate) globals: Array,
+    deferred: Vec<variables::DeferredGlobal>,
     /// For each variable of each frame that runs in the global scope, the slot that held it before, or null.
     shadowed_slots: Vec<*mut Value>,
     running_magic: magic::Running,

@@ -53,8 +53,26 @@ enum Home<'a> {
     Table(&'a mut Array),
 }
 
+pub(super) type DeferredGlobal = (Str, fn(&mut Vm) -> Array);
+
 impl Vm {
+    /// Has a superglobal built when it is first used.
+    pub fn defer_global(&mut self, name: Str, build: fn(&mut Vm) -> Array) {
+        self.variables.deferred.push((name, build));
+    }
+
+    #[cold]
+    fn build_if_deferred(&mut self, name: &Str) {
+        if let Some(index) = self.variables.deferred.iter().position(|(known, _)| known == name) {
+            let contents = self.variables.deferred.swap_remove(index).1(self);
+            self.variables.globals.set(name, contents);
+        }
+    }
+
     fn home_of(&mut self, name: &Str, scope: Scope) -> Home<'_> {
+        if !self.variables.deferred.is_empty() && name.starts_with(b"_") {
+            self.build_if_deferred(name);
+        }
         // SAFETY: linked frames are valid.
         unsafe {
             match (scope == Scope::Local).then(|| owning_function(self.fp)).flatten() {
@@ -145,6 +163,9 @@ impl Vm {
 
     /// A copy of the scope: `$GLOBALS` or `get_defined_vars()`.
     pub fn all_variables(&mut self, scope: Scope) -> Array {
+        if scope == Scope::Global {
+            self.build_if_deferred(&phpr_value::static_str!("_SERVER"));
+        }
         let mut all = Array::new();
         for name in self.variable_names(scope) {
             if let Some(mut place) = self.find_variable(&name, scope) {

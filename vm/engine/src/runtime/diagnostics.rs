@@ -290,6 +290,9 @@ impl Vm {
             }
             self.show(&report, &stack);
         }
+        if ErrorLevel::FATAL.contains(report.level) && self.runtime.output.started_at.is_none() {
+            self.provided::<super::ResponseHooks>().for_each(|hooks| (hooks.fail)(self));
+        }
         self.runtime.errors.last = Some(report);
         self.runtime.errors.last_trace = trace;
     }
@@ -302,19 +305,25 @@ impl Vm {
         self.ini_bool("ignore_repeated_errors") && (same_place || self.ini_bool("ignore_repeated_source"))
     }
 
+    /// Whether diagnostics become part of the output.
+    pub fn displays_errors(&mut self) -> bool {
+        let display = self.ini("display_errors").unwrap_or_default();
+        parse_switch(&display) || [b"stdout", b"stderr"].iter().any(|name| display.eq_ignore_ascii_case(*name))
+    }
+
     fn show(&mut self, report: &Report, stack: &[u8]) {
         let Report { level, message, file, line } = report;
         let label = level.label();
         let plain = Str::concat(&[message, b" in ", file, format!(" on line {line}").as_bytes(), stack]);
         let display = self.ini("display_errors").unwrap_or_default();
-        let to_error_channel = display.eq_ignore_ascii_case(b"stderr") || display == "2";
+        let to_error_channel = (display.eq_ignore_ascii_case(b"stderr") || display == "2") && self.host.name() == "cli";
         if self.ini_bool("log_errors") && !(to_error_channel && self.log_file().is_none()) {
             self.log(&Str::concat(&[b"PHP ", label.as_bytes(), b":  ", &plain]));
         }
         if to_error_channel {
             return self.host.write_error(&Str::concat(&[label.as_bytes(), b": ", &plain, b"\n"]));
         }
-        if !parse_switch(&display) && !display.eq_ignore_ascii_case(b"stdout") {
+        if !self.displays_errors() {
             return;
         }
         let mut text = StrBuf::new();

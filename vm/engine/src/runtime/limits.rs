@@ -8,8 +8,11 @@ use crate::{Result, Throw, Vm};
 const HEADROOM: usize = if cfg!(target_os = "none") { 16 << 10 } else { 4 << 20 };
 
 impl Vm {
-    /// Serves the memory limit and time limit interrupts.
+    /// Serves the memory limit, time limit and disconnection interrupts.
     pub fn serve_limits(&mut self) -> Result {
+        if heap::take_interrupt(Interrupt::Disconnected) && !self.ini_bool("ignore_user_abort") {
+            return Err(self.exit());
+        }
         if heap::take_interrupt(Interrupt::MemoryLimit) && heap::reserved() > heap::limit() {
             self.collect_when_due()?;
             if heap::in_use() > heap::limit() - heap::limit() / 8 {

@@ -23,7 +23,7 @@ pub use constants::VERSION;
 pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, LogWriter, Report};
 pub use host::{CompileFailure, FailureKind, Host, Loader, NameKind, Source, SourceEncodings, SourceKind};
 pub use log_stamp::LogStamp;
-pub use output::{Layer, LayerFlags, Output, Phase};
+pub use output::{Layer, LayerFlags, Output, Phase, ResponseHooks};
 pub use quantity::parse_quantity;
 pub use request::{Deferred, UserCallback};
 pub(crate) use reuse::Reuse;

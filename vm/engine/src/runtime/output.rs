@@ -50,6 +50,16 @@ impl Layer {
     }
 }
 
+/// Provided by the extension that keeps the response's headers.
+pub struct ResponseHooks {
+    /// Output is about to start, and the script has yet to be told.
+    pub complete: fn(&mut Vm),
+    /// The headers are final.
+    pub send: fn(&mut Vm),
+    /// There has been a fatal error before any output.
+    pub fail: fn(&mut Vm),
+}
+
 #[derive(Default)]
 pub struct Output {
     /// The innermost last.
@@ -119,12 +129,16 @@ impl Vm {
     /// Notes that headers can no longer be sent.
     #[cold]
     pub fn start_output(&mut self) {
+        self.provided::<ResponseHooks>().for_each(|hooks| (hooks.complete)(self));
         if let Some(callback) = self.runtime.output.before_first_byte.take().filter(|_| self.unwinding.is_none()) {
             // What it throws stays pending.
             drop(self.call(&callback, &[]));
         }
-        let here = self.location().map(|(file, line)| (file.clone(), line));
-        self.runtime.output.started_at.get_or_insert(here.unwrap_or_default());
+        if self.runtime.output.started_at.is_none() {
+            let here = self.location().map(|(file, line)| (file.clone(), line));
+            self.runtime.output.started_at = Some(here.unwrap_or_default());
+            self.provided::<ResponseHooks>().for_each(|hooks| (hooks.send)(self));
+        }
     }
 
     /// Empties a layer through its handler, and returns what comes out.

@@ -38,10 +38,15 @@ impl Vm {
         self.ini("variables_order").is_some_and(|order| order.iter().any(|byte| byte.to_ascii_uppercase() == letter))
     }
 
+    /// Comes before a request's first script, once the settings are in place.
+    pub fn start_request(&mut self) {
+        self.disable_functions();
+    }
+
     /// Sets up the globals of a script that was started from a command line. `script` is its path, if it has one;
     /// `arguments` begins with its name.
     pub fn start_command(&mut self, script: &Str, arguments: &[Str]) {
-        self.disable_functions();
+        self.start_request();
         let (argv, name) = (arguments.iter().collect::<Array>(), arguments.first().unwrap_or(script));
         self.set_global(&static_str!("argv"), Value::from(&argv));
         self.set_global(&static_str!("argc"), arguments.len().into());
@@ -78,34 +83,29 @@ impl Vm {
 
     /// Runs the request's main script, and deals with whatever it throws.
     pub fn run_main(&mut self, text: &[u8], file: &Str, kind: SourceKind) {
-        if self.run_main_with_neighbours(kind, &|vm| vm.load_text(text, file, kind)).is_err() {
-            self.finish_unwinding();
-        }
+        self.run_to_end(kind, &|vm| vm.load_text(text, file, kind));
     }
 
-    /// As [`run_main`](Self::run_main), for the file at a real path, which is read only if no cache has it. The error
-    /// is the system's reason why it could not be read, and then nothing has run.
-    pub fn run_main_file(&mut self, file: &Str) -> core::result::Result<(), String> {
+    /// As [`run_main`](Self::run_main), for the file at a real path, which is read only if no cache has it. Gives what
+    /// the script returns. The error is the system's reason why it could not be read, and then nothing has run.
+    pub fn run_main_file(&mut self, file: &Str) -> core::result::Result<Value, String> {
         self.runtime.scripts.included.insert(file.clone(), ());
-        match self.cached_script(file) {
-            Some(script) => {
-                if self.run_main_with_neighbours(SourceKind::File, &|vm| vm.announce(script)).is_err() {
-                    self.finish_unwinding();
-                }
-            }
-            None => {
-                let text = self.host.read_file(file)?;
-                self.run_main(&text, file, SourceKind::File);
-            }
+        if let Some(script) = self.cached_script(file) {
+            return Ok(self.run_to_end(SourceKind::File, &|vm| vm.announce(script)));
         }
-        Ok(())
+        let text = self.host.read_file(file)?;
+        Ok(self.run_to_end(SourceKind::File, &|vm| vm.load_text(&text, file, SourceKind::File)))
+    }
+
+    fn run_to_end(&mut self, kind: SourceKind, load: &dyn Fn(&mut Vm) -> Result<&'static Script>) -> Value {
+        self.run_main_with_neighbours(kind, load).inspect_err(|_| _ = self.finish_unwinding()).unwrap_or(Value::NULL)
     }
 
     fn run_main_with_neighbours(
         &mut self,
         kind: SourceKind,
         load: &dyn Fn(&mut Vm) -> Result<&'static Script>,
-    ) -> Result {
+    ) -> Result<Value> {
         if let Some(handler) = self.ini("output_handler").filter(|name| !name.is_empty()) {
             self.call_on_behalf("ob_start", &[handler.into()])?;
         } else if let chunk_size @ 1.. = self.ini_int("output_buffering") {
@@ -121,8 +121,8 @@ impl Vm {
         };
         run_neighbour(self, "auto_prepend_file")?;
         let script = load(self)?;
-        self.run_script(script)?;
-        run_neighbour(self, "auto_append_file").map(drop)
+        let returned = self.run_script(script)?;
+        run_neighbour(self, "auto_append_file").map(|_| returned)
     }
 
     /// Starts unwinding to the host, as `exit` does.

@@ -71,6 +71,7 @@ pub(crate) const CORE_ACCESS: &[(&str, u8)] = &[
     ("zend.multibyte", 2),
 ];
 const CHANGEABLE_BY_SCRIPTS: u8 = 1;
+const CHANGEABLE_BY_SYSTEM: u8 = 4;
 const CHANGEABLE_ANYWHERE: u8 = 7;
 const RECENT: usize = 16;
 const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;
@@ -232,6 +233,11 @@ impl Vm {
         self.runtime.settings.changed.insert(setting.name);
         self.runtime.settings.used.insert(setting.name.as_bytes(), setting);
         true
+    }
+
+    /// Keeps scripts from changing a setting that has just been set.
+    pub fn lock_setting(&mut self, name: &[u8]) {
+        self.runtime.settings.used.get_mut(name).into_iter().for_each(|setting| setting.access = CHANGEABLE_BY_SYSTEM);
     }
 
     /// Applies the settings again, for what they do to the engine, the extensions and the host.

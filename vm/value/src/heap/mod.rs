@@ -45,6 +45,8 @@ pub enum Interrupt {
     /// The JIT has code to install or to drop.
     Jit = 16,
     Signal = 32,
+    /// The host has found that nobody reads the output any more.
+    Disconnected = 64,
 }
 
 bitflags::bitflags! {

@@ -1,6 +1,7 @@
 //! Where a stream's bytes come from and go to.
 
 pub mod file;
+pub mod input;
 pub mod memory;
 pub mod user;
 

@@ -10,8 +10,8 @@ use super::{rawurlencode, split_once, urldecode, urlencode};
 pub const PHP_QUERY_RFC1738: i64 = 1;
 pub const PHP_QUERY_RFC3986: i64 = 2;
 
-/// The keys that a name such as `a[b][]` leads through; `None` appends.
-fn path_of(name: &[u8]) -> Vec<Option<Key>> {
+/// The keys that a name such as `a[b][]` leads through; `None` appends. It stops once it is too deep.
+fn path_of(name: &[u8], deepest: i64) -> Vec<Option<Key>> {
     let plain = |name: &[u8]| {
         let replaced = name.iter().map(|&byte| if b" .[".contains(&byte) { b'_' } else { byte });
         Some(Key::normalized(replaced.collect::<Vec<_>>().into()))
@@ -23,7 +23,9 @@ fn path_of(name: &[u8]) -> Vec<Option<Key>> {
         return Vec::new();
     }
     let mut path = alloc::vec![plain(if rest.is_some_and(|rest| rest.contains(&b']')) { base } else { name })];
-    while let Some((index, Some(after))) = rest.map(|rest| split_once(rest, b']')) {
+    while let Some((index, Some(after))) = rest.map(|rest| split_once(rest, b']'))
+        && path.len() as i64 - 1 <= deepest
+    {
         let appends = index.len() <= 1 && index.iter().copied().all(ops::is_space);
         path.push((!appends).then(|| Key::normalized(index.into())));
         rest = after.strip_prefix(b"[");
@@ -31,14 +33,14 @@ fn path_of(name: &[u8]) -> Vec<Option<Key>> {
     path
 }
 
-fn store(mut array: &mut Array, path: &[Option<Key>], value: Str) -> Option<()> {
+fn store(mut array: &mut Array, path: &[Option<Key>], value: Value) -> Option<()> {
     for (depth, key) in path.iter().enumerate() {
         let slot = match key {
             Some(key) => array.entry(key),
             None => array.try_push(Value::NULL)?,
         };
         if depth + 1 == path.len() {
-            slot.set(value.into());
+            slot.set(value);
             break;
         }
         if slot.tag() != Tag::Array {
@@ -47,6 +49,49 @@ fn store(mut array: &mut Array, path: &[Option<Key>], value: Str) -> Option<()> 
         array = slot.as_array_mut()?;
     }
     Some(())
+}
+
+/// What becomes of a plain name that comes again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    Replace,
+    Ignore,
+}
+
+pub struct TooDeep;
+
+/// Browsers guard cookies whose names start so, and no other name may be turned into such a one.
+fn forges_a_prefix(name: &[u8], base: &Key) -> bool {
+    let Key::Str(base) = base else { return false };
+    [&b"__Host-"[..], b"__Secure-"].iter().any(|prefix| base.starts_with(prefix) && !name.starts_with(prefix))
+}
+
+/// Stores a value under a name such as `a[b][]`. One that nests too deeply takes all of `a` with it.
+pub fn add_variable(
+    variables: &mut Array,
+    name: &[u8],
+    value: Value,
+    deepest: i64,
+    repeats: Repeats,
+) -> core::result::Result<(), TooDeep> {
+    let (plain, nested);
+    let path: &[Option<Key>] = if name.is_empty() || name.iter().any(|byte| matches!(byte, b' ' | b'.' | b'[' | 0)) {
+        nested = path_of(name, deepest);
+        &nested
+    } else {
+        plain = [Some(Key::normalized(name.into()))];
+        &plain
+    };
+    match path {
+        [Some(base), ..] if forges_a_prefix(name, base) => {}
+        [Some(base)] if repeats == Repeats::Ignore && variables.contains(base) => {}
+        [Some(base), inner @ ..] if inner.len() as i64 > deepest => {
+            variables.remove(base);
+            return Err(TooDeep);
+        }
+        path => _ = store(variables, path, value),
+    }
+    Ok(())
 }
 
 /// The variables in a query string, as `$_GET` would hold them.
@@ -63,10 +108,8 @@ pub fn parse_query(vm: &mut Vm, query: &[u8]) -> Array {
             break;
         }
         let (name, value) = split_once(pair, b'=');
-        match &path_of(&urldecode(&name.into()))[..] {
-            [Some(base), inner @ ..] if inner.len() as i64 > deepest => drop(variables.remove(base)),
-            path => drop(store(&mut variables, path, urldecode(&value.unwrap_or_default().into()))),
-        }
+        let value = urldecode(&value.unwrap_or_default().into()).into();
+        _ = add_variable(&mut variables, &urldecode(&name.into()), value, deepest, Repeats::Replace);
     }
     variables
 }
