@@ -8,7 +8,7 @@ pub struct SingleByte {
 }
 
 impl SingleByte {
-    const fn new(name: &'static str, aliases: &'static [&'static str], characters: &str) -> Self {
+    pub(crate) const fn new(name: &'static str, aliases: &'static [&'static str], characters: &str) -> Self {
         let (mut upper_half, mut rest, mut index) = (['\0'; 128], characters.as_bytes(), 0);
         while index < 128 {
             let (code, len) = match *rest {

@@ -1,6 +1,7 @@
 //! The encodings by name.
 
-use crate::multibyte::Multibyte;
+#[cfg(feature = "large-tables")]
+use crate::mapped::catalog;
 use crate::single_byte::{self, SingleByte};
 use crate::units::{Order, Units};
 use crate::utf7::Utf7;
@@ -12,25 +13,23 @@ const fn named(name: &'static str, aliases: Names, form: Form) -> Encoding {
     Encoding { name, aliases, mime_name: Some(name), form }
 }
 
-const fn single(table: &'static SingleByte) -> Encoding {
+pub(crate) const fn single(table: &'static SingleByte) -> Encoding {
     named(table.name, table.aliases, Form::SingleByte(table))
 }
 
+/// UTF-32 checks its units, and UCS-2 and UCS-4 do not.
 const fn fixed(name: &'static str, aliases: Names, size: usize, order: Order) -> Encoding {
-    named(name, aliases, Form::Units(Units { size, order, has_pairs: false }))
+    named(name, aliases, Form::Units(Units { size, order, has_pairs: false, is_checked: name.as_bytes()[1] == b'T' }))
 }
 
 const fn utf16(name: &'static str, aliases: Names, order: Order) -> Encoding {
-    named(name, aliases, Form::Units(Units { size: 2, order, has_pairs: true }))
-}
-
-const fn asian(name: &'static str, aliases: Names, mime_name: &'static str, form: Multibyte) -> Encoding {
-    Encoding { name, aliases, mime_name: Some(mime_name), form: Form::Multibyte(form) }
+    named(name, aliases, Form::Units(Units { size: 2, order, has_pairs: true, is_checked: true }))
 }
 
 pub static UTF_8: Encoding = named("UTF-8", &["utf8"], Form::Utf8);
 pub static ASCII: Encoding = Encoding { mime_name: Some("US-ASCII"), ..single(&single_byte::ASCII) };
 
+#[rustfmt::skip]
 static ALL: &[&Encoding] = &[
     &named("7bit", &[], Form::SingleByte(&single_byte::ASCII)),
     &named("8bit", &["binary"], Form::SingleByte(&single_byte::ISO_8859_1)),
@@ -50,21 +49,27 @@ static ALL: &[&Encoding] = &[
     &named("UTF-7", &["utf7"], Form::Utf7(Utf7::Standard)),
     &Encoding { mime_name: None, ..named("UTF7-IMAP", &["mUTF-7"], Form::Utf7(Utf7::Imap)) },
     &ASCII,
-    &asian("EUC-JP", &["EUC", "EUC_JP", "eucJP", "x-euc-jp"], "EUC-JP", Multibyte::EucJp),
-    &asian("SJIS", &["x-sjis", "SHIFT-JIS"], "Shift_JIS", Multibyte::ShiftJis),
-    &asian("eucJP-win", &["eucJP-open", "eucJP-ms"], "EUC-JP", Multibyte::EucJp),
-    &asian("CP932", &["MS932", "Windows-31J", "MS_Kanji"], "Shift_JIS", Multibyte::ShiftJis),
-    &asian("SJIS-win", &["SJIS-ms", "SJIS-open"], "Shift_JIS", Multibyte::ShiftJis),
-    &asian("CP51932", &["cp51932"], "CP51932", Multibyte::EucJp),
-    &asian("JIS", &[], "ISO-2022-JP", Multibyte::Iso2022Jp),
-    &asian("ISO-2022-JP", &[], "ISO-2022-JP", Multibyte::Iso2022Jp),
-    &asian("GB18030", &["gb-18030", "gb-18030-2000"], "GB18030", Multibyte::Gb18030),
-    &asian("EUC-CN", &["CN-GB", "EUC_CN", "eucCN", "x-euc-cn", "gb2312"], "CN-GB", Multibyte::Gbk),
-    &asian("CP936", &["CP-936", "GBK"], "CP936", Multibyte::Gbk),
-    &asian("BIG-5", &["CN-BIG5", "BIG-FIVE", "BIGFIVE"], "BIG5", Multibyte::Big5),
-    &asian("CP950", &[], "BIG5", Multibyte::Big5),
-    &asian("EUC-KR", &["EUC_KR", "eucKR", "x-euc-kr"], "EUC-KR", Multibyte::EucKr),
-    &asian("UHC", &["CP949"], "UHC", Multibyte::EucKr),
+    #[cfg(feature = "large-tables")] &catalog::EUC_JP,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS,
+    #[cfg(feature = "large-tables")] &catalog::EUCJP_WIN,
+    #[cfg(feature = "large-tables")] &catalog::EUC_JP_2004,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_MOBILE_DOCOMO,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_MOBILE_KDDI,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_MOBILE_SOFTBANK,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_MAC,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_2004,
+    #[cfg(feature = "large-tables")] &catalog::UTF_8_MOBILE_DOCOMO,
+    #[cfg(feature = "large-tables")] &catalog::UTF_8_MOBILE_KDDI_A,
+    #[cfg(feature = "large-tables")] &catalog::UTF_8_MOBILE_KDDI_B,
+    #[cfg(feature = "large-tables")] &catalog::UTF_8_MOBILE_SOFTBANK,
+    #[cfg(feature = "large-tables")] &catalog::CP932,
+    #[cfg(feature = "large-tables")] &catalog::SHIFT_JIS_WIN,
+    #[cfg(feature = "large-tables")] &catalog::CP51932,
+    #[cfg(feature = "large-tables")] &catalog::JIS,
+    #[cfg(feature = "large-tables")] &catalog::ISO_2022_JP,
+    #[cfg(feature = "large-tables")] &catalog::ISO_2022_JP_MS,
+    #[cfg(feature = "large-tables")] &catalog::GB18030,
+    #[cfg(feature = "large-tables")] &catalog::GB18030_2022,
     &single(&single_byte::WINDOWS_1252),
     &single(&single_byte::WINDOWS_1254),
     &single(&single_byte::ISO_8859_1),
@@ -81,11 +86,26 @@ static ALL: &[&Encoding] = &[
     &single(&single_byte::ISO_8859_14),
     &single(&single_byte::ISO_8859_15),
     &single(&single_byte::ISO_8859_16),
+    #[cfg(feature = "large-tables")] &catalog::EUC_CN,
+    #[cfg(feature = "large-tables")] &catalog::CP936,
+    #[cfg(feature = "large-tables")] &catalog::HZ,
+    #[cfg(feature = "large-tables")] &catalog::EUC_TW,
+    #[cfg(feature = "large-tables")] &catalog::BIG_5,
+    #[cfg(feature = "large-tables")] &catalog::CP950,
+    #[cfg(feature = "large-tables")] &catalog::EUC_KR,
+    #[cfg(feature = "large-tables")] &catalog::UHC,
+    #[cfg(feature = "large-tables")] &catalog::ISO_2022_KR,
     &single(&single_byte::WINDOWS_1251),
     &single(&single_byte::CP866),
     &single(&single_byte::KOI8_R),
     &single(&single_byte::KOI8_U),
+    #[cfg(feature = "large-tables")] &catalog::ARMSCII_8,
     &single(&single_byte::CP850),
+    #[cfg(feature = "large-tables")] &catalog::ISO_2022_JP_2004,
+    #[cfg(feature = "large-tables")] &catalog::ISO_2022_JP_MOBILE_KDDI,
+    #[cfg(feature = "large-tables")] &catalog::CP50220,
+    #[cfg(feature = "large-tables")] &catalog::CP50221,
+    #[cfg(feature = "large-tables")] &catalog::CP50222,
 ];
 
 impl Encoding {

@@ -17,6 +17,8 @@ pub struct Units {
     pub size: usize,
     pub order: Order,
     pub has_pairs: bool,
+    /// UCS-2 and UCS-4 take any number for a character.
+    pub is_checked: bool,
 }
 
 const MARK: u32 = 0xFEFF;
@@ -24,6 +26,17 @@ const MARK: u32 = 0xFEFF;
 fn read(unit: &[u8], order: Order) -> u32 {
     let shift_in = |code: u32, &byte: &u8| code << 8 | u32::from(byte);
     if order == Order::Little { unit.iter().rfold(0, shift_in) } else { unit.iter().fold(0, shift_in) }
+}
+
+/// A surrogate passes as it is.
+pub fn utf16(codes: &[u32]) -> impl Iterator<Item = u16> {
+    codes
+        .iter()
+        .flat_map(|&code| match code.checked_sub(0x1_0000) {
+            Some(bits) => [Some(0xD800 | (bits >> 10) as u16), Some(0xDC00 | (bits & 0x3FF) as u16)],
+            None => [Some(code as u16), None],
+        })
+        .flatten()
 }
 
 impl Units {
@@ -36,23 +49,35 @@ impl Units {
         if self.has_pairs {
             char::decode_utf16(codes.map(|code| code as u16)).for_each(|character| pivot::push(text, character.ok()));
         } else {
-            codes.for_each(|code| pivot::push(text, char::from_u32(code)));
+            codes.for_each(|code| {
+                pivot::push_code(text, Some(code).filter(|_| !self.is_checked || char::from_u32(code).is_some()))
+            });
         }
         if !bytes.len().is_multiple_of(self.size) {
             pivot::push(text, None);
         }
     }
 
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(text.len() * self.size);
+    pub fn has(self, code: u32) -> bool {
+        code < if self.is_checked {
+            0x11_0000
+        } else if self.size == 2 {
+            0x1_0000
+        } else {
+            u32::MAX
+        }
+    }
+
+    pub fn encode(self, codes: &[u32]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(codes.len() * self.size);
         let mut write = |code: u32| match self.order {
             Order::Little => bytes.extend_from_slice(&code.to_le_bytes()[..self.size]),
             _ => bytes.extend_from_slice(&code.to_be_bytes()[4 - self.size..]),
         };
         if self.size == 2 {
-            text.encode_utf16().for_each(|unit| write(unit.into()))
+            utf16(codes).for_each(|unit| write(unit.into()))
         } else {
-            text.chars().for_each(|it| write(it.into()))
+            codes.iter().copied().for_each(write)
         }
         bytes
     }

@@ -119,7 +119,9 @@ pub fn is_email(filter: &Filter, text: &[u8]) -> bool {
     let skip = |text| skip_word(text, filter.has(FILTER_FLAG_EMAIL_UNICODE));
     let is_local = std::iter::successors(skip(local), |rest| skip(rest.strip_prefix('.')?)).any(str::is_empty);
     let is_domain = match bracketed(domain.as_bytes()) {
-        Some([b'I', b'P', b'v', b'6', b':', address @ ..]) => parsed::<Ipv6Addr>(address).is_some(),
+        Some([b'I' | b'i', b'P' | b'p', b'V' | b'v', b'6', b':', address @ ..]) => {
+            parsed::<Ipv6Addr>(address).is_some()
+        }
         Some(address) => parsed::<std::net::Ipv4Addr>(address).is_some(),
         None => {
             let has_top_level = domain

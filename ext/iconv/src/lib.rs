@@ -5,12 +5,16 @@
 
 extern crate alloc;
 
+mod convert;
 mod mime;
+#[cfg(not(target_os = "none"))]
+pub mod streaming;
+mod unfold;
 
 use alloc::borrow::Cow;
-use alloc::string::String;
 
-use phpr_charsets::{Encoding, MALFORMED, UTF_8, pivot};
+use convert::Conversion;
+use phpr_charsets::{Encoding, UTF_8, pivot};
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::Stage;
 use phpr_ext_strings::bytes;
@@ -26,8 +30,12 @@ pub static EXTENSION: Extension = Extension {
         iconv_strrpos,
         iconv_get_encoding,
         iconv_set_encoding,
-mime::{iconv_mime_encode, iconv_mime_decode, iconv_mime_decode_headers}],
-    constants: constants![ICONV_IMPL = "phpr", ICONV_VERSION = env!("CARGO_PKG_VERSION"), mime::{ICONV_MIME_DECODE_STRICT, ICONV_MIME_DECODE_CONTINUE_ON_ERROR}],
+        mime::{iconv_mime_encode, iconv_mime_decode, iconv_mime_decode_headers},
+    ],
+    constants: constants![
+        ICONV_IMPL = "phpr", ICONV_VERSION = env!("CARGO_PKG_VERSION"),
+        unfold::{ICONV_MIME_DECODE_STRICT, ICONV_MIME_DECODE_CONTINUE_ON_ERROR},
+    ],
     ini: &[
         ("iconv.input_encoding", Some("")),
         ("iconv.output_encoding", Some("")),
@@ -43,7 +51,6 @@ mime::{iconv_mime_encode, iconv_mime_decode, iconv_mime_decode_headers}],
 
 const KINDS: [&str; 3] = ["input_encoding", "output_encoding", "internal_encoding"];
 const MAX_NAME: usize = 64;
-const ILLEGAL: &str = "Detected an illegal character in input string";
 
 fn accepts(vm: &mut Vm, kind: &str, name: &[u8]) -> bool {
     vm.function_deprecated(format_args!("Use of iconv.{kind} is deprecated"));
@@ -55,12 +62,6 @@ fn configured(vm: &mut Vm, kind: &str) -> Str {
     names.into_iter().find_map(|name| vm.ini(name).filter(|value| !value.is_empty())).unwrap_or(UTF_8.name.into())
 }
 
-/// A name may go on with `//TRANSLIT` or `//IGNORE`.
-fn named(name: &[u8]) -> Option<&'static Encoding> {
-    let name = name.split(|&byte| byte == b'/').next().unwrap_or_default();
-    if name.is_empty() { Some(&UTF_8) } else { Encoding::named(name) }
-}
-
 fn is_too_long(vm: &mut Vm, name: &[u8]) -> bool {
     if name.len() >= MAX_NAME {
         vm.function_warning(format_args!(
@@ -70,59 +71,38 @@ fn is_too_long(vm: &mut Vm, name: &[u8]) -> bool {
     name.len() >= MAX_NAME
 }
 
-fn conversion(vm: &mut Vm, from: &Str, to: &Str) -> Option<(&'static Encoding, &'static Encoding)> {
-    if is_too_long(vm, from) || is_too_long(vm, to) {
-        return None;
-    }
-    let pair = named(from).zip(named(to));
-    if pair.is_none() {
+fn conversion(vm: &mut Vm, from: &Str, to: &Str) -> Option<Conversion> {
+    let conversion = Conversion::new(from, to);
+    if conversion.is_none() {
         vm.function_warning(format_args!("Wrong encoding, conversion from \"{from}\" to \"{to}\" is not allowed"));
     }
-    pair
+    conversion
+}
+
+/// The name that was given, or that of the internal encoding. `None`, after a warning, if it is too long.
+fn given_or_internal(vm: &mut Vm, name: Option<&Str>) -> Option<Str> {
+    match name {
+        Some(name) => (!is_too_long(vm, name)).then(|| name.clone()),
+        None => Some(configured(vm, "internal_encoding")),
+    }
 }
 
 fn source(vm: &mut Vm, name: Option<&Str>) -> Option<&'static Encoding> {
-    let name = name.cloned().unwrap_or_else(|| configured(vm, "internal_encoding"));
-    conversion(vm, &name, &static_str!("UCS-4LE")).map(|(from, _)| from)
+    let name = given_or_internal(vm, name)?;
+    conversion(vm, &name, &static_str!("UCS-4LE")).map(|conversion| conversion.from)
 }
 
 /// Valid UTF-8; or `None`, after a notice.
 fn decoded<'a>(vm: &mut Vm, encoding: &Encoding, string: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-    let text = encoding.decode(string);
-    let Some(first) = text.iter().position(|&byte| byte == MALFORMED) else { return Some(text) };
-    let is_cut_short = match core::str::from_utf8(string) {
-        Err(error) if encoding.is_utf8() => error.error_len().is_none(),
-        _ => first + 1 == text.len() && encoding.fixed_width() != Some(1),
-    };
-    vm.function_notice(if is_cut_short {
-        "Detected an incomplete multibyte character in input string"
-    } else {
-        ILLEGAL
-    });
-    None
+    convert::decoded(encoding, string).map_err(|fault| fault.report(vm)).ok()
 }
 
 #[php_function]
 fn iconv(vm: &mut Vm, from_encoding: &Str, to_encoding: &Str, string: &[u8]) -> OrFalse<Str> {
-    let (from, to) = conversion(vm, from_encoding, to_encoding)?;
-    let [ignores, transliterates] =
-        ["//IGNORE", "//TRANSLIT"].map(|flag| bytes::find_ignoring_case(to_encoding, flag.as_bytes()).is_some());
-    let text = if ignores { from.decode(string) } else { decoded(vm, from, string)? };
-    let mut fitting = String::with_capacity(text.len());
-    for character in pivot::characters(&text).flatten() {
-        if to.has(character) {
-            fitting.push(character);
-        } else if transliterates {
-            // As the C library does, only Latin letters and symbols are spelled out.
-            let is_covered =
-                matches!(character, '\0'..='\u{2FF}' | '\u{1E00}'..='\u{1EFF}' | '\u{2000}'..='\u{22FF}' | 'ﬀ'..='ﬆ');
-            fitting.push_str(deunicode::deunicode_char(character).filter(|_| is_covered).unwrap_or("?"));
-        } else if !ignores {
-            vm.function_notice(ILLEGAL);
-            return None;
-        }
+    if is_too_long(vm, from_encoding) || is_too_long(vm, to_encoding) {
+        return None;
     }
-    Some(Str::new(&to.encode(&fitting)))
+    conversion(vm, from_encoding, to_encoding)?.run(string).map(Str::from).map_err(|fault| fault.report(vm)).ok()
 }
 
 #[php_function]

@@ -1,17 +1,39 @@
 //! Mail headers.
 
-use phpr_charsets::{ASCII, Encoding};
+use phpr_charsets::pivot;
 use phpr_engine::prelude::*;
-use phpr_ext_strings::mime::{FoldAfterWord, Piece, Scheme, is_unreserved, longest_word, pieces};
+use phpr_ext_strings::mime::{Scheme, is_unreserved};
 
-use crate::{ILLEGAL, configured, conversion, decoded, is_too_long, named};
+use crate::convert::Conversion;
+use crate::unfold::{Failure, Reader};
+use crate::{conversion, decoded, given_or_internal};
 
-pub const ICONV_MIME_DECODE_STRICT: i64 = 1;
-pub const ICONV_MIME_DECODE_CONTINUE_ON_ERROR: i64 = 2;
+/// The longest start of `text` that takes no more than `room` bytes before any escape back to ASCII: those bytes, that
+/// escape included, and how much of the text they are.
+fn longest_within(conversion: Conversion, text: &[u8], room: usize) -> (Str, usize) {
+    let fitting = |end: usize| {
+        let bytes = conversion.encode(&text[..end]).ok()?;
+        let open = bytes.strip_suffix(b"\x1B(B").filter(|_| conversion.to.has_shifts()).unwrap_or(&bytes);
+        (open.len() <= room).then(|| (Str::new(&bytes), end))
+    };
+    pivot::boundaries(text).map_while(fitting).last().unwrap_or_default()
+}
 
-fn converted(text: &[u8], to: &Encoding) -> Option<Str> {
-    let text = core::str::from_utf8(text).ok().filter(|text| text.chars().all(|character| to.has(character)))?;
-    Some(Str::new(&to.encode(text)))
+/// What goes in an encoded word that has `room` for its text and its end.
+fn next_word(conversion: Conversion, scheme: Scheme, text: &[u8], room: usize) -> (Str, usize) {
+    let room = room.saturating_sub("?=".len());
+    if scheme == Scheme::Base64 {
+        // PHP keeps four bytes for an escape back to ASCII, whatever the encoding.
+        return longest_within(conversion, text, (room / 4 * 3).saturating_sub(4));
+    }
+    let mut allowance = room + 2;
+    loop {
+        let (bytes, len) = longest_within(conversion, text, allowance);
+        match bytes.iter().map(|byte| if is_unreserved(byte) { 1 } else { 3 }).sum::<usize>().saturating_sub(room) {
+            0 => return (bytes, len),
+            excess => allowance = allowance.saturating_sub(excess.div_ceil(3)),
+        }
+    }
 }
 
 #[php_function]
@@ -24,86 +46,60 @@ fn iconv_mime_encode(
     let option = |name| {
         options.get_named(name).and_then(|value| value.target().as_str()).filter(|text| !text.is_empty()).cloned()
     };
-    let [input, output] = ["input-charset", "output-charset"]
-        .map(|name| option(name).unwrap_or_else(|| configured(vm, "internal_encoding")));
+    let (input, output) = (
+        given_or_internal(vm, option("input-charset").as_ref())?,
+        given_or_internal(vm, option("output-charset").as_ref())?,
+    );
     let scheme = option("scheme").and_then(|name| Scheme::named(&name)).unwrap_or(Scheme::Base64);
-    let line = options.get_named("line-length").map_or(76, |length| vm.to_int(length) as usize);
-    let line_break = option("line-break-chars").unwrap_or(static_str!("\r\n"));
-    let (from, to) = conversion(vm, &input, &output)?;
-    let text = decoded(vm, from, field_value)?;
-    if converted(&text, to).is_none() {
-        vm.function_notice(ILLEGAL);
-        return None;
-    }
-    let (mut header, mut rest) = (StrBuf::new(), &text[..]);
-    header.append(if field_name.is_ascii() { field_name } else { b"" });
-    header.append(": ");
-    let (mut column, word) = (header.len(), |bytes: &Str| scheme.word(&output, bytes, is_unreserved));
-    // PHP leaves room in a base64 word for an escape back to ASCII, whatever the encoding.
-    let spare = &[0; 4][..if scheme == Scheme::Base64 && !to.has_shifts() { 4 } else { 0 }];
-    loop {
-        let fitting = |part: &[u8]| {
-            let bytes = converted(part, to)?;
-            (column + word(&Str::concat(&[&bytes, spare])).len() <= line).then(|| word(&bytes))
-        };
-        match longest_word(rest, fitting).or(rest.is_empty().then(|| (word(&Str::empty()), rest))) {
-            _ if field_name.len() + 2 >= line => break,
-            Some((word, [])) => return Some(Str::concat(&[&header, &word])),
-            Some((word, after)) => {
-                header.append(word);
-                rest = after;
+    let line = options.get_named("line-length").map_or(76, |length| vm.to_int(length) as u32 as usize);
+    let line_break =
+        options.get_named("line-break-chars").map_or(Ok(static_str!("\r\n")), |text| vm.to_str(text)).ok()?;
+    if field_name.len() + 2 < line && output.len() + 12 < line {
+        let conversion = conversion(vm, &input, &output)?;
+        let text = decoded(vm, conversion.from, field_value)?;
+        conversion.encode(&text).map_err(|fault| fault.report(vm)).ok()?;
+        let (mut header, mut rest, opening) = (StrBuf::new(), &text[..], output.len() + "=??B?".len());
+        header.append(if field_name.is_ascii() { field_name } else { b"" });
+        header.append(": ");
+        let shortest = opening + "?=".len() + if scheme == Scheme::Base64 { 4 } else { 3 };
+        let mut room = line - header.len();
+        loop {
+            if room < shortest + line_break.len() + 1 {
+                header.append(&line_break);
+                header.push(b' ');
+                room = line - 1;
             }
-            None if column == 1 => break,
-            None => {}
+            let (bytes, len) = next_word(conversion, scheme, rest, room.saturating_sub(opening));
+            let word = scheme.word(&output, &bytes, is_unreserved);
+            header.append(&word);
+            match len {
+                _ if len == rest.len() => return Some(header.finish()),
+                0 if scheme == Scheme::Base64 || room == line - 1 => break,
+                _ => (room, rest) = (room.saturating_sub(word.len()), &rest[len..]),
+            }
         }
-        header.append(&line_break);
-        header.push(b' ');
-        column = 1;
     }
     vm.function_warning("Buffer length exceeded");
     None
 }
 
-fn decode(vm: &mut Vm, header: &[u8], mode: i64, encoding: Option<&Str>) -> Option<Str> {
-    let name = encoding.cloned().unwrap_or_else(|| configured(vm, "internal_encoding"));
-    if is_too_long(vm, &name) {
-        return None;
-    }
-    let (goes_on, mut result) = (mode & ICONV_MIME_DECODE_CONTINUE_ON_ERROR != 0, StrBuf::new());
-    for piece in pieces(header, FoldAfterWord::Nothing) {
-        let (from, bytes, source) = match &piece {
-            Piece::Plain(plain) => (Some(&ASCII), plain, &plain[..]),
-            Piece::Word { charset, text, source } => (named(charset), text, *source),
-        };
-        match from.zip(named(&name)).map(|(from, to)| converted(&from.decode(bytes), to)) {
-            Some(Some(text)) => result.append(text),
-            _ if goes_on => source.iter().filter(|byte| byte.is_ascii()).for_each(|&byte| result.push(byte)),
-            Some(None) => {
-                vm.function_notice(ILLEGAL);
-                return None;
-            }
-            None => {
-                vm.function_warning(format_args!(
-                    "Wrong encoding, conversion from \"???\" to \"{name}\" is not allowed"
-                ));
-                return None;
-            }
+/// `None` after a diagnostic.
+fn next_header(vm: &mut Vm, reader: &mut Reader) -> Option<Str> {
+    let target = Str::new(reader.target);
+    let report = |failure| match failure {
+        Failure::Malformed => vm.function_warning("Malformed string"),
+        Failure::UnknownCharset => {
+            vm.function_warning(format_args!("Wrong encoding, conversion from \"???\" to \"{target}\" is not allowed"))
         }
-    }
-    Some(result.finish())
-}
-
-/// The headers before the first empty line, each with its continuation lines.
-fn fields(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    core::iter::from_fn(move || {
-        let end = text.windows(2).position(|pair| pair[0] == b'\n' && !b" \t".contains(&pair[1]));
-        text.split_off(..end.map_or(text.len(), |end| end + 1)).filter(|field| !field.trim_ascii().is_empty())
-    })
+        Failure::Conversion(fault) => fault.report(vm),
+    };
+    reader.header().map_err(report).ok()
 }
 
 #[php_function]
 fn iconv_mime_decode(vm: &mut Vm, string: &[u8], #[default(0)] mode: i64, encoding: Option<&Str>) -> OrFalse<Str> {
-    decode(vm, fields(string).next().unwrap_or_default(), mode, encoding)
+    let target = given_or_internal(vm, encoding)?;
+    next_header(vm, &mut Reader { rest: string, target: &target, mode })
 }
 
 #[php_function]
@@ -113,9 +109,13 @@ fn iconv_mime_decode_headers(
     #[default(0)] mode: i64,
     encoding: Option<&Str>,
 ) -> OrFalse<Array> {
-    let mut result = Array::new();
-    for field in fields(headers) {
-        let field = decode(vm, field, mode, encoding)?;
+    let target = given_or_internal(vm, encoding)?;
+    let (mut reader, mut result) = (Reader { rest: headers, target: &target, mode }, Array::new());
+    while !reader.rest.is_empty() {
+        let field = next_header(vm, &mut reader)?;
+        if field.is_empty() {
+            break;
+        }
         let Some(colon) = field.iter().position(|&byte| byte == b':') else { continue };
         let (slot, value) =
             (result.entry(&Key::normalized(field.slice(0..colon))), field[colon + 1..].trim_ascii_start());

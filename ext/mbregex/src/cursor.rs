@@ -3,16 +3,15 @@
 use std::rc::Rc;
 
 use phpr_engine::prelude::*;
-use phpr_ext_pcre::engine::Regex;
 
-use crate::matching::{find, groups, restored};
-use crate::pattern::{Options, as_utf8, compiled, encoding};
+use crate::found::find;
+use crate::onig::{Regex, Text};
+use crate::pattern::{Encoding, Options, compiled};
 
 #[derive(Default)]
 struct Cursor {
     regex: Option<Rc<Regex>>,
-    /// Like the position, in the script's encoding.
-    subject: Option<Str>,
+    subject: Option<Rc<Text>>,
     position: usize,
     groups: Option<Array>,
 }
@@ -34,9 +33,9 @@ fn mb_ereg_search_init(vm: &mut Vm, string: &Str, pattern: Option<&[u8]>, option
     if !choose_pattern(vm, pattern, options)? {
         return Ok(false);
     }
-    let is_valid = encoding(vm).is_valid(string);
+    let is_valid = Encoding::current(vm).checker.is_valid(string);
     let cursor = vm.state::<Cursor>();
-    (cursor.subject, cursor.groups) = (Some(string.clone()), None);
+    (cursor.subject, cursor.groups) = (Text::new(string).map(Rc::new), None);
     cursor.position = if is_valid { 0 } else { string.len() };
     Ok(is_valid)
 }
@@ -49,18 +48,19 @@ fn mb_ereg_search_pos(vm: &mut Vm, pattern: Option<&[u8]>, options: Option<&[u8]
         return Ok(None);
     }
     let Cursor { regex, subject, position, .. } = vm.state::<Cursor>();
-    let (regex, original, position) = (regex.clone(), subject.clone(), *position);
+    let (regex, subject, position) = (regex.clone(), subject.clone(), *position);
     let regex = regex.ok_or_else(|| vm.error("No pattern was provided"))?;
-    let original = original.ok_or_else(|| vm.error("No string was provided"))?;
-    let found = as_utf8(vm, &original).and_then(|subject| {
-        let start = encoding(vm).decode(original.get(..position)?).len();
-        let search = find(vm, &regex, &subject, start)?;
-        let [start, end] = [search.whole().start, search.whole().end].map(|end| restored(vm, &subject[..end]).len());
-        Some((start..end, groups(vm, &search, |_| true, Value::FALSE)))
-    });
+    let subject = subject.ok_or_else(|| vm.error("No string was provided"))?;
+    let found = match find(vm, &regex, &subject, position) {
+        Ok(found) => found.map(|found| (found.whole(), found.to_array(|text| text.map_or(Value::FALSE, Value::from)))),
+        Err(complaint) => {
+            vm.function_warning(format_args!("mbregex search failure in mbregex_search(): {complaint}"));
+            return Ok(None);
+        }
+    };
     let (place, groups) = found.unzip();
     let cursor = vm.state::<Cursor>();
-    (cursor.position, cursor.groups) = (place.as_ref().map_or(original.len(), |place| place.end), groups);
+    (cursor.position, cursor.groups) = (place.as_ref().map_or(subject.bytes().len(), |place| place.end), groups);
     Ok(place.map(|place| Array::from_iter([place.start, place.len()])))
 }
 
@@ -86,7 +86,7 @@ fn mb_ereg_search_getpos(vm: &mut Vm) -> usize {
 
 #[php_function]
 fn mb_ereg_search_setpos(vm: &mut Vm, offset: i64) -> Result<bool> {
-    let len = vm.state::<Cursor>().subject.as_ref().map(|subject| subject.len() as i64);
+    let len = vm.state::<Cursor>().subject.as_ref().map(|subject| subject.bytes().len() as i64);
     let position = if offset < 0 { offset + len.unwrap_or(0) } else { offset };
     let position = usize::try_from(position).ok().filter(|_| len.is_none_or(|len| position <= len));
     vm.state::<Cursor>().position = position.ok_or_else(|| vm.argument_error(1, "is out of range"))?;

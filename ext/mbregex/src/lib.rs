@@ -1,9 +1,12 @@
-//! mbstring's regular expressions. PHP runs them on Oniguruma; here they run on PCRE2, whose syntax is nearly the same.
+//! mbstring's regular expressions, on Oniguruma.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cursor;
+mod found;
 mod matching;
+#[allow(unsafe_code)]
+mod onig;
 mod pattern;
 
 use phpr_engine::prelude::*;
@@ -16,5 +19,7 @@ pub static EXTENSION: Extension = Extension {
         matching::{mb_ereg, mb_eregi, mb_ereg_match, mb_split, mb_ereg_replace, mb_eregi_replace, mb_ereg_replace_callback},
         pattern::{mb_regex_encoding, mb_regex_set_options},
     ],
+    constants: constants![MB_ONIGURUMA_VERSION = computed(|_| onig::version().into())],
+    ini: &[("mbstring.regex_stack_limit", Some("100000")), ("mbstring.regex_retry_limit", Some("1000000"))],
     ..Extension::EMPTY
 };

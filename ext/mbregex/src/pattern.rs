@@ -1,119 +1,139 @@
-//! From Oniguruma's patterns and options to PCRE2's.
+//! The request's options and encoding for patterns, and the patterns that it has compiled.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use phpr_charsets::Encoding;
+use onig_sys::{
+    ONIG_OPTION_EXTEND, ONIG_OPTION_FIND_LONGEST, ONIG_OPTION_FIND_NOT_EMPTY, ONIG_OPTION_IGNORECASE,
+    ONIG_OPTION_MULTILINE, ONIG_OPTION_SINGLELINE,
+};
+use phpr_charsets::UTF_8;
 use phpr_engine::prelude::*;
-use phpr_ext_mbstring::settings::{EncodingRef, internal};
-use phpr_ext_pcre::engine::Regex;
+use phpr_ext_mbstring::settings::{EncodingRef, configured_internal, named};
 
-#[derive(Clone, Copy, Default)]
+use crate::onig::{Charset, Limits, Regex, Syntax, Text};
+
+const MOST_CACHED: usize = 4096;
+const BOTH_LINE_MODES: u32 = ONIG_OPTION_MULTILINE | ONIG_OPTION_SINGLELINE;
+/// In the order in which they are reported.
+const LETTERS: [(u8, u32); 7] = [
+    (b'i', ONIG_OPTION_IGNORECASE),
+    (b'x', ONIG_OPTION_EXTEND),
+    (b'p', BOTH_LINE_MODES),
+    (b'm', ONIG_OPTION_MULTILINE),
+    (b's', ONIG_OPTION_SINGLELINE),
+    (b'l', ONIG_OPTION_FIND_LONGEST),
+    (b'n', ONIG_OPTION_FIND_NOT_EMPTY),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Options {
-    pub ignores_case: bool,
-    is_extended: bool,
-    dot_takes_newline: bool,
-    anchors_take_whole: bool,
-    refuses_empty: bool,
+    bits: u32,
+    syntax: u8,
 }
 
 impl Options {
     /// The given letters, or the request's default.
     pub fn parse(vm: &mut Vm, letters: Option<&[u8]>) -> Result<Self> {
         let Some(letters) = letters else {
-            let usual = Self { dot_takes_newline: true, anchors_take_whole: true, ..Self::default() };
-            return Ok(vm.state::<Defaults>().options.unwrap_or(usual));
+            return Ok(vm.state::<Patterns>().options.unwrap_or(Self { bits: BOTH_LINE_MODES, syntax: b'r' }));
         };
-        // Of Oniguruma's syntaxes, only Ruby's and Perl's are near enough to PCRE2's.
-        if let Some(&other) = letters.iter().find(|letter| !b"ixmspnrz".contains(letter)) {
-            return Err(vm.value_error(format_args!("Option \"{}\" is not supported", Str::byte(other))));
-        }
-        let has = |any: &[u8]| letters.iter().any(|letter| any.contains(letter));
-        Ok(Self {
-            ignores_case: has(b"i"),
-            is_extended: has(b"x"),
-            dot_takes_newline: has(b"mp"),
-            anchors_take_whole: has(b"sp"),
-            refuses_empty: has(b"n"),
+        letters.iter().try_fold(Self { bits: 0, syntax: b'r' }, |options, &letter| {
+            match LETTERS.into_iter().find(|&(known, _)| known == letter) {
+                Some((_, bits)) => Ok(Self { bits: options.bits | bits, ..options }),
+                None if Syntax::of_letter(letter).is_some() => Ok(Self { syntax: letter, ..options }),
+                None => Err(vm.value_error(format_args!("Option \"{}\" is not supported", Str::byte(letter)))),
+            }
         })
+    }
+
+    pub fn ignoring_case(self) -> Self {
+        Self { bits: self.bits | ONIG_OPTION_IGNORECASE, ..self }
+    }
+
+    fn letters(mut self) -> Vec<u8> {
+        let syntax = self.syntax;
+        let mut take = |bits: u32| {
+            let has_all = self.bits & bits == bits;
+            self.bits &= if has_all { !bits } else { !0 };
+            has_all
+        };
+        LETTERS.into_iter().filter(|&(_, bits)| take(bits)).map(|(letter, _)| letter).chain([syntax]).collect()
     }
 }
 
-fn letters(choices: &[(bool, &str)]) -> String {
-    choices.iter().filter(|(is_on, _)| *is_on).map(|(_, letters)| *letters).collect()
+/// One encoding, as each library knows it.
+#[derive(Clone, Copy)]
+pub struct Encoding {
+    name: &'static str,
+    charset: Charset,
+    pub checker: EncodingRef,
+}
+
+impl Encoding {
+    fn named(name: &[u8]) -> Option<Self> {
+        let (names, charset) =
+            Charset::all().find(|(names, _)| names.split(' ').any(|it| it.as_bytes().eq_ignore_ascii_case(name)))?;
+        Some(Self { name: names.split(' ').next()?, charset, checker: named(name)? })
+    }
+
+    pub fn current(vm: &mut Vm) -> Self {
+        let chosen = vm.state::<Patterns>().encoding.or_else(|| Self::named(&configured_internal(vm)));
+        chosen.unwrap_or(Self { name: UTF_8.name, charset: Charset::utf8(), checker: &UTF_8 })
+    }
 }
 
 #[derive(Default)]
-struct Defaults {
+struct Patterns {
     options: Option<Options>,
-    encoding: Option<EncodingRef>,
+    encoding: Option<Encoding>,
+    compiled: HashMap<(Vec<u8>, Options, Charset), Rc<Regex>>,
 }
 
-pub fn encoding(vm: &mut Vm) -> EncodingRef {
-    let chosen = vm.state::<Defaults>().encoding;
-    chosen.unwrap_or_else(|| internal(vm))
-}
-
-/// The string as UTF-8, if it is valid in the encoding for patterns.
-pub fn as_utf8(vm: &mut Vm, string: &[u8]) -> Option<Str> {
-    Some(Str::new(&encoding(vm).decode(string))).filter(|text| !text.contains(&phpr_charsets::MALFORMED))
+/// `None` if the string is not valid in the encoding for patterns.
+pub fn checked(vm: &mut Vm, string: &[u8]) -> Option<Text> {
+    Encoding::current(vm).checker.is_valid(string).then(|| Text::new(string)).flatten()
 }
 
 /// The compiled pattern; or `None`, after a warning.
 pub fn compiled(vm: &mut Vm, pattern: &[u8], options: Options) -> Option<Rc<Regex>> {
-    let Some(pattern) = as_utf8(vm, pattern) else {
-        let name = encoding(vm).name;
+    let Encoding { name, charset, .. } = Encoding::current(vm);
+    let Some(text) = checked(vm, pattern) else {
         vm.function_warning(format_args!("Pattern is not valid under {name} encoding"));
         return None;
     };
-    let (mut text, mut rest, mut has_names) = (StrBuf::new(), pattern.as_bytes(), false);
-    text.append(if options.refuses_empty { "\x01(*NOTEMPTY)" } else { "\x01" });
-    while let Some(first) = rest.get(..1) {
-        has_names |= matches!(rest, [b'(', b'?', b'<' | b'\'', next, ..] if !b"=!".contains(next));
-        let (translation, len): (&[u8], _) = match rest {
-            [b'\\', b'h', ..] => (b"\\p{ASCII_Hex_Digit}", 2),
-            [b'\\', b'H', ..] => (b"\\P{ASCII_Hex_Digit}", 2),
-            [b'\\', _, ..] => (&rest[..2], 2),
-            [b'(', b'?', b'm', b')' | b':', ..] => (b"(?s", 3),
-            [1, ..] => (b"\\x01", 1),
-            _ => (first, 1),
-        };
-        text.append(translation);
-        rest = &rest[len..];
+    let key = (pattern.to_vec(), options, charset);
+    if let Some(regex) = vm.state::<Patterns>().compiled.get(&key) {
+        return Some(regex.clone());
     }
-    // Beside named groups, the others capture nothing.
-    text.append(letters(&[
-        (true, "\x01uJ"),
-        (options.ignores_case, "i"),
-        (options.is_extended, "x"),
-        (options.dot_takes_newline, "s"),
-        (!options.anchors_take_whole, "m"),
-        (has_names, "n"),
-    ]));
-    phpr_ext_pcre::pattern::compiled(vm, &text.finish())
+    let regex = Regex::new(&text, options.bits, charset, Syntax::of_letter(options.syntax)?);
+    let regex = Rc::new(regex.map_err(|why| vm.function_warning(format_args!("mbregex compile err: {why}"))).ok()?);
+    let cache = &mut vm.state::<Patterns>().compiled;
+    if cache.len() >= MOST_CACHED {
+        cache.clear();
+    }
+    cache.insert(key, regex.clone());
+    Some(regex)
+}
+
+pub fn limits(vm: &mut Vm) -> Limits {
+    let [stack, retries] = ["mbstring.regex_stack_limit", "mbstring.regex_retry_limit"]
+        .map(|name| vm.ini_int(name).try_into().unwrap_or(0));
+    Limits { stack, retries }
 }
 
 #[php_function]
-fn mb_regex_set_options(vm: &mut Vm, options: Option<&[u8]>) -> Result<String> {
+fn mb_regex_set_options(vm: &mut Vm, options: Option<&[u8]>) -> Result<Str> {
     let old = Options::parse(vm, None)?;
-    vm.state::<Defaults>().options = Some(Options::parse(vm, options)?);
-    let has_both = old.dot_takes_newline && old.anchors_take_whole;
-    Ok(letters(&[
-        (old.ignores_case, "i"),
-        (old.is_extended, "x"),
-        (has_both, "p"),
-        (old.dot_takes_newline && !has_both, "m"),
-        (old.anchors_take_whole && !has_both, "s"),
-        (old.refuses_empty, "n"),
-        (true, "r"),
-    ]))
+    vm.state::<Patterns>().options = Some(Options::parse(vm, options)?);
+    Ok(old.letters().into())
 }
 
 #[php_function(returns = "string|bool")]
 fn mb_regex_encoding(vm: &mut Vm, encoding: Option<&Str>) -> Result<Value> {
-    let Some(name) = encoding else { return Ok(self::encoding(vm).name.into()) };
-    let chosen = Encoding::named(name).filter(|encoding| !encoding.has_shifts());
-    let chosen =
-        chosen.ok_or_else(|| vm.argument_error(1, format_args!("must be a valid encoding, \"{name}\" given")))?;
-    vm.state::<Defaults>().encoding = Some(chosen);
+    let Some(name) = encoding else { return Ok(Encoding::current(vm).name.into()) };
+    let chosen = Encoding::named(name)
+        .ok_or_else(|| vm.argument_error(1, format_args!("must be a valid encoding, \"{name}\" given")))?;
+    vm.state::<Patterns>().encoding = Some(chosen);
     Ok(Value::TRUE)
 }

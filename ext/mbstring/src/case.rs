@@ -6,7 +6,7 @@ use phpr_charsets::pivot;
 use phpr_engine::prelude::*;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use crate::settings::{encoded, encoding_at};
+use crate::settings::{EncodingRef, encoded, encoding_at};
 
 pub const MB_CASE_UPPER: i64 = 0;
 pub const MB_CASE_LOWER: i64 = 1;
@@ -60,6 +60,9 @@ fn simple_lower(character: char) -> char {
 fn simple_fold(character: char) -> char {
     match character {
         'İ' | 'ı' => character,
+        '\u{1FD3}' => '\u{390}',
+        '\u{1FE3}' => '\u{3B0}',
+        'ﬅ' => 'ﬆ',
         // Cherokee folds to its capitals, which Unicode had first.
         '\u{13A0}'..='\u{13FD}' | '\u{AB70}'..='\u{ABBF}' => simple_upper(character),
         _ => simple_lower(simple_upper(character)),
@@ -92,10 +95,24 @@ fn write_mapped(character: char, mode: i64, write: &mut impl FnMut(char)) {
     }
 }
 
-/// Pivot text in one of the `MB_CASE_` modes.
-pub fn converted(text: &[u8], mode: i64) -> Vec<u8> {
+/// In Turkish, the dot is no part of the case.
+fn turkish(character: char, mode: i64) -> Option<char> {
+    let raises = matches!(mode, MB_CASE_UPPER | MB_CASE_TITLE | MB_CASE_UPPER_SIMPLE | MB_CASE_TITLE_SIMPLE);
+    match (character, raises) {
+        ('i', true) => Some('İ'),
+        ('I', false) => Some('ı'),
+        ('İ', false) => Some('i'),
+        _ => None,
+    }
+}
+
+/// Pivot text, which came from `encoding`, in one of the `MB_CASE_` modes.
+pub fn converted(text: &[u8], mode: i64, encoding: EncodingRef) -> Vec<u8> {
+    /// PHP looks no further back for the letter before a sigma.
+    const REACH: usize = 64;
+    let (is_turkish, mut skipped) = (encoding.name == "ISO-8859-9", 0);
     let is_title = matches!(mode, MB_CASE_TITLE | MB_CASE_TITLE_SIMPLE);
-    if text.is_ascii() && !is_title {
+    if text.is_ascii() && !is_title && !is_turkish {
         let is_upper = matches!(mode, MB_CASE_UPPER | MB_CASE_UPPER_SIMPLE);
         return if is_upper { text.to_ascii_uppercase() } else { text.to_ascii_lowercase() };
     }
@@ -112,10 +129,15 @@ pub fn converted(text: &[u8], mode: i64) -> Vec<u8> {
         let mode = if is_title && is_in_word { mode - 1 } else { mode };
         let word_goes_on =
             || rest.clone().find(|it| !it.is_some_and(is_case_ignorable)).flatten().is_some_and(is_cased);
-        let is_final_sigma = character == 'Σ' && mode == MB_CASE_LOWER && is_in_word && !word_goes_on();
-        write_mapped(if is_final_sigma { 'ς' } else { character }, mode, &mut |it| pivot::push(&mut result, Some(it)));
+        let is_final_sigma =
+            character == 'Σ' && mode == MB_CASE_LOWER && is_in_word && skipped < REACH && !word_goes_on();
+        match is_final_sigma.then_some('ς').or(turkish(character, mode).filter(|_| is_turkish)) {
+            None => write_mapped(character, mode, &mut |it| pivot::push(&mut result, Some(it))),
+            special => pivot::push(&mut result, special),
+        }
+        skipped += 1;
         if tracks_words && !is_case_ignorable(character) {
-            is_in_word = is_cased(character);
+            (is_in_word, skipped) = (is_cased(character), 0);
         }
     }
     result
@@ -129,7 +151,7 @@ fn convert(vm: &mut Vm, string: &Str, mode: i64, position: usize, encoding: Opti
     if mode == MB_CASE_LOWER && encoding.is_utf8() && string.is_ascii() {
         return Ok(string.to_lowercase());
     }
-    Ok(encoded(vm, encoding, &converted(&encoding.decode(string), mode)))
+    Ok(encoded(vm, encoding, &converted(&encoding.decode(string), mode, encoding)))
 }
 
 #[php_function(pure)]
@@ -151,7 +173,7 @@ fn convert_first(vm: &mut Vm, string: &Str, mode: i64, encoding: Option<&[u8]>) 
     let encoding = encoding_at(vm, 2, encoding)?;
     let text = encoding.decode(string);
     let (first, rest) = text.split_at(pivot::offset_of(&text, 1).unwrap_or(0));
-    let changed = converted(first, mode);
+    let changed = converted(first, mode, encoding);
     Ok(if changed == first { string.clone() } else { encoded(vm, encoding, &[&changed, rest].concat()) })
 }
 

@@ -31,15 +31,15 @@ fn mb_encode_numericentity(
     #[default(false)] hex: bool,
 ) -> Result<Str> {
     let (encoding, ranges, mut text) = (encoding_at(vm, 3, encoding)?, ranges(vm, map)?, Vec::new());
-    for character in pivot::characters(&encoding.decode(string)) {
-        let code = character.map(u32::from).and_then(|code| {
-            let [.., offset, mask] = ranges.iter().find(|[first, last, ..]| (*first..=*last).contains(&code))?;
-            Some(code.wrapping_add(*offset) & mask)
-        });
+    for character in pivot::codes(&encoding.decode_leniently(string)) {
+        // A map can name malformed input by the highest number.
+        let number = character.unwrap_or(u32::MAX);
+        let range = ranges.iter().find(|[first, last, ..]| (*first..=*last).contains(&number));
+        let code = range.map(|[.., offset, mask]| number.wrapping_add(*offset) & mask);
         match code {
             Some(code) if hex => text.extend(alloc::format!("&#x{code:X};").bytes()),
             Some(code) => text.extend(alloc::format!("&#{code};").bytes()),
-            None => pivot::push(&mut text, character),
+            None => pivot::push_code(&mut text, character),
         }
     }
     Ok(encoded(vm, encoding, &text))
@@ -63,14 +63,14 @@ fn mb_decode_numericentity(vm: &mut Vm, string: &[u8], map: &Array, encoding: Op
         let within = |&[first, last, offset, _]: &[u32; 4]| {
             Some(code.wrapping_sub(offset)).filter(|it| (first..=last).contains(it))
         };
-        Some((char::from_u32(ranges.iter().find_map(within)?), len))
+        Some((ranges.iter().find_map(within)?, len))
     };
-    let text = unescape(&Str::new(&encoding.decode(string)), b'&', |text, rest| {
-        let (character, len) = reference(rest).and_then(unmapped).unwrap_or((Some('&'), 0));
-        match character {
-            Some(character) => text.append(character.encode_utf8(&mut [0; 4])),
-            None => text.push(pivot::MALFORMED),
-        }
+    let mut piece = Vec::new();
+    let text = unescape(&Str::new(&encoding.decode_leniently(string)), b'&', |text, rest| {
+        let (code, len) = reference(rest).and_then(unmapped).unwrap_or(('&'.into(), 0));
+        piece.clear();
+        pivot::push_code(&mut piece, Some(code));
+        text.append(&piece);
         len
     });
     Ok(encoded(vm, encoding, &text))

@@ -1,5 +1,7 @@
 //! Converting a request's query and a response's body.
 
+use alloc::vec::Vec;
+
 use phpr_charsets::Encoding;
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::Phase;
@@ -7,41 +9,64 @@ use phpr_ext_runtime::headers::{header, header_value};
 use phpr_ext_strings::mime::Scheme;
 use phpr_ext_strings::url::query::parse_query;
 
-use crate::convert::convert_array;
-use crate::mime::mail_conventions;
-use crate::settings::{self, EncodingRef, configured, encoded, encoding_at, internal};
+use crate::convert::converted;
+use crate::detect::{Strictness, detect};
+use crate::language::Language;
+use crate::settings::{self, EncodingRef, PASS, configured, encoded_and_counted, internal};
 
 pub static EXTENSION: Extension = Extension {
     name: "mbstring",
-    functions: functions![mb_http_output, mb_output_handler, mb_parse_str, mb_get_info],
+    functions: functions![
+        mb_http_input,
+        mb_http_output,
+        mb_output_handler,
+        mb_parse_str,
+        mb_get_info,
+        crate::mail::mb_send_mail
+    ],
+    ini: &[("mbstring.encoding_translation", Some("0"))],
+    ini_access: &[("mbstring.encoding_translation", 6)],
     ..Extension::EMPTY
 };
 
-const PASS: &str = "pass";
-
 #[derive(Default)]
 struct Output {
-    /// What `mb_http_output` chose; an inner `None` is to pass output as it is.
-    chosen: Option<Option<EncodingRef>>,
     is_converting: bool,
     /// The start of a character that the last piece cut short.
     unfinished: Str,
 }
 
-fn output_encoding(vm: &mut Vm) -> Option<EncodingRef> {
-    let passes = vm.ini("mbstring.http_output").is_some_and(|name| name == PASS);
-    let chosen = vm.state::<Output>().chosen;
-    chosen.unwrap_or_else(|| (!passes).then(|| configured(vm, ["mbstring.http_output", "output_encoding"])))
+/// The name of the encoding that the last query was found to be in.
+#[derive(Default)]
+struct Identified(Option<&'static str>);
+
+/// The encodings that input may be in. None is to pass it as it is.
+fn input_encodings(vm: &mut Vm) -> Option<Vec<EncodingRef>> {
+    let list = configured(vm, ["mbstring.http_input", "input_encoding"]);
+    (list != PASS).then(|| settings::resolved(settings::names_in(&list), Language::current(vm)).unwrap_or_default())
+}
+
+#[php_function(returns = "array|string|false")]
+fn mb_http_input(vm: &mut Vm, r#type: Option<&Str>) -> Result<OrFalse<Value>> {
+    let names: Vec<_> = input_encodings(vm).map_or([PASS].into(), |list| list.iter().map(|it| it.name).collect());
+    match r#type.map(Str::to_lowercase).as_deref() {
+        None => Ok(vm.state::<Identified>().0.map(Value::from)),
+        Some(b"g" | b"p" | b"c" | b"s") => Ok(None),
+        Some(b"i") => Ok(Some(names.into_iter().collect::<Array>().into())),
+        Some(b"l") => Ok((!names.is_empty()).then(|| names.join(",").into())),
+        _ => Err(vm.argument_error(1, "must be one of \"G\", \"P\", \"C\", \"S\", \"I\", or \"L\"")),
+    }
 }
 
 #[php_function(returns = "string|bool")]
 fn mb_http_output(vm: &mut Vm, encoding: Option<&Str>) -> Result<Value> {
     let chosen = match encoding {
-        None => return Ok(output_encoding(vm).map_or(PASS, |encoding| encoding.name).into()),
+        None => return Ok(settings::output(vm).map_or(PASS, |encoding| encoding.name).into()),
+        Some(name) if name.contains(&0) => return Err(vm.argument_error(1, "must not contain any null bytes")),
         Some(name) if *name == PASS => None,
-        Some(name) => Some(encoding_at(vm, 1, Some(name))?),
+        Some(name) => Some(settings::required(vm, 1, name)?),
     };
-    vm.state::<Output>().chosen = Some(chosen);
+    settings::choose_output(vm, chosen);
     Ok(Value::TRUE)
 }
 
@@ -66,7 +91,7 @@ fn start_converting(vm: &mut Vm, encoding: &Encoding) -> Result<bool> {
 
 #[php_function]
 fn mb_output_handler(vm: &mut Vm, string: &Str, status: i64) -> Result<Str> {
-    let (Some(target), source) = (output_encoding(vm), internal(vm)) else { return Ok(string.clone()) };
+    let (Some(target), source) = (settings::output(vm), internal(vm)) else { return Ok(string.clone()) };
     let phase = Phase::from_bits_truncate(status);
     if phase.contains(Phase::START) {
         vm.state::<Output>().is_converting = start_converting(vm, target)?;
@@ -79,44 +104,69 @@ fn mb_output_handler(vm: &mut Vm, string: &Str, status: i64) -> Result<Str> {
     let ends = (bytes.len().saturating_sub(3)..=bytes.len()).rev().filter(|_| !phase.contains(Phase::FINAL));
     let end = ends.into_iter().find(|&end| source.is_valid(&bytes[..end])).unwrap_or(bytes.len());
     state.unfinished = Str::new(&bytes[end..]);
-    Ok(encoded(vm, target, &source.decode(&bytes[..end])))
+    Ok(encoded_and_counted(vm, target, &source.decode(&bytes[..end])))
+}
+
+/// A query in the internal encoding, and the name of the one that it was in. Each name is converted before brackets are
+/// looked for in it, since a byte of a longer character may look like one.
+fn translated(vm: &mut Vm, query: &Str) -> Result<(Str, &'static str)> {
+    let separators = vm.ini("arg_separator.input").unwrap_or_default();
+    let is_delimiter = |byte: &u8| *byte == b'=' || separators.contains(byte);
+    let through =
+        |vm: &mut Vm, function, text: &[u8]| vm.call_on_behalf(function, &[text.into()]).and_then(|it| vm.to_str(&it));
+    let parts: Vec<Str> =
+        query.split(is_delimiter).map(|part| through(vm, "urldecode", part)).collect::<Result<_>>()?;
+    let source = match input_encodings(vm).as_deref() {
+        None | Some([]) => None,
+        Some([only]) => Some(*only),
+        Some(candidates) => {
+            let texts: Vec<_> = parts.iter().map(Str::as_bytes).collect();
+            detect(&texts, candidates, Strictness::configured(vm)).or_else(|| {
+                vm.function_warning("Unable to detect encoding");
+                None
+            })
+        }
+    };
+    let Some(source) = source else { return Ok((query.clone(), PASS)) };
+    let (target, mut result, mut delimiters) =
+        (internal(vm), StrBuf::new(), query.iter().copied().filter(is_delimiter));
+    for part in &parts {
+        let part = converted(vm, part, source, target);
+        result.append(through(vm, "rawurlencode", &part)?);
+        result.append(delimiters.next().as_slice());
+    }
+    Ok((result.finish(), source.name))
 }
 
 #[php_function]
-fn mb_parse_str(vm: &mut Vm, string: &[u8], result: &Ref) -> Result<bool> {
-    let mut variables = parse_query(vm, string);
-    let list = vm.ini("mbstring.http_input").filter(|list| !list.is_empty());
-    if !list.as_ref().is_some_and(|list| *list == PASS) {
-        let sources = match list {
-            Some(list) => settings::encoding_list(vm, 1, &list.into())?,
-            None => alloc::vec![configured(vm, ["mbstring.http_input", "input_encoding"])],
-        };
-        let target = internal(vm);
-        variables = convert_array(vm, &variables, target, &sources, &mut alloc::vec::Vec::new());
-    }
+fn mb_parse_str(vm: &mut Vm, string: &Str, result: &Ref) -> Result<bool> {
+    let (query, source) = translated(vm, string)?;
+    vm.state::<Identified>().0 = (!string.is_empty()).then_some(source);
+    let variables = parse_query(vm, &query);
     vm.assign_reference(result, variables.into()).map(|()| !string.is_empty())
 }
 
 #[php_function(returns = "array|string|int|false|null")]
 fn mb_get_info(vm: &mut Vm, #[default("all")] r#type: &Str) -> Result<Value> {
-    let (mail_charset, scheme, body_encoding) = mail_conventions(vm);
+    let Language { names, mail_charset, header_scheme: scheme, body_encoding, .. } = Language::current(vm);
+    let switch = |vm: &mut Vm, name| if vm.ini_bool(name) { "On" } else { "Off" };
     let mut info = Array::new();
     info.set_named("internal_encoding", internal(vm).name);
-    info.set_named("http_output", output_encoding(vm).map_or(PASS, |encoding| encoding.name));
+    vm.state::<Identified>().0.into_iter().for_each(|name| info.set_named("http_input", name));
+    info.set_named("http_output", settings::output(vm).map_or(PASS, |encoding| encoding.name));
     info.set_named("http_output_conv_mimetypes", vm.ini("mbstring.http_output_conv_mimetypes"));
     info.set_named("mail_charset", mail_charset);
     info.set_named("mail_header_encoding", if scheme == Scheme::Base64 { "BASE64" } else { "Quoted-Printable" });
     info.set_named("mail_body_encoding", body_encoding);
     info.set_named("illegal_chars", settings::substitutions(vm));
-    // A request's input is never translated.
-    info.set_named("encoding_translation", "Off");
-    info.set_named("language", settings::language(vm).0);
+    info.set_named("encoding_translation", switch(vm, "mbstring.encoding_translation"));
+    info.set_named("language", names[0]);
     info.set_named("detect_order", settings::detect_order(vm).iter().map(|encoding| encoding.name).collect::<Array>());
     info.set_named("substitute_character", settings::mb_substitute_character(vm, None)?);
-    info.set_named("strict_detection", if vm.ini_bool("mbstring.strict_detection") { "On" } else { "Off" });
+    info.set_named("strict_detection", switch(vm, "mbstring.strict_detection"));
     match &r#type.to_lowercase()[..] {
         b"all" => Ok(info.into()),
-        b"http_input" => Ok(Value::NULL),
+        b"http_input" => Ok(vm.state::<Identified>().0.into()),
         name => Ok(info.get_named(name).cloned().unwrap_or_else(|| {
             vm.function_warning("argument #1 ($type) must be a valid type");
             Value::FALSE

@@ -7,14 +7,20 @@ extern crate alloc;
 
 mod case;
 mod convert;
+mod detect;
 mod entities;
 #[cfg(not(target_os = "none"))]
 pub mod http;
+mod kana;
+mod language;
+#[cfg(not(target_os = "none"))]
+mod mail;
 mod mime;
 mod search;
 pub mod settings;
 mod slice;
 mod variables;
+mod wrappings;
 
 use phpr_engine::prelude::*;
 
@@ -22,13 +28,15 @@ pub static EXTENSION: Extension = Extension {
     name: "mbstring",
     functions: functions![
         case::{mb_convert_case, mb_strtoupper, mb_strtolower, mb_ucfirst, mb_lcfirst},
-        convert::{mb_convert_encoding, mb_detect_encoding, mb_check_encoding, mb_scrub, mb_ord, mb_chr},
+        convert::{mb_convert_encoding, mb_check_encoding, mb_scrub, mb_ord, mb_chr},
+        detect::mb_detect_encoding,
         entities::{mb_encode_numericentity, mb_decode_numericentity},
-
+        kana::mb_convert_kana,
+        language::mb_language,
         mime::{mb_encode_mimeheader, mb_decode_mimeheader},
         search::{mb_strpos, mb_stripos, mb_strrpos, mb_strripos, mb_substr_count},
         search::{mb_strstr, mb_stristr, mb_strrchr, mb_strrichr},
-        settings::{mb_language, mb_internal_encoding, mb_detect_order, mb_substitute_character},
+        settings::{mb_internal_encoding, mb_detect_order, mb_substitute_character},
         settings::{mb_list_encodings, mb_encoding_aliases, mb_preferred_mime_name},
         slice::{mb_strlen, mb_substr, mb_strcut, mb_str_split, mb_strwidth, mb_strimwidth, mb_str_pad},
         slice::{mb_trim, mb_ltrim, mb_rtrim},
@@ -49,9 +57,12 @@ pub static EXTENSION: Extension = Extension {
         ("mbstring.strict_detection", Some("0")),
     ],
     ini_validators: &[
-        ("mbstring.http_input", |vm, _| settings::deprecate(vm, "mbstring.http_input")),
-        ("mbstring.http_output", |vm, _| settings::deprecate(vm, "mbstring.http_output")),
+        ("mbstring.language", |_, name| language::Language::named(name).is_some()),
+        ("mbstring.detect_order", settings::accept_list),
+        ("mbstring.http_input", settings::accept_http_input),
+        ("mbstring.http_output", settings::accept_http_output),
         ("mbstring.internal_encoding", settings::accept_internal_encoding),
+        ("mbstring.substitute_character", settings::accept_substitute),
     ],
     ..Extension::EMPTY
 };

@@ -2,27 +2,16 @@
 
 use alloc::vec::Vec;
 
-use phpr_charsets::{ASCII, Encoding, pivot};
+use phpr_charsets::{MALFORMED, pivot};
 use phpr_engine::prelude::*;
-use phpr_ext_strings::mime::{FoldAfterWord, Piece, Scheme, is_unreserved, longest_word, pieces};
+use phpr_ext_strings::bytes;
+use phpr_ext_strings::mime::{Scheme, is_unreserved, longest_word};
 
-use crate::settings::{encoded, encoding_at, internal, language};
+use crate::language::Language;
+use crate::settings::{EncodingRef, encoded, encoding_at, internal, named};
+use crate::wrappings::BASE64;
 
 const LINE: usize = 75;
-
-/// The language's character set for mail, and the encodings of its headers and bodies.
-pub fn mail_conventions(vm: &mut Vm) -> (&'static str, Scheme, &'static str) {
-    match language(vm).0 {
-        "Japanese" => ("ISO-2022-JP", Scheme::Base64, "7bit"),
-        "English" => ("ISO-8859-1", Scheme::Quoted, "8bit"),
-        "German" => ("ISO-8859-15", Scheme::Quoted, "8bit"),
-        "Russian" => ("KOI8-R", Scheme::Quoted, "8bit"),
-        "Turkish" => ("ISO-8859-9", Scheme::Quoted, "8bit"),
-        "Ukrainian" => ("KOI8-U", Scheme::Quoted, "8bit"),
-        "Traditional Chinese" => ("BIG-5", Scheme::Base64, "7bit"),
-        _ => ("UTF-8", Scheme::Base64, "BASE64"),
-    }
-}
 
 #[php_function]
 fn mb_encode_mimeheader(
@@ -33,23 +22,34 @@ fn mb_encode_mimeheader(
     #[default("\r\n")] newline: &[u8],
     #[default(0)] indent: i64,
 ) -> Result<Str> {
-    let (usual_charset, usual_scheme, _) = mail_conventions(vm);
-    let encoding = encoding_at(vm, 2, charset.or(Some(usual_charset.as_bytes())))?;
-    let Some(label) = encoding.mime_name else {
-        return Err(vm.argument_error(2, format_args!("\"{}\" cannot be used for MIME header encoding", encoding.name)));
-    };
-    let scheme = transfer_encoding.and_then(Scheme::named).unwrap_or(if charset.is_some() {
-        Scheme::Base64
-    } else {
-        usual_scheme
-    });
+    let language = Language::current(vm);
+    let encoding = encoding_at(vm, 2, charset.or(Some(language.mail_charset.as_bytes())))?;
+    if encoding.mime_name.is_none() || encoding.name == "Quoted-Printable" {
+        let name = charset.map(Str::new).unwrap_or_default();
+        return Err(vm.argument_error(2, format_args!("\"{name}\" cannot be used for MIME header encoding")));
+    }
+    let usual_scheme = if charset.is_some() { Scheme::Base64 } else { language.header_scheme };
+    let scheme = transfer_encoding.and_then(Scheme::named).unwrap_or(usual_scheme);
+    Ok(header_text(vm, string, encoding, scheme, newline, indent.try_into().unwrap_or(0)))
+}
+
+/// `indent` is how much of the first line is taken.
+pub fn header_text(
+    vm: &mut Vm,
+    string: &[u8],
+    encoding: EncodingRef,
+    scheme: Scheme,
+    newline: &[u8],
+    indent: usize,
+) -> Str {
+    let label = encoding.mime_name.unwrap_or(encoding.name);
     let text = internal(vm).decode(string);
     let is_plain = |word: &[u8]| word.iter().all(is_unreserved);
     if is_plain(text.trim_ascii_start()) && text.iter().all(|byte| !byte.is_ascii_control()) {
-        return Ok(Str::new(&text));
+        return Str::new(&text);
     }
     let (mut header, mut rest) = (StrBuf::new(), &text[..]);
-    let mut column = if (0..LINE as i64 - 1).contains(&indent) { indent as usize } else { 0 };
+    let mut column = if indent < LINE - 1 { indent } else { 0 };
     let fold = Str::concat(&[&newline[..newline.len().min(8)], b" "]);
     // Words pass as they are, up to the first that cannot. All that follows is encoded.
     while !rest.is_empty() {
@@ -82,19 +82,44 @@ fn mb_encode_mimeheader(
         header.append(if after.is_empty() { b"" } else { &fold[..] });
         (column, rest) = (0, after);
     }
-    Ok(header.finish())
+    header.finish()
+}
+
+/// The pivot text of the encoded word that `header` starts with, and what follows it. A word's end may be missing.
+fn word_at(header: &[u8]) -> Option<(Vec<u8>, &[u8])> {
+    let mut fields = header.strip_prefix(b"=?")?.splitn(3, |&byte| byte == b'?');
+    let (encoding, scheme, rest) = (named(fields.next()?)?, fields.next().filter(|it| it.len() == 1)?, fields.next()?);
+    let (body, after) = match bytes::find(rest, b"?=") {
+        Some(end) => (&rest[..end], &rest[end + 2..]),
+        None => (rest.strip_suffix(b"?").unwrap_or(rest), &[][..]),
+    };
+    let bytes = match Scheme::named(scheme)? {
+        Scheme::Base64 => pivot::characters(&BASE64.decode(body)).map(|byte| byte.unwrap_or('?') as u8).collect(),
+        Scheme::Quoted => Scheme::Quoted.decode(body)?.to_vec(),
+    };
+    Some((encoding.decode(&bytes).into(), after))
 }
 
 #[php_function]
 fn mb_decode_mimeheader(vm: &mut Vm, string: &[u8]) -> Str {
-    let mut text = Vec::new();
-    for piece in pieces(string, FoldAfterWord::Space) {
-        match piece {
-            Piece::Word { charset, text: bytes, .. } if let Some(encoding) = Encoding::named(charset) => {
-                text.extend_from_slice(&encoding.decode(&bytes));
-            }
-            Piece::Word { source, .. } => text.extend_from_slice(&ASCII.decode(source)),
-            Piece::Plain(plain) => text.extend_from_slice(&ASCII.decode(&plain)),
+    fn past_spaces(text: &[u8]) -> &[u8] {
+        &text[text.iter().take_while(|byte| b" \t\r\n".contains(byte)).count()..]
+    }
+    let (mut text, mut rest, mut owes_space) = (Vec::new(), string, false);
+    while let Some(&byte) = rest.first() {
+        if let Some((word, after)) = word_at(rest) {
+            text.extend(word);
+            rest = past_spaces(after);
+            owes_space |= rest.len() < after.len();
+            continue;
+        }
+        text.extend(core::mem::take(&mut owes_space).then_some(b' '));
+        if matches!(byte, b'\r' | b'\n') {
+            rest = past_spaces(rest);
+            text.extend((!rest.is_empty()).then_some(b' '));
+        } else {
+            text.push(if byte.is_ascii() { byte } else { MALFORMED });
+            rest = &rest[1..];
         }
     }
     let encoding = internal(vm);

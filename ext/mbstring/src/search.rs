@@ -25,8 +25,9 @@ impl Case {
     /// Simple folding keeps each character in its position.
     fn prepare(self, encoding: EncodingRef, string: &[u8]) -> Cow<'_, [u8]> {
         match self {
+            Self::Exact if encoding.is_utf8() => string.into(),
             Self::Exact => encoding.decode(string),
-            Self::Folded => converted(&encoding.decode(string), MB_CASE_FOLD_SIMPLE).into(),
+            Self::Folded => converted(&encoding.decode(string), MB_CASE_FOLD_SIMPLE, encoding).into(),
         }
     }
 }

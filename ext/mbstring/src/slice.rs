@@ -2,16 +2,16 @@
 
 use alloc::vec::Vec;
 
-use phpr_charsets::pivot;
+use phpr_charsets::{UTF_8, pivot};
 use phpr_engine::prelude::*;
 use phpr_ext_strings::bytes::reserve;
 use phpr_ext_strings::slice::window;
-use unicode_width::UnicodeWidthChar;
 
 use crate::settings::{EncodingRef, encoded, encoding_at};
 
 fn length_of(encoding: EncodingRef, string: &[u8]) -> usize {
-    encoding.fixed_width().map_or_else(|| pivot::count(&encoding.decode(string)), |width| string.len() / width)
+    let width = encoding.fixed_width().or((encoding.name == "UUENCODE").then_some(1));
+    width.map_or_else(|| pivot::count(&encoding.decode(string)), |width| string.len() / width)
 }
 
 #[php_function(pure)]
@@ -44,13 +44,8 @@ fn mb_strcut(vm: &mut Vm, string: &Str, start: i64, length: Option<i64>, encodin
         ..0 => window(string.len(), start, Some(length)).len(),
         _ => length.min(string.len() as i64) as usize,
     });
-    if encoding.is_utf8() || encoding.fixed_width().is_some() {
-        let floor = |offset: usize| match encoding.fixed_width() {
-            Some(width) => offset / width * width,
-            None => pivot::boundaries(string).rfind(|&boundary| boundary <= offset).unwrap_or(0),
-        };
-        let from = floor(from);
-        return Ok(string.slice(from..floor(string.len().min(from + most)).max(from)));
+    if let Some(part) = encoding.cut(string, from, most) {
+        return Ok(string.slice(part));
     }
     // With escapes, the size of a part is known only by encoding it.
     let mut longest_within = |text: &[u8], limit: usize| {
@@ -58,8 +53,10 @@ fn mb_strcut(vm: &mut Vm, string: &Str, start: i64, length: Option<i64>, encodin
         ends[ends.partition_point(|&end| encoded(vm, encoding, &text[..end]).len() <= limit).max(1) - 1]
     };
     let text = encoding.decode(string);
-    let rest = &text[longest_within(&text, from)..];
-    let end = longest_within(rest, most);
+    let before = encoding.decode(&string[..from]);
+    let agreeing = text.iter().zip(&*before).take_while(|(one, other)| one == other).count();
+    let rest = &text[pivot::boundaries(&text).rfind(|&boundary| boundary <= agreeing).unwrap_or(0)..];
+    let end = longest_within(rest, most.min(string.len() - from));
     Ok(encoded(vm, encoding, &rest[..end]))
 }
 
@@ -74,28 +71,26 @@ fn mb_str_split(vm: &mut Vm, string: &[u8], #[default(1)] length: i64, encoding:
     if let Some(width) = encoding.fixed_width() {
         return Ok(string.chunks(width * length as usize).collect());
     }
-    // UTF-8 is cut by its first bytes alone, valid or not.
-    let first_len = |text: &[u8]| {
-        text.first().map_or(0, |&lead| if (0xC2..0xF8).contains(&lead) { lead.leading_ones() as usize } else { 1 })
-    };
-    let text = if encoding.is_utf8() { string.into() } else { encoding.decode(string) };
+    // Where first bytes tell lengths, the text is cut by those alone, valid or not.
+    let is_cut_raw = encoding.length_by_first_byte(0).is_some();
+    let (text, form) = if is_cut_raw { (string.into(), encoding) } else { (encoding.decode(string), &UTF_8) };
+    let first_len = |text: &[u8]| text.first().and_then(|&first| form.length_by_first_byte(first)).unwrap_or(0);
     let (mut pieces, mut rest) = (Array::new(), &text[..]);
     while !rest.is_empty() {
         let steps = 0..(length as usize).min(rest.len());
         let (piece, after) = rest.split_at(steps.fold(0, |end, _| rest.len().min(end + first_len(&rest[end..]))));
-        pieces.push(if encoding.is_utf8() { Str::new(piece) } else { encoded(vm, encoding, piece) });
+        pieces.push(if is_cut_raw { Str::new(piece) } else { encoded(vm, encoding, piece) });
         rest = after;
     }
     Ok(pieces)
 }
 
+/// The code points at which stretches of wide characters start and end.
+static WIDE_EDGES: &[u8] = include_bytes!("../data/wide-characters.bin");
+
 fn width_of(character: Option<char>) -> usize {
-    match character {
-        // Wide combining marks, which take no room on a terminal.
-        Some('\u{302A}'..='\u{302F}' | '\u{3099}' | '\u{309A}' | '\u{3164}') => 2,
-        Some(character @ '\u{1100}'..) if character.width() == Some(2) => 2,
-        _ => 1,
-    }
+    let edges_before = |code| WIDE_EDGES.as_chunks().0.partition_point(|&edge| u32::from_le_bytes(edge) <= code);
+    1 + character.filter(|&it| it >= '\u{1100}').map_or(0, |it| edges_before(it.into()) % 2)
 }
 
 fn text_width(text: &[u8]) -> usize {
@@ -133,7 +128,7 @@ fn mb_strimwidth(
         room >= 0
     };
     let end = pivot::offset_of(text, pivot::characters(text).take_while(fits).count() as i64).unwrap_or(0);
-    Ok(encoded(vm, encoding, &[&text[..end], &marker].concat()))
+    Ok(Str::concat(&[&encoded(vm, encoding, &text[..end]), trim_marker]))
 }
 
 #[php_function]
@@ -142,7 +137,9 @@ fn mb_str_pad(
     string: &Str,
     length: i64,
     #[default(" ")] pad_string: &Str,
-    #[default(1)] pad_type: i64,
+    #[default(1)]
+    #[constant("STR_PAD_RIGHT")]
+    pad_type: i64,
     encoding: Option<&[u8]>,
 ) -> Result<Str> {
     let (name, encoding) = (encoding, encoding_at(vm, 5, encoding)?);

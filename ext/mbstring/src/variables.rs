@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 
 use phpr_engine::prelude::*;
 
-use crate::convert::detect;
-use crate::settings::{encoded, encoding_at, encoding_list};
+use crate::convert::converted;
+use crate::detect::{Strictness, detect};
+use crate::settings::{encoding_at, encoding_list};
 
 struct Walk<F> {
     /// Gives a string's replacement.
@@ -28,9 +29,9 @@ impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
             View::Array(array) => self.array(vm, array.clone())?.into(),
             View::Object(object) => {
                 for index in 0..object.slot_count() {
-                    let member = object.slots()[index as usize].copied();
-                    if matches!(member.tag(), Tag::Str | Tag::Array | Tag::Object) {
-                        object.replace_slot(index, self.value(vm, member)?);
+                    let member = object.slots()[index as usize].clone();
+                    if matches!(member.target().tag(), Tag::Str | Tag::Array | Tag::Object) {
+                        object.replace_slot(index, self.member(vm, member)?);
                     }
                 }
                 if let Some(dynamic) = object.dynamic_properties().cloned() {
@@ -45,9 +46,19 @@ impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
         Some(result)
     }
 
+    /// A reference to a string is let go of; one to anything else stays, and sees the change.
+    fn member(&mut self, vm: &mut Vm, member: Value) -> Option<Value> {
+        let changed = self.value(vm, member.copied())?;
+        match member.as_reference().filter(|_| changed.tag() != Tag::Str) {
+            Some(reference) => drop(reference.replace(changed)),
+            None => return Some(changed),
+        }
+        Some(member)
+    }
+
     fn array(&mut self, vm: &mut Vm, mut array: Array) -> Option<Array> {
         for element in array.values_mut() {
-            *element = self.value(vm, element.copied())?;
+            *element = self.member(vm, element.clone())?;
         }
         Some(array)
     }
@@ -73,13 +84,13 @@ fn mb_convert_variables(
         return Ok(None);
     }
     let strings: Vec<_> = strings.iter().map(Str::as_bytes).collect();
-    let is_strict = candidates.len() > 1 && vm.ini_bool("mbstring.strict_detection");
-    let Some(source) = detect(&strings, &candidates, is_strict) else {
+    let strictness = if candidates.len() > 1 { Strictness::configured(vm) } else { Strictness::Closest };
+    let Some(source) = detect(&strings, &candidates, strictness) else {
         vm.function_warning("Unable to detect encoding");
         return Ok(None);
     };
     let mut conversion =
-        Walk { visit: |vm: &mut Vm, text: &Str| encoded(vm, target, &source.decode(text)), open: Vec::new() };
+        Walk { visit: |vm: &mut Vm, text: &Str| converted(vm, text, source, target), open: Vec::new() };
     for variable in variables.filter_map(Value::as_reference) {
         conversion
             .value(vm, variable.get().clone())

@@ -32,7 +32,10 @@ pub static EXTENSION: Extension = Extension {
         randomizer::Randomizer::CLASS,
         randomizer::IntervalBoundary::CLASS,
     ],
-    constants: constants![global::{MT_RAND_MT19937, MT_RAND_PHP}],
+    constants: constants![
+        global::MT_RAND_MT19937,
+        MT_RAND_PHP = deprecated(global::MT_RAND_PHP, "8.3", "as it uses a biased non-standard variant of Mt19937")
+    ],
     ..Extension::EMPTY
 };
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use phpr_engine::Func;
 use phpr_engine::prelude::*;
-use phpr_engine::runtime::VERSION;
+use phpr_engine::runtime::{Setting, VERSION};
 
 use crate::class::reflect_by_name;
 use crate::describe;
@@ -38,6 +38,10 @@ impl Module {
         self.tables(vm).flat_map(|table| table.classes).map(|descriptor| vm.builtin_class(descriptor)).collect()
     }
 
+    pub fn settings(&self, vm: &mut Vm) -> Vec<Setting> {
+        self.tables(vm).flat_map(|table| table.ini).filter_map(|(name, _)| vm.setting(name.as_bytes())).collect()
+    }
+
     /// What `phpinfo` says of it, as text.
     fn summary(&self, vm: &mut Vm) -> StrBuf {
         let mut page = StrBuf::new();
@@ -46,8 +50,7 @@ impl Module {
             Some(rows) => rows(vm).iter().for_each(|(label, value)| writeln!(page, "{label} => {value}")),
             None => writeln!(page, "{} support => enabled", self.name),
         }
-        let names = self.tables(vm).flat_map(|table| table.ini).map(|&(name, _)| name);
-        for (index, setting) in names.filter_map(|name| vm.setting(name.as_bytes())).enumerate() {
+        for (index, setting) in self.settings(vm).into_iter().enumerate() {
             let [local, master] = [setting.value, setting.initial]
                 .map(|value| value.filter(|text| !text.is_empty()).unwrap_or(static_str!("no value")));
             page.append(if index == 0 { "\nDirective => Local Value => Master Value\n" } else { "" });

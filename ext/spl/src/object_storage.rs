@@ -130,7 +130,12 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
             Some(Value::from(table))
         };
         match (table(left), table(right)) {
-            (Some(left), Some(right)) if !vm.equal(&left, &right)? => Ok(None),
+            (Some(left), Some(right))
+                if let order = vm.compare(&left, &right)?
+                    && order.is_ne() =>
+            {
+                Ok(Some(order))
+            }
             _ => vm.compare_ordinarily(left, right).map(Some),
         }
     }),

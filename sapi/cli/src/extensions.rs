@@ -40,6 +40,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_pdo::SQLITE,
     &phpr_ext_posix::EXTENSION,
     &phpr_ext_iconv::EXTENSION,
+    &phpr_ext_iconv::streaming::EXTENSION,
     &phpr_ext_filter::EXTENSION,
     &phpr_ext_bcmath::EXTENSION,
     &phpr_ext_mbstring::EXTENSION,

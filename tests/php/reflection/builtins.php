@@ -14,6 +14,8 @@ foreach ($parameters as [$function, $name]) {
 }
 new ReflectionExtension('reflection')->info();
 new ReflectionExtension('json')->info();
+ini_set('bcmath.scale', 2);
+echo strstr(strstr(new ReflectionExtension('bcmath'), "\n"), '- Functions', true), "\n";
 echo new ReflectionFunction('highlight_string')->getExtensionName(), "\n";
 
 echo outcome(fn() => new ReflectionZendExtension('none')), "\n";

@@ -3,11 +3,12 @@
 mod classes;
 mod functions;
 
+use alloc::vec::Vec;
 use core::fmt::Display;
 
 use phpr_engine::bytecode::{Attribute, Initializer};
 use phpr_engine::prelude::*;
-use phpr_engine::runtime::VERSION;
+use phpr_engine::runtime::{Setting, VERSION};
 
 use crate::class::Reflected;
 use crate::extension::Module;
@@ -136,9 +137,31 @@ impl Page<'_> {
         self.out.push(b'\n');
     }
 
+    fn settings(&mut self, settings: &[Setting]) {
+        if settings.is_empty() {
+            return;
+        }
+        self.out.append("\n  - INI {\n");
+        for setting in settings {
+            let places =
+                [(1, "USER"), (2, "PERDIR"), (4, "SYSTEM")].into_iter().filter(|(bit, _)| setting.access & bit != 0);
+            let places: Vec<_> = places.map(|(_, name)| name).collect();
+            let access = if places.len() == 3 { "ALL".into() } else { places.join(",") };
+            let [current, initial] = [&setting.value, &setting.initial].map(|value| value.clone().unwrap_or_default());
+            writeln!(self.out, "    Entry [ {} <{access}> ]\n      Current = '{current}'", setting.name);
+            if current != initial {
+                writeln!(self.out, "      Default = '{initial}'");
+            }
+            self.out.append("    }\n");
+        }
+        self.out.append("  }\n");
+    }
+
     pub fn extension(&mut self, module: &Module) -> Result {
         let number = self.vm.extensions.iter().position(|extension| module.name == extension.name).unwrap_or_default();
         self.line(format_args!("Extension [ <persistent> extension #{number} {} version {VERSION} ] {{", module.name));
+        let settings = module.settings(self.vm);
+        self.settings(&settings);
         let (constants, functions, classes) =
             (module.constants(self.vm), module.functions(self.vm), module.classes(self.vm));
         if !constants.is_empty() {

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use phpr_engine::prelude::*;
 
 use super::info::{SplFileInfo, info_for, test};
-use super::{UNCLONEABLE, call_throwing, derive, not_initialized, pathname, require_path, with_entry};
-use crate::state::call;
+use super::{UNCLONEABLE, call_throwing, derive, not_constructed, not_initialized, pathname, require_path, with_entry};
+use crate::state::{call, is_instance};
 
 const CURRENT_AS_SELF: i64 = 0x10;
 const CURRENT_AS_PATHNAME: i64 = 0x20;
@@ -83,7 +83,9 @@ fn open(vm: &mut Vm, this: &Object, path: &Str, flags: i64) -> Result {
 }
 
 fn with_listing<T>(vm: &mut Vm, this: &Object, action: impl FnOnce(&mut Listing) -> T) -> Result<T> {
-    with_entry(this, |entry| entry.listing.as_mut().map(action)).ok_or_else(|| not_initialized(vm))
+    with_entry(this, |entry| entry.listing.as_mut().map(action)).ok_or_else(|| {
+        if is_instance(vm, this, GlobIterator::CLASS) { not_constructed(vm) } else { not_initialized(vm) }
+    })
 }
 
 fn flags_of(this: &Object) -> i64 {

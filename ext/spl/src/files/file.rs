@@ -3,7 +3,7 @@
 use phpr_engine::prelude::*;
 
 use super::lines::{self, READ_AHEAD, has_flag};
-use super::{UNCLONEABLE, call_throwing, not_initialized, pathname, require_path, with_entry};
+use super::{UNCLONEABLE, call_throwing, not_constructed, pathname, require_path, with_entry};
 
 #[derive(Clone)]
 pub(super) struct Stream {
@@ -20,7 +20,7 @@ pub(super) struct Stream {
 }
 
 pub(super) fn with_stream<T>(vm: &mut Vm, this: &Object, action: impl FnOnce(&mut Stream) -> T) -> Result<T> {
-    with_entry(this, |entry| entry.stream.as_mut().map(action)).ok_or_else(|| not_initialized(vm))
+    with_entry(this, |entry| entry.stream.as_mut().map(action)).ok_or_else(|| not_constructed(vm))
 }
 
 pub(super) fn call_on_stream(vm: &mut Vm, this: &Object, function: &str, args: &[Value]) -> Result<Value> {

@@ -160,7 +160,7 @@ with_status_methods! {
 
     #[php(name = "_bad_state_ex", final, deprecated(since = "8.2"))]
     fn bad_state(vm: &mut Vm, _this: &Object) -> Result {
-        Err(vm.error("The parent constructor was not called: the object is in an invalid state"))
+        Err(super::not_constructed(vm))
     }
 
     fn __to_string(this: &Object) -> Str {

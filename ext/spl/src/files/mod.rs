@@ -37,6 +37,10 @@ fn with_entry<T>(this: &Object, action: impl FnOnce(&mut Entry) -> T) -> T {
     with(this, action)
 }
 
+fn not_constructed(vm: &mut Vm) -> Throw {
+    vm.error("The parent constructor was not called: the object is in an invalid state")
+}
+
 fn not_initialized(vm: &mut Vm) -> Throw {
     vm.error("Object not initialized")
 }

@@ -157,7 +157,9 @@ impl CachingIterator {
     }
 
     fn get_flags(vm: &mut Vm, this: &Object) -> Result<i64> {
-        Wrapper::of(vm, this).map(Wrapper::flags)
+        /// PHP lets this bit of its own show.
+        const HAS_CURRENT: i64 = 0x1_0000;
+        Ok(Wrapper::of(vm, this)?.flags() | if Self::valid(vm, this)? { HAS_CURRENT } else { 0 })
     }
 
     fn set_flags(vm: &mut Vm, this: &Object, flags: i64) -> Result {

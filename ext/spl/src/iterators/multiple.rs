@@ -13,7 +13,7 @@ fn each(vm: &mut Vm, this: &Object, method: fn(&Inner, &mut Vm) -> Result) -> Re
 fn gather(vm: &mut Vm, this: &Object, name: &str, method: fn(&Inner, &mut Vm) -> Result<Value>) -> Result<Array> {
     let (flags, mut gathered) = (MultipleIterator::get_flags(this), Array::new());
     if object_storage::len(this) == 0 {
-        return Err(vm.throw_new("RuntimeException", format_args!("Called {name}() on invalid iterator")));
+        return Err(vm.throw_new("RuntimeException", format_args!("Called {name}() on an invalid iterator")));
     }
     for (iterator, info) in entries(this) {
         let iterator = Inner(iterator);

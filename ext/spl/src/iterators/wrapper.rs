@@ -157,7 +157,7 @@ impl IteratorIterator {
         if let Some(name) = class.filter(|_| iterator.class().magic.iterator.is_none())
             && !vm.find_class(name)?.is_some_and(|base| iterator.class().is_a(base) && base.is_traversable())
         {
-            let message = "Class to downcast to not found or not base class of or does not implement Traversable";
+            let message = "Class to downcast to not found or not base class or does not implement Traversable";
             return Err(vm.throw_new("LogicException", message));
         }
         let mut inner = unwrap_aggregate(vm, iterator)?;

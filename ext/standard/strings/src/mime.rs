@@ -1,10 +1,8 @@
 //! RFC 2047's encoded words, which carry any text in a mail header.
 
-use alloc::vec::Vec;
-
 use phpr_engine::prelude::*;
 
-use crate::bytes::{self, UPPER_HEX, escape, hex_pair};
+use crate::bytes::{UPPER_HEX, escape, hex_pair};
 use crate::transfer::{base64_decode, base64_encode, quoted_printable_decode};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +17,15 @@ impl Scheme {
             b'B' | b'b' => Some(Self::Base64),
             b'Q' | b'q' => Some(Self::Quoted),
             _ => None,
+        }
+    }
+
+    pub fn decode(self, body: &[u8]) -> Option<Str> {
+        match self {
+            Self::Base64 => base64_decode(body, false),
+            Self::Quoted => {
+                Some(quoted_printable_decode(&escape(&body.into(), |byte| byte == b'_', |text, _| text.push(b' '))))
+            }
         }
     }
 
@@ -40,65 +47,6 @@ impl Scheme {
 /// Whether a byte can stand for itself in an encoded word.
 pub fn is_unreserved(byte: &u8) -> bool {
     byte.is_ascii_graphic() && !b"=?_".contains(byte)
-}
-
-pub enum Piece<'a> {
-    /// Unfolded.
-    Plain(Str),
-    Word {
-        charset: &'a [u8],
-        text: Str,
-        source: &'a [u8],
-    },
-}
-
-/// The encoded word that `text` starts with, and its length.
-fn word_at(text: &[u8]) -> Option<(Piece<'_>, usize)> {
-    let mut fields = text.strip_prefix(b"=?")?.splitn(3, |&byte| byte == b'?');
-    let (charset, scheme, rest) = (fields.next()?, fields.next().filter(|scheme| scheme.len() == 1)?, fields.next()?);
-    let body = &rest[..bytes::find(rest, b"?=")?];
-    let decoded = match Scheme::named(scheme)? {
-        Scheme::Base64 => base64_decode(body, false)?,
-        Scheme::Quoted => {
-            quoted_printable_decode(&escape(&body.into(), |byte| byte == b'_', |text, _| text.push(b' ')))
-        }
-    };
-    let len = text.len() - rest.len() + body.len() + 2;
-    // A language may follow the character set.
-    let charset = charset.split(|&byte| byte == b'*').next()?;
-    Some((Piece::Word { charset, text: decoded, source: &text[..len] }, len))
-}
-
-/// What becomes of a line break just after an encoded word.
-#[derive(Clone, Copy, PartialEq)]
-pub enum FoldAfterWord {
-    Space,
-    Nothing,
-}
-
-/// A header's text and encoded words, without the white space between two words.
-pub fn pieces(mut header: &[u8], fold: FoldAfterWord) -> Vec<Piece<'_>> {
-    let (mut pieces, mut plain) = (Vec::new(), StrBuf::new());
-    while let Some(&byte) = header.first() {
-        let mut len = 1;
-        if let Some((word, word_len)) = word_at(header) {
-            if !plain.trim_ascii().is_empty() || pieces.is_empty() {
-                pieces.push(Piece::Plain(Str::new(&plain)));
-            }
-            plain.truncate(0);
-            pieces.push(word);
-            len = word_len;
-        } else if matches!(byte, b'\r' | b'\n') {
-            len = header.len() - header.trim_ascii_start().len();
-            let vanishes = fold == FoldAfterWord::Nothing && plain.is_empty() && !pieces.is_empty();
-            plain.append(if len < header.len() && !vanishes { " " } else { "" });
-        } else {
-            plain.push(byte);
-        }
-        header = &header[len..];
-    }
-    pieces.push(Piece::Plain(plain.finish()));
-    pieces
 }
 
 /// The longest start of `text`, cut between characters, for which `word` gives a word; and the rest.

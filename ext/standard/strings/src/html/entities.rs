@@ -39,6 +39,11 @@ impl Entities {
         slot.get_or_insert_with(|| Rc::new(Self::parse(list))).clone()
     }
 
+    /// For a caller that has no request to keep it in.
+    pub fn html4() -> Self {
+        Self::parse(include_str!("html4.txt"))
+    }
+
     fn parse(list: &'static str) -> Self {
         let mut entities = Self::default();
         for line in list.lines() {
