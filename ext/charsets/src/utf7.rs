@@ -68,7 +68,7 @@ impl Utf7 {
             // In a mailbox's name only a dash may end the digits, and whatever stands in its place is lost.
             let errors = match (self, is_closed) {
                 (Self::Imap, false) if bytes.split_off_first().is_some() => usize::from(!ends_midway),
-                (Self::Imap, false) => 1 + usize::from(has_spare_bits),
+                (Self::Imap, false) => 1,
                 _ => usize::from(has_spare_bits),
             };
             (0..errors).for_each(|_| pivot::push(text, None));

@@ -110,7 +110,7 @@ fn mb_decode_mimeheader(vm: &mut Vm, string: &[u8]) -> Str {
         if let Some((word, after)) = word_at(rest) {
             text.extend(word);
             rest = past_spaces(after);
-            owes_space |= rest.len() < after.len();
+            owes_space = rest.len() < after.len();
             continue;
         }
         text.extend(core::mem::take(&mut owes_space).then_some(b' '));

@@ -60,3 +60,13 @@ foreach ([...$periods, DatePeriod::__set_state($periods[1]->__serialize())] as $
     each_method($period, 'getStartDate getEndDate getDateInterval getRecurrences');
     echo shown(detailed(iterator_to_array($period))), "\n";
 }
+
+foreach ([['Y-m', '20-1'], ['A g', 'PM 1'], ['H A', '13 PM'], ['dS Y', '1 2020']] as $arguments) {
+    show('date_parse_from_format', ...$arguments);
+}
+foreach (['last day of next month', 'last day of next month monday'] as $phrase) {
+    show('date_add', new DateTime('2020-01-15'), DateInterval::createFromDateString($phrase));
+}
+$blank = new ReflectionClass(DatePeriod::class)->newInstanceWithoutConstructor();
+echo shown([$blank->start, $blank->recurrences, $blank->include_end_date]), "\n";
+echo outcome(fn() => new DatePeriod(new ReflectionClass(DateTime::class)->newInstanceWithoutConstructor(), $month, 1)), "\n";

@@ -110,6 +110,14 @@ echo shown($storage->getHash($first) === spl_object_hash($first)), "\n";
 each_method($storage, 'removeAllExcept removeAll addAll', $other);
 each_method($storage, 'detach offsetUnset offsetExists offsetGet', $object);
 
+each_method(new SplQueue, 'offsetExists', null);
+each_method(new MultipleIterator, 'current');
+echo outcome(fn() => new ArrayObject(new DateTime)), "\n";
+each_method(new class extends SplFileObject { function __construct() {} }, 'fgets');
+[$storage[$first], $other] = [1, new SplObjectStorage];
+$other[$first] = 2;
+echo shown([$storage < $other, $storage > $other]), "\n";
+
 mkdir($root = tempnam(sys_get_temp_dir(), 'spl') . '.d');
 unlink(substr($root, 0, -2));
 chdir($root);

@@ -62,10 +62,12 @@ impl Interval {
     }
 
     pub fn added_to(&self, moment: &Moment) -> Moment {
-        self.moved(
-            moment,
-            if self.invert == 0 || self.amount.is_irregular() { self.amount } else { self.amount.reversed() },
-        )
+        let amount = match self.amount {
+            irregular if irregular.is_irregular() => irregular,
+            // "First day of" and "last day of" count only beside a weekday.
+            amount => Relative { day_of_month: None, ..if self.invert == 0 { amount } else { amount.reversed() } },
+        };
+        self.moved(moment, amount)
     }
 
     pub fn taken_from(&self, moment: &Moment) -> Option<Moment> {

@@ -39,9 +39,13 @@ pub fn state_of<T: State>(vm: &mut Vm, object: &Object) -> Result<T> {
     peek(object).ok_or_else(|| {
         let (class, root) = (object.class(), built_in_ancestor(object));
         let lineage = if class == root { String::new() } else { format!(" (inheriting {root})") };
-        let fault = "has not been correctly initialized by calling parent::__construct() in its constructor";
-        vm.throw_new("DateObjectError", format_args!("Object of type {class}{lineage} {fault}"))
+        uninitialized(vm, &format!("{class}{lineage}"))
     })
+}
+
+fn uninitialized(vm: &mut Vm, class: &str) -> Throw {
+    let fault = "has not been correctly initialized by calling parent::__construct() in its constructor";
+    vm.throw_new("DateObjectError", format_args!("Object of type {class} {fault}"))
 }
 
 pub fn store<T: State>(object: &Object, state: T) {

@@ -7,7 +7,7 @@ use phpr_engine::prelude::*;
 
 use super::date_time::{DateTime, DateTimeImmutable, DateTimeInterface};
 use super::interval::{DateInterval, Interval};
-use super::{State, called_class, create, peek, state_of, store};
+use super::{State, called_class, create, peek, state_of, store, uninitialized};
 use crate::moment::Moment;
 use crate::parse::duration;
 
@@ -188,7 +188,11 @@ fn refuse_change(vm: &mut Vm, name: &Str) -> Throw {
 static FIELDS_AS_PROPERTIES: PropertyOverload = PropertyOverload {
     claims: |_, name| Period::PROPERTIES.iter().any(|field| name == field),
     get: |vm, object, name, access| match access {
-        Access::Read | Access::Quiet => state_of::<Period>(vm, object)?.field(vm, name),
+        Access::Read | Access::Quiet => match peek::<Period>(object) {
+            Some(period) => period.field(vm, name),
+            None if name == "recurrences" => Ok(Value::int(0)),
+            None => Ok(if name.starts_with(b"include") { Value::FALSE } else { Value::NULL }),
+        },
         _ => Err(refuse_change(vm, name)),
     },
     set: |vm, _, name, _| Err(refuse_change(vm, name)),
@@ -213,8 +217,9 @@ fn period_from_arguments(vm: &mut Vm, arguments: [Option<&Value>; 4]) -> Result<
         (Some(start), Some(interval), end, [_, _, Some(_), _], Some(options))
             if end.is_some() || number(2).is_some() =>
         {
-            let start = (start.class(), state_of(vm, start)?);
-            let (end, interval) = (end.map(|end| state_of(vm, end)).transpose()?, state_of(vm, interval)?);
+            let mut moment = |date| peek(date).ok_or_else(|| uninitialized(vm, "DateTimeInterface"));
+            let (start, end) = ((start.class(), moment(start)?), end.map(moment).transpose()?);
+            let interval = state_of(vm, interval)?;
             Period::new(vm, start, interval, end, number(2).unwrap_or(0), options)
         }
         (_, _, _, [Some(text), _, None, None], _) if text.tag() <= Tag::Str && number(1).is_some() => {

@@ -35,7 +35,7 @@ impl Parsed {
             b'm' | b'n' => self.month = Some(text.number(2).ok_or("A two digit month could not be found")?),
             b'M' | b'F' => self.month = Some(text.month_name().ok_or("A textual month could not be found")?),
             b'y' => self.year = Some(text.year(2).ok_or("A two digit year could not be found")?),
-            b'Y' => self.year = Some(exactly(text.digits(4), 4).ok_or("A four digit year could not be found")?),
+            b'Y' => self.year = Some(text.number(4).ok_or("A four digit year could not be found")?),
             b'z' => {
                 let day = text.number(3).ok_or("A three digit day-of-year could not be found")?;
                 let year = self.year.ok_or("A 'day of year' can only come after a year has been found")?;
@@ -49,11 +49,10 @@ impl Parsed {
     }
 
     fn read_time_field(&mut self, letter: u8, text: &mut Cursor<'_>) -> Outcome {
-        const TOO_LATE: &str = "Hour cannot be higher than 12";
         match letter {
             b'g' | b'h' | b'G' | b'H' => {
                 let hour = *self.hour.insert(text.number(2).ok_or("A two digit hour could not be found")?);
-                (hour <= 12 || letter.is_ascii_uppercase()).then_some(()).ok_or(TOO_LATE)?;
+                (hour <= 12 || letter.is_ascii_uppercase()).then_some(()).ok_or("Hour cannot be higher than 12")?;
             }
             b'i' => self.minute = Some(exactly(text.digits(2), 2).ok_or("A two digit minute could not be found")?),
             b's' => self.second = Some(exactly(text.digits(2), 2).ok_or("A two digit second could not be found")?),
@@ -66,9 +65,9 @@ impl Parsed {
                 self.microsecond = Some(digits * 10i64.pow(6 - length as u32));
             }
             _ => {
-                let hour = self.hour.ok_or("Meridian can only come after an hour has been found")?;
-                (hour <= 12).then_some(()).ok_or(TOO_LATE)?;
-                self.hour = Some(text.meridian(hour).ok_or("A meridian could not be found")?);
+                let hour = text.meridian(self.hour.unwrap_or(0));
+                self.hour.ok_or("Meridian can only come after an hour has been found")?;
+                self.hour = Some(hour.ok_or("A meridian could not be found")?);
             }
         }
         self.times = 1;
@@ -88,7 +87,7 @@ impl Parsed {
                 let weekday = weekday_named(text.word()).ok_or("A textual day could not be found")?;
                 (self.relative().weekday, self.relative().search) = (Some(weekday), WeekdaySearch::FromToday);
             }
-            b'S' => require(text.skip_ordinal_suffix(), "A two digit suffix could not be found")?,
+            b'S' => _ = text.skip_ordinal_suffix(),
             b'U' => {
                 let timestamp = text.signed_number(24).ok_or("Number out of range")?;
                 self.set_civil(Civil::from_local(timestamp, self.microsecond.unwrap_or(0)));

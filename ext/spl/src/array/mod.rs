@@ -167,7 +167,7 @@ fn wrapped_object(vm: &mut Vm, this: &Object, object: &Object) -> Result<Value> 
         return Ok(if leads_back { array_copy(object).into() } else { object.into() });
     } else if class.decl.kind == phpr_engine::bytecode::ClassKind::Enum {
         alloc::format!("Enums are not compatible with {own}")
-    } else if class.handlers.properties.is_some() && class.handlers.elements.is_some() {
+    } else if class.handlers.properties.is_some() {
         alloc::format!("Overloaded object of type {class} is not compatible with {own}")
     } else {
         return vm.initialized(object).map(Value::from);

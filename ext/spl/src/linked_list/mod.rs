@@ -84,6 +84,10 @@ fn from_end(vm: &mut Vm, this: &Object, verb: &str, take: impl FnOnce(&mut List)
 
 /// The parameter is declared with no type, but is read as an integer.
 fn index_of(vm: &mut Vm, index: &Value, expected: &str) -> Result<i64> {
+    if index.is_null() {
+        vm.function_deprecated(format_args!("Passing null to parameter #1 ($index) of type {expected} is deprecated"));
+        return vm.check().map(|()| 0);
+    }
     let converted = index.as_int().or_else(|| vm.diagnosed(|diagnostics| ops::weak_int(index, diagnostics)));
     converted.ok_or_else(|| {
         vm.argument_type_error(1, format_args!("must be of type {expected}, {} given", ops::value_name(index)))
