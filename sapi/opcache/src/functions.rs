@@ -75,7 +75,8 @@ fn opcache_compile_file(vm: &mut Vm, filename: &Str) -> Result<bool> {
     };
     // Preloading links classes at its end, so that their files can be compiled in any order.
     if cache.preloading.borrow().is_running() {
-        return script.functions.iter().try_for_each(|function| vm.declare_function(function)).map(|()| true);
+        let declared = script.functions.iter().try_for_each(|function| vm.declare_function(function));
+        return declared.and(vm.release_diagnostics()).map(|()| true);
     }
     vm.declare_script(script).map(|()| true)
 }

@@ -79,6 +79,8 @@ pub struct Errors {
     pub warnings_throw: Option<&'static str>,
     /// The address of a built-in's frame, in whose name the built-in that it calls reports.
     principal: usize,
+    /// While a script is being compiled and declared: what no handler may hear of until it is whole.
+    held: Option<Vec<Report>>,
 }
 
 /// Provided by an extension that knows more about logs than the host's `append_file`. Given the `error_log` setting,
@@ -229,11 +231,26 @@ impl Vm {
         self.raise_report(Report { level, message: text_of(message), file: file.clone(), line });
     }
 
+    pub(super) fn hold_diagnostics(&mut self) {
+        self.runtime.errors.held.get_or_insert_default();
+    }
+
+    /// Reports what has been held back since a script was [announced](Self::announce).
+    pub fn release_diagnostics(&mut self) -> crate::Result {
+        self.runtime.errors.held.take().into_iter().flatten().for_each(|held| self.raise_report(held));
+        self.check()
+    }
+
     #[cold]
     fn raise_report(&mut self, report: Report) {
         self.runtime.diagnostics_raised += 1;
         if matches!(self.unwinding, Some(Unwind::Fatal)) {
             return;
+        }
+        if ErrorLevel::FATAL.contains(report.level) {
+            self.runtime.errors.held.take().into_iter().flatten().for_each(|held| self.publish(held, None));
+        } else if let Some(held) = &mut self.runtime.errors.held {
+            return held.push(report);
         }
         if let Some(class) = self.runtime.errors.warnings_throw.filter(|_| report.level == ErrorLevel::WARNING) {
             if self.unwinding.is_none() {

@@ -162,14 +162,17 @@ impl Vm {
         self.ask_loader(text, file, SourceKind::File, true)
     }
 
-    /// Does what a script can see of its being compiled.
+    /// Does what a script can see of its being compiled. An error handler may use what the script declares, so
+    /// diagnostics wait for [`declare_script`](Self::declare_script) or [`release_diagnostics`](Self::release_diagnostics).
     pub fn announce(&mut self, script: &'static Script) -> Result<&'static Script> {
+        self.check()?;
+        self.hold_diagnostics();
         self.report_compile_diagnostics(&script.main.file, &script.diagnostics);
         self.provide_superglobals(script.superglobals);
         self.check().map(|()| script)
     }
 
-    /// Compiles a script and reports what the compiler has to say, but declares nothing.
+    /// Compiles and [announces](Self::announce) a script, but declares nothing.
     pub fn compile(&mut self, text: &[u8], file: &Str, kind: SourceKind) -> Result<&'static Script> {
         let script = self.compile_unannounced(text, file, kind)?;
         self.announce(script)
@@ -211,8 +214,9 @@ impl Vm {
 
     /// Declares what exists before a script's first line runs.
     pub fn declare_script(&mut self, script: &'static Script) -> Result {
-        script.functions.iter().try_for_each(|function| self.declare_function(function))?;
-        self.hoist_classes(script)
+        self.hold_diagnostics();
+        let declared = script.functions.iter().try_for_each(|function| self.declare_function(function));
+        declared.and_then(|()| self.hoist_classes(script)).and(self.release_diagnostics())
     }
 
     /// Runs a script with the variables, class and object of the running PHP code, if there is any.
@@ -234,6 +238,8 @@ impl Vm {
         name.append(file);
         write!(name, "({line}) : eval()'d code");
         let script = self.compile_through_cache(code, &name.finish(), SourceKind::Eval)?;
+        // PHP holds back only the diagnostics of files.
+        self.release_diagnostics()?;
         self.run_script(script)
     }
 
