@@ -22,6 +22,8 @@ pub static EXTENSIONS: &[&Extension] = &[
     &phpr_ext_files::EXTENSION,
     &phpr_ext_network::EXTENSION,
     &phpr_ext_openssl::EXTENSION,
+    &phpr_ext_phar::EXTENSION,
+    &phpr_ext_unicode::EXTENSION,
     &phpr_ext_files::STANDARD_STREAMS,
     &phpr_ext_files::UPLOADS,
     &phpr_request::CORE,

@@ -126,7 +126,7 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
     if options.hides_arguments {
         phpr_ext_system::title::show(b"phpr");
     }
-    if let Some(text) = &main.text {
+    if let Some(text) = phpr_ext_phar::stub_of(vm, &file).as_ref().or(main.text.as_ref()) {
         vm.run_main(text, &file, main.kind);
     } else if vm.run_main_file(&file).is_err() {
         complain_of_input(&path);
@@ -161,7 +161,7 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
 }
 
 fn lint_source(vm: &mut Vm, name: &Str, text: &[u8], kind: SourceKind) -> u8 {
-    let is_valid = vm.compile(text, name, kind).is_ok();
+    let is_valid = vm.compile(text, name, kind).and_then(|_| vm.release_diagnostics()).is_ok();
     vm.finish_unwinding();
     let verdict: &[u8] = if is_valid { b"No syntax errors detected in " } else { b"Errors parsing " };
     stdout::write(&[verdict, name, b"\n"].concat());

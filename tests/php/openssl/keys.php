@@ -30,6 +30,10 @@ show('oaep', openssl_private_decrypt(base64_decode($signatures['oaep']), $opened
 show('too long', openssl_public_encrypt(str_repeat('x', 118), $sealed, $public), openssl_private_decrypt('junk', $opened, $rsa, OPENSSL_PKCS1_OAEP_PADDING));
 show('reversed', openssl_private_encrypt('text', $sealed, $rsa), md5($sealed), openssl_public_decrypt($sealed, $opened, $public), $opened);
 show('envelope', openssl_seal('letter', $sealed, $keys, [$public], 'aes-128-cbc', $iv), openssl_open($sealed, $opened, $keys[0], $rsa, 'aes-128-cbc', $iv), $opened);
+// 3 to the power of an even 160-bit exponent, modulo a 256-bit number.
+$info = hex2bin('304d300d06092a864886f70d0101010500033c0030390221') . "\0" . str_repeat("\xC5", 32) . "\x02\x14" . str_repeat("\x42", 20);
+$odd = "-----BEGIN PUBLIC KEY-----\n" . chunk_split(base64_encode($info), 64, "\n") . "-----END PUBLIC KEY-----\n";
+show('power', openssl_public_encrypt(str_pad("\3", 32, "\0", STR_PAD_LEFT), $power, $odd, OPENSSL_NO_PADDING), bin2hex($power));
 show('parts', $publicOf(openssl_pkey_new(['rsa' => openssl_pkey_get_details($rsa)['rsa']])) === $publicOf($rsa));
 show('new', openssl_pkey_get_details(openssl_pkey_new(['private_key_bits' => 512]))['bits'], openssl_pkey_new(['private_key_bits' => 100]));
 

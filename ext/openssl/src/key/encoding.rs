@@ -52,9 +52,9 @@ fn pkcs8(encoded: &[u8]) -> Option<AsymmetricKey> {
     let (_version, mut algorithm, key) = (parts.small()?, parts.sequence()?, parts.read(OCTETS)?);
     match &*algorithm.oid()? {
         RSA => rsa_private(key),
-        EC => ec_private(key, curve_in(algorithm)),
+        EC if let Some(curve) = curve_in(algorithm) => ec_private(key, Some(curve)),
         ED25519 => AsymmetricKey::ed25519(Reader(key).read(OCTETS)?),
-        _ => None,
+        _ => Some(AsymmetricKey::Unsupported),
     }
 }
 
@@ -64,10 +64,11 @@ pub fn public_info(encoded: &[u8]) -> Option<AsymmetricKey> {
     let (mut algorithm, key) = (parts.sequence()?, parts.bits()?);
     match &*algorithm.oid()? {
         RSA => rsa_public(key),
-        EC => curve_in(algorithm)
-            .and_then(|curve| Some(AsymmetricKey::Ec { curve, point: (curve.uncompressed)(key)?, secret: None })),
-        ED25519 if key.len() == 32 => Some(AsymmetricKey::Ed25519 { point: key.into(), secret: None }),
-        _ => None,
+        EC if let Some(curve) = curve_in(algorithm) => {
+            Some(AsymmetricKey::Ec { curve, point: (curve.uncompressed)(key)?, secret: None })
+        }
+        ED25519 => (key.len() == 32).then(|| AsymmetricKey::Ed25519 { point: key.into(), secret: None }),
+        _ => Some(AsymmetricKey::Unsupported),
     }
 }
 
@@ -137,20 +138,26 @@ fn integers<'a>(parts: impl IntoIterator<Item = &'a Vec<u8>>) -> Vec<u8> {
 }
 
 impl AsymmetricKey {
-    fn algorithm(&self) -> Vec<u8> {
-        match self {
+    fn algorithm(&self) -> Option<Vec<u8>> {
+        Some(match self {
             Self::Rsa(_) => der::sequence(&[&der::oid(RSA), der::NULL]),
             Self::Ec { curve, .. } => der::sequence(&[&der::oid(EC), &der::oid(curve.oid)]),
             Self::Ed25519 { .. } => der::sequence(&[&der::oid(ED25519)]),
-        }
+            Self::Unsupported => return None,
+        })
     }
 
-    pub fn to_public_info(&self) -> Vec<u8> {
+    pub fn to_public_info(&self) -> Option<Vec<u8>> {
         let key = match self {
             Self::Rsa(key) => integers(&key.parts()[..2]),
             Self::Ec { point, .. } | Self::Ed25519 { point, .. } => point.clone(),
+            Self::Unsupported => return None,
         };
-        der::sequence(&[&self.algorithm(), &der::bits(&key)])
+        Some(der::sequence(&[&self.algorithm()?, &der::bits(&key)]))
+    }
+
+    pub fn is_paired_with(&self, other: &AsymmetricKey) -> bool {
+        self.to_public_info().is_some_and(|info| Some(info) == other.to_public_info())
     }
 
     pub fn to_pkcs8(&self) -> Option<Vec<u8>> {
@@ -161,8 +168,9 @@ impl AsymmetricKey {
                 der::sequence(&[&der::integer(&[1]), &der::octets(secret.as_ref()?), &public])
             }
             Self::Ed25519 { secret, .. } => der::octets(secret.as_ref()?),
+            Self::Unsupported => return None,
         };
-        Some(der::sequence(&[&der::integer(&[0]), &self.algorithm(), &der::octets(&key)]))
+        Some(der::sequence(&[&der::integer(&[0]), &self.algorithm()?, &der::octets(&key)]))
     }
 
     /// Protected, if it is given a cipher's name and a passphrase.

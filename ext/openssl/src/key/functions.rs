@@ -81,6 +81,10 @@ fn make(vm: &mut Vm, options: &Array) -> Option<AsymmetricKey> {
 }
 
 fn object_or_false(vm: &mut Vm, key: Option<AsymmetricKey>) -> Result<Value> {
+    if matches!(key, Some(AsymmetricKey::Unsupported)) {
+        crate::errors::record(vm, crate::errors::UNSUPPORTED_KEY);
+        return Ok(Value::FALSE);
+    }
     vm.check().map(|()| key.map_or(Value::FALSE, |key| key.into_object(vm).into()))
 }
 
@@ -132,10 +136,11 @@ fn openssl_pkey_get_details(#[ty("OpenSSLAsymmetricKey")] key: &Object) -> OrFal
             set("pub_key", point);
             (256, "ed25519", OPENSSL_KEYTYPE_ED25519)
         }
+        AsymmetricKey::Unsupported => return None,
     };
     let mut details = Array::new();
     details.set_named("bits", bits);
-    details.set_named("key", pem::write("PUBLIC KEY", &key.to_public_info()));
+    details.set_named("key", pem::write("PUBLIC KEY", &key.to_public_info()?));
     details.set_named(name, parts);
     details.set_named("type", kind);
     Some(details)

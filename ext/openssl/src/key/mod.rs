@@ -19,8 +19,18 @@ use crate::{der, errors, pem};
 #[derive(Clone)]
 pub enum AsymmetricKey {
     Rsa(Rsa),
-    Ec { curve: &'static Curve, point: Vec<u8>, secret: Option<Vec<u8>> },
-    Ed25519 { point: Vec<u8>, secret: Option<Vec<u8>> },
+    Ec {
+        curve: &'static Curve,
+        point: Vec<u8>,
+        secret: Option<Vec<u8>>,
+    },
+    Ed25519 {
+        point: Vec<u8>,
+        secret: Option<Vec<u8>>,
+    },
+    /// Well formed, but of an algorithm or a curve that is not built in. Using it is an error, which libraries tell
+    /// from a bad argument and answer by doing the work themselves. It never becomes an object.
+    Unsupported,
 }
 
 impl NativeData for AsymmetricKey {}
@@ -49,6 +59,7 @@ impl AsymmetricKey {
         match self {
             Self::Rsa(key) => key.is_private(),
             Self::Ec { secret, .. } | Self::Ed25519 { secret, .. } => secret.is_some(),
+            Self::Unsupported => false,
         }
     }
 
@@ -72,6 +83,7 @@ impl AsymmetricKey {
                 let pair = Ed25519KeyPair::from_seed_unchecked(secret.as_ref().filter(|_| digest.is_none())?).ok()?;
                 Some(pair.sign(data).as_ref().into())
             }
+            Self::Unsupported => None,
         }
     }
 
@@ -91,6 +103,7 @@ impl AsymmetricKey {
             Self::Ed25519 { point, .. } => {
                 digest.is_none().then(|| UnparsedPublicKey::new(&ED25519, point).verify(data, signature).is_ok())
             }
+            Self::Unsupported => None,
         }
     }
 

@@ -46,11 +46,12 @@ pub struct Rsa {
 }
 
 impl Rsa {
+    /// Any odd modulus and any exponent will do, because libraries use a public key to raise numbers to a power.
     pub fn public(modulus: &[u8], exponent: &[u8]) -> Option<Rsa> {
-        Some(Rsa {
-            public: PublicKey::new_with_size_limits(number(modulus), number(exponent), SIZES).ok()?,
-            private: None,
-        })
+        let (modulus, exponent) = (der::trimmed(modulus), der::trimmed(exponent));
+        let fits = |number: &[u8], least| (least..=SIZES.end() / 8).contains(&number.len());
+        let is_usable = fits(modulus, 2) && fits(exponent, 1) && modulus.last().is_some_and(|last| last % 2 == 1);
+        is_usable.then(|| Rsa { public: PublicKey::new_unchecked(number(modulus), number(exponent)), private: None })
     }
 
     fn of(key: PrivateKey) -> Rsa {
@@ -59,8 +60,8 @@ impl Rsa {
 
     /// The primes are worked out if they are left out.
     pub fn private([modulus, public, private]: [&[u8]; 3], primes: &[&[u8]]) -> Option<Rsa> {
-        Rsa::public(modulus, public)
-            .filter(|_| primes.iter().chain([&private]).all(|part| part.len() <= modulus.len()))?;
+        let fits = |part: &&[u8]| (1..=modulus.len()).contains(&der::trimmed(part).len());
+        Rsa::public(modulus, public).filter(|_| primes.iter().chain([&private]).all(fits))?;
         let primes = primes.iter().map(|prime| number(prime)).collect();
         PrivateKey::from_components(number(modulus), number(public), number(private), primes).ok().map(Rsa::of)
     }

@@ -32,7 +32,7 @@ fn load(vm: &mut Vm, chain_path: &Str, key_path: Option<&Str>, passphrase: Optio
     let public = or_warn(vm, chain.first().and_then(Certificate::public_key), &complaint)?;
     let key_path = key_path.unwrap_or(chain_path);
     let key = pem::read_file(key_path).and_then(|text| encoding::read_private(&text, passphrase.map(|text| &text[..])));
-    let signer = key.filter(|key| key.to_public_info() == public.to_public_info()).and_then(|key| {
+    let signer = key.filter(|key| key.is_paired_with(&public)).and_then(|key| {
         super::provider().key_provider.load_private_key(PrivateKeyDer::Pkcs8(key.to_pkcs8()?.into())).ok()
     });
     let signer = or_warn(vm, signer, &format!("Unable to set private key file `{key_path}'"))?;

@@ -128,7 +128,7 @@ fn openssl_x509_check_private_key(
 ) -> Result<bool> {
     let public = Certificate::from_argument(vm, certificate).and_then(|certificate| certificate.public_key());
     let pair = public.and_then(|public| Some((public, AsymmetricKey::private_from(vm, private_key, Some(b""))?)));
-    vm.check().map(|()| pair.is_some_and(|(public, private)| public.to_public_info() == private.to_public_info()))
+    vm.check().map(|()| pair.is_some_and(|(public, private)| public.is_paired_with(&private)))
 }
 
 #[php_function]

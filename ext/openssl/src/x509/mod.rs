@@ -151,6 +151,7 @@ impl<'a> Fields<'a> {
             AsymmetricKey::Rsa(_) => "RSA",
             AsymmetricKey::Ec { .. } => "ecdsa",
             AsymmetricKey::Ed25519 { .. } => "ED25519",
+            AsymmetricKey::Unsupported => return None,
         };
         kind.short_name
             .starts_with(suits)

@@ -25,6 +25,17 @@ pub struct Tree {
     pub change: fn(&mut Vm, &[u8], &str, &[Value]) -> Option<bool>,
 }
 
+/// A protocol's wish to be given some relative paths, in place of the file system.
+pub struct Claim {
+    pub protocol: &'static Protocol,
+    pub applies: fn(&mut Vm, &[u8]) -> bool,
+}
+
+/// A kind of file that holds the script to run in its place. An extension lists it under `provides`.
+pub struct Container {
+    pub script_in: fn(&mut Vm, &[u8]) -> Option<Vec<u8>>,
+}
+
 impl PartialEq for Protocol {
     fn eq(&self, other: &Protocol) -> bool {
         self.scheme == other.scheme

@@ -64,7 +64,8 @@ pub fn pour_file(
 pub fn open_script(vm: &mut Vm, path: &Str) -> Option<Option<OpenedScript>> {
     let is_url = phpr_engine::runtime::url_scheme(path).is_some();
     if !is_url && matches!(wrapper::locate(vm, path), Some((Wrapper::File, _))) {
-        return None;
+        let text = vm.provided::<crate::protocol::Container>().find_map(|container| (container.script_in)(vm, path))?;
+        return Some(Some(OpenedScript { path: path.clone(), text }));
     }
     let read = |vm: &mut Vm, stream: &mut Stream| {
         let text = read_all(vm, stream, usize::MAX).to_vec();

@@ -9,7 +9,7 @@ use crate::backend::file::{self, Descriptor};
 use crate::backend::memory::{Memory, Output, Temporary};
 use crate::backend::user::{Instance, STREAM_IS_URL, STREAM_USE_PATH, UserStream};
 use crate::filter;
-use crate::protocol::Protocol;
+use crate::protocol::{Claim, Protocol};
 use crate::stream::Stream;
 use crate::system::{as_path, reason};
 
@@ -33,6 +33,7 @@ struct Wrappers {
     by_scheme: Option<NameTable<Wrapper>>,
     /// What the script's wrappers are in the middle of opening.
     opening: Vec<Str>,
+    claim: Option<&'static Claim>,
 }
 
 fn originals(vm: &Vm) -> impl Iterator<Item = (&'static str, Wrapper)> + use<> {
@@ -63,8 +64,19 @@ impl Wrapper {
     }
 }
 
+pub fn claim_relative_paths(vm: &mut Vm, claim: &'static Claim) {
+    vm.state::<Wrappers>().claim = Some(claim);
+}
+
 /// The wrapper, and the path as it is to see it.
 pub fn locate<'a>(vm: &mut Vm, path: &'a [u8]) -> Option<(Wrapper, &'a [u8])> {
+    if let Some(claim) = vm.state::<Wrappers>().claim
+        && !path.starts_with(b"/")
+        && url_scheme(path).is_none()
+        && (claim.applies)(vm, path)
+    {
+        return Some((Wrapper::Provided(claim.protocol), path));
+    }
     let (wrappers, scheme) = (&*by_scheme(vm), url_scheme(path).map(Str::new));
     let for_files = wrappers.get(&static_str!("file")).map(|&wrapper| (wrapper, path));
     let Some(scheme) = scheme else { return for_files };
