@@ -112,6 +112,7 @@ each_method($storage, 'detach offsetUnset offsetExists offsetGet', $object);
 
 each_method(new SplQueue, 'offsetExists', null);
 each_method(new MultipleIterator, 'current');
+echo outcome(fn() => new RecursiveCachingIterator($flat())), "\n";
 echo outcome(fn() => new ArrayObject(new DateTime)), "\n";
 each_method(new class extends SplFileObject { function __construct() {} }, 'fgets');
 [$storage[$first], $other] = [1, new SplObjectStorage];

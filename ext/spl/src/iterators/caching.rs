@@ -219,11 +219,16 @@ impl RecursiveCachingIterator {
     fn __construct(
         vm: &mut Vm,
         this: &Object,
-        #[ty("RecursiveIterator")] iterator: &Object,
+        #[ty("Iterator")] iterator: &Object,
         #[default(CALL_TOSTRING)]
         #[constant("RecursiveCachingIterator::CALL_TOSTRING")]
         flags: i64,
     ) -> Result {
+        // PHP declares less than it demands.
+        if !crate::state::is_instance(vm, iterator, super::interfaces::RecursiveIterator::CLASS) {
+            let given = iterator.class();
+            return Err(vm.argument_type_error(1, format_args!("must be of type RecursiveIterator, {given} given")));
+        }
         construct(vm, this, iterator, flags, true)
     }
 
