@@ -1,17 +1,15 @@
 //! `->name` reaches child elements, `['name']` attributes, and `[0]` the members of a selection.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use core::cmp::Ordering;
+use std::cmp::Ordering;
 
 use phpr_engine::access::{ObjectIterator, Presence, PropertyOverload};
 use phpr_engine::bytecode::Access;
-use phpr_engine::class::ObjectHandlers;
+use phpr_engine::class::{ElementHandlers, ObjectHandlers};
 use phpr_engine::prelude::*;
 use phpr_engine::value::Cast;
+use phpr_ext_libxml::{Handle, Kind, Node};
 
-use crate::document::{Kind, Node, NodeId};
-use crate::selection::{Extent, Filter, Selection};
+use crate::selection::{Extent, Selection};
 
 pub static HANDLERS: ObjectHandlers = ObjectHandlers {
     properties: Some(|vm, this, purpose| Selection::of(vm, this)?.properties(vm, this.class(), purpose).map(Some)),
@@ -20,6 +18,15 @@ pub static HANDLERS: ObjectHandlers = ObjectHandlers {
     truth: Some(|this| this.native::<Selection>().is_some_and(|selection| selection.is_truthy())),
     iterate: Some(iterate),
     overload: Some(&PropertyOverload { claims: |_, _| true, get, set, has, unset }),
+    elements: Some(&ElementHandlers {
+        read: Offsets::offset_get,
+        write: |vm, this, key, value| Offsets::offset_set(vm, this, key.unwrap_or(&Value::NULL), &value),
+        is_set: Offsets::offset_exists,
+        fetch: Some(fetch),
+    }),
+    element_truth: Some(|vm, this, key| {
+        Ok(Selection::of(vm, this)?.keyed(vm, key)?.is_some_and(|node| is_filled(&node)))
+    }),
     offset_methods: Some(|| Offsets::CLASS),
     serializable: false,
     ..ObjectHandlers::DEFAULT
@@ -30,10 +37,11 @@ fn compare(_: &mut Vm, left: &Value, right: &Value) -> Result<Option<Ordering>> 
     let selection = |value: &Value| Some(value.as_object()?.native::<Selection>()?.clone());
     let as_text = |value: &Value| selection(value).map_or_else(|| value.clone(), |selection| selection.text().into());
     Ok(match (selection(left), selection(right)) {
-        (Some(left), Some(right)) => (alloc::rc::Rc::ptr_eq(&left.document, &right.document)
-            && left.node == right.node)
-            .then_some(Ordering::Equal),
+        (Some(left), Some(right)) => (*left.node == *right.node).then_some(Ordering::Equal),
         _ if left.as_object().is_some() && right.as_object().is_some() => None,
+        _ if [left, right].iter().any(|side| side.is_null() || side.as_bool().is_some()) => {
+            Some(ops::is_truthy(left).cmp(&ops::is_truthy(right)))
+        }
         _ => ops::compare(&as_text(left), &as_text(right), &mut ops::NoObjects).ok(),
     })
 }
@@ -52,29 +60,30 @@ fn cast(_: &mut Vm, this: &Object, cast: Cast) -> Option<Value> {
 struct Pass {
     selection: Selection,
     class: &'static Class,
-    at: Option<(usize, NodeId)>,
+    at: Option<Node>,
 }
 
 impl NativeData for Pass {}
 
 impl ObjectIterator for Pass {
     fn rewind(&mut self, _: &mut Vm) -> Result {
-        self.at = self.selection.members_from(0).next();
+        self.at = self.selection.member_after(None);
         Ok(())
     }
 
     fn current(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
         self.at
-            .map(|(_, id)| self.selection.at(id, Extent::Itself).into_object(vm, self.class).map(Value::from))
+            .as_ref()
+            .map(|node| self.selection.at(node, Extent::Itself).into_object(vm, self.class).map(Value::from))
             .transpose()
     }
 
     fn key(&mut self, _: &mut Vm) -> Result<Value> {
-        Ok(self.at.map(|(_, id)| self.selection.document.borrow()[id].name.clone()).into())
+        Ok(self.at.as_ref().map(|node| node.name.get()).into())
     }
 
     fn next(&mut self, _: &mut Vm) -> Result {
-        self.at = self.at.and_then(|(position, _)| self.selection.members_from(position + 1).next());
+        self.at = self.at.take().and_then(|node| self.selection.member_after(Some(&node)));
         Ok(())
     }
 }
@@ -90,31 +99,41 @@ fn iterate(vm: &mut Vm, this: &Object, by_reference: bool) -> Result<Option<Box<
     Ok(Some(Box::new(Pass { selection: Selection::of(vm, this)?, class, at: None })))
 }
 
+/// A new child of `parent`, in its namespace.
+pub fn add_element(parent: &Node, name: &Str) -> Node {
+    let element = Node::named(Kind::Element, name.clone());
+    element.namespace.set(parent.namespace.get());
+    parent.append(&element);
+    element
+}
+
+/// The opposite of `empty`.
+fn is_filled(node: &Node) -> bool {
+    node.children().any(|child| child.kind != Kind::Text) || ops::is_truthy(&node.direct_text().into())
+}
+
 impl Selection {
-    /// A new child of `parent`, in its namespace.
-    pub fn add_element(&self, parent: NodeId, name: &Str) -> NodeId {
-        let mut document = self.document.borrow_mut();
-        let namespace = document[parent].namespace.clone();
-        document.append(parent, Node { namespace, ..Node::named(Kind::Element, name.clone()) })
+    pub fn move_to(&mut self, member: Option<Node>) {
+        self.cursor = member.as_ref().map(Handle::new);
     }
 
     /// As `holder`, but a missing `$node->name` is made.
-    fn made_holder(&self) -> NodeId {
+    fn made_holder(&self) -> Node {
         match (self.holder(), &self.extent) {
-            (None, Extent::Named(name)) => self.add_element(self.node, name),
-            (holder, _) => holder.unwrap_or(self.node),
+            (None, Extent::Named(name)) => add_element(&self.node, name),
+            (holder, _) => holder.unwrap_or_else(|| self.node.node()),
         }
     }
 
-    fn named(&self, name: &Str) -> Vec<NodeId> {
-        match self.holder() {
-            _ if self.extent == Extent::Attributes => self.attribute(name).into_iter().collect(),
-            Some(holder) => self.at(holder, Extent::Named(name.clone())).members().collect(),
-            None => Vec::new(),
+    /// What `->name` selects.
+    fn named(&self, name: &Str) -> Option<Self> {
+        match self.is_attribute_list() {
+            true => self.attribute(name).map(|attribute| self.at(&attribute, Extent::Itself)),
+            false => self.holder().map(|holder| self.at(&holder, Extent::Named(name.clone()))),
         }
     }
 
-    fn keyed(&self, vm: &mut Vm, key: &Value) -> Result<Option<NodeId>> {
+    fn keyed(&self, vm: &mut Vm, key: &Value) -> Result<Option<Node>> {
         key.as_int().map_or_else(|| Ok(self.attribute(&vm.to_str(key)?)), |index| Ok(self.nth(index)))
     }
 
@@ -123,11 +142,44 @@ impl Selection {
             return Err(vm.value_error("Cannot create attribute with an empty name"));
         }
         let (text, holder) = (stored_text(vm, value, "attributes")?, self.made_holder());
-        let existing = self.attribute(name);
-        let mut document = self.document.borrow_mut();
-        let id = existing.unwrap_or_else(|| document.append(holder, Node::named(Kind::Attribute, name.clone())));
-        document.set_text(id, &text);
+        match self.attribute(name) {
+            Some(attribute) => attribute.set_text(&text),
+            None if holder.is_element() => holder.add_attribute(&Node::new_attribute(name.clone(), None, text), None),
+            None => {}
+        }
         Ok(())
+    }
+
+    /// The member at an index, which is added if it is past the end or not given.
+    fn made_member(&self, vm: &mut Vm, index: Option<i64>) -> Result<Option<Node>> {
+        let name = match (index.and_then(|index| self.nth(index)), &self.extent, index) {
+            (Some(existing), ..) => return Ok(Some(existing)),
+            (_, Extent::Named(name), _) => name.clone(),
+            (_, Extent::Attributes(_), None) => return Err(vm.value_error("Cannot append to an attribute list")),
+            (_, Extent::Attributes(_), Some(index)) => {
+                let count = self.members().count();
+                vm.function_warning(format_args!(
+                    "Cannot change attribute number {index} when only {count} attributes exist"
+                ));
+                return Ok(None);
+            }
+            (_, Extent::Itself, Some(index)) => {
+                let name = self.node.name.get();
+                vm.function_warning(format_args!(
+                    "Cannot add element {name} number {index} when only 0 such elements exist"
+                ));
+                return Ok(Some(self.node.node()));
+            }
+            _ => return Err(vm.value_error("Cannot create unnamed attribute")),
+        };
+        if let Some((index, count)) =
+            index.map(|index| (index, self.members().count() as i64)).filter(|(index, count)| index > count)
+        {
+            vm.function_warning(format_args!(
+                "Cannot add element {name} number {index} when only {count} such elements exist"
+            ));
+        }
+        Ok(Some(add_element(&self.node, &name)))
     }
 }
 
@@ -148,51 +200,52 @@ fn wrap(vm: &mut Vm, this: &Object, selection: Option<Selection>) -> Result<Valu
 
 fn get(vm: &mut Vm, this: &Object, name: &Str, access: Access) -> Result<Value> {
     let selection = Selection::of(vm, this)?;
-    let named = |holder| selection.at(holder, Extent::Named(name.clone()));
-    let found = match access {
-        _ if selection.extent == Extent::Attributes => {
-            selection.attribute(name).map(|id| selection.at(id, Extent::Itself))
-        }
-        Access::Write | Access::Reference => Some(named(selection.made_holder())),
-        Access::Quiet => selection.holder().map(named).filter(|named| named.first().is_some()),
-        _ => selection.holder().map(named),
-    };
-    wrap(vm, this, found)
+    if matches!(access, Access::Write | Access::Reference) {
+        selection.made_holder();
+    }
+    wrap(vm, this, selection.named(name).filter(|named| access != Access::Quiet || named.first().is_some()))
 }
 
 fn set(vm: &mut Vm, this: &Object, name: &Str, value: Value) -> Result {
     let selection = Selection::of(vm, this)?;
-    if selection.extent == Extent::Attributes {
+    if selection.is_attribute_list() {
         return selection.set_attribute(vm, name, &value);
     }
     if name.is_empty() {
         return Err(vm.value_error("Cannot create element with an empty name"));
     }
     let (text, holder) = (stored_text(vm, &value, "properties")?, selection.made_holder());
-    let target = match selection.named(name)[..] {
-        [] => selection.add_element(holder, name),
-        [only] => only,
-        _ => {
-            vm.warning("Cannot assign to an array of nodes (duplicate subnodes or attr detected)");
-            return Ok(());
-        }
-    };
-    selection.document.borrow_mut().set_text(target, &text);
+    let named = selection.at(&holder, Extent::Named(name.clone()));
+    if named.nth(1).is_some() {
+        vm.function_warning("Cannot assign to an array of nodes (duplicate subnodes or attr detected)");
+    } else {
+        named.first().unwrap_or_else(|| add_element(&holder, name)).set_text(&text);
+    }
     Ok(())
 }
 
 fn has(vm: &mut Vm, this: &Object, name: &Str, presence: Presence) -> Result<bool> {
-    let selection = Selection::of(vm, this)?;
-    let Some(&found) = selection.named(name).first() else { return Ok(false) };
-    let document = selection.document.borrow();
-    let has_markup = document[found].children.iter().any(|&child| document[child].kind != Kind::Text);
-    Ok(presence == Presence::Set || has_markup || ops::is_truthy(&document.text_of(found).into()))
+    let found = Selection::of(vm, this)?.named(name).and_then(|named| named.first());
+    Ok(found.is_some_and(|node| presence == Presence::Set || is_filled(&node)))
 }
 
 fn unset(vm: &mut Vm, this: &Object, name: &Str) -> Result {
-    let selection = Selection::of(vm, this)?;
-    selection.named(name).into_iter().for_each(|id| selection.document.borrow_mut().remove(id));
+    let Some(named) = Selection::of(vm, this)?.named(name) else { return Ok(()) };
+    let doomed: Vec<_> =
+        if named.extent == Extent::Itself { vec![named.node.node()] } else { named.members().collect() };
+    doomed.iter().for_each(Node::detach);
     Ok(())
+}
+
+fn fetch(vm: &mut Vm, this: &Object, key: Option<&Value>, access: Access) -> Result<Value> {
+    match key.filter(|key| key.as_int().is_none() || access == Access::Unset) {
+        Some(key) => Offsets::offset_get(vm, this, key),
+        None => {
+            let selection = Selection::of(vm, this)?;
+            let member = selection.made_member(vm, key.and_then(Value::as_int))?;
+            wrap(vm, this, member.map(|member| selection.at(&member, Extent::Itself)))
+        }
+    }
 }
 
 /// Not a class: `SimpleXMLElement` takes offsets without implementing `ArrayAccess`.
@@ -206,11 +259,8 @@ impl Offsets {
 
     fn offset_get(vm: &mut Vm, this: &Object, offset: &Value) -> Result<Value> {
         let selection = Selection::of(vm, this)?;
-        let found = selection.keyed(vm, offset)?.map(|id| selection.at(id, Extent::Itself));
-        let filter = |found: Selection| {
-            if offset.as_int().is_some() { found } else { Selection { filter: Filter::Plain, ..found } }
-        };
-        wrap(vm, this, found.map(filter))
+        let found = selection.keyed(vm, offset)?.map(|node| selection.at(&node, Extent::Itself));
+        wrap(vm, this, found)
     }
 
     fn offset_set(vm: &mut Vm, this: &Object, offset: &Value, value: &Value) -> Result {
@@ -220,18 +270,12 @@ impl Offsets {
             return selection.set_attribute(vm, &name, value);
         }
         let text = stored_text(vm, value, "properties")?;
-        let target = match (offset.as_int().and_then(|index| selection.nth(index)), &selection.extent) {
-            (Some(existing), _) => existing,
-            (None, Extent::Named(name)) => selection.add_element(selection.node, name),
-            (None, _) => return Err(vm.value_error("Cannot append to an attribute list")),
-        };
-        selection.document.borrow_mut().set_text(target, &text);
+        selection.made_member(vm, offset.as_int())?.iter().for_each(|member| member.set_text(&text));
         Ok(())
     }
 
     fn offset_unset(vm: &mut Vm, this: &Object, offset: &Value) -> Result {
-        let selection = Selection::of(vm, this)?;
-        selection.keyed(vm, offset)?.into_iter().for_each(|id| selection.document.borrow_mut().remove(id));
+        Selection::of(vm, this)?.keyed(vm, offset)?.iter().for_each(Node::detach);
         Ok(())
     }
 }

@@ -1,62 +1,58 @@
 //! An element as an array of properties, for dumps, casts and JSON.
 
-use alloc::vec::Vec;
-
 use phpr_engine::class::Purpose;
 use phpr_engine::prelude::*;
+use phpr_ext_libxml::{Kind, Node};
 
-use crate::document::{Document, Kind, NodeId};
-use crate::selection::{Extent, Selection};
+use crate::selection::{Extent, Selection, name_of};
 
 enum Entry {
     Text(Str),
-    Named(NodeId),
-    Numbered(NodeId),
+    Named(Node),
+    Numbered(Node),
+}
+
+fn is_real_text(node: &Node) -> bool {
+    node.kind == Kind::Text && !node.is_blank()
 }
 
 impl Selection {
     fn listed_attributes(&self, purpose: Purpose) -> Array {
         let mut attributes = Array::new();
         if let Some(holder) = self.holder().filter(|_| self.extent != Extent::Children || purpose == Purpose::Debug) {
-            let document = self.document.borrow();
-            self.at(holder, Extent::Attributes)
+            let extent = if self.is_attribute_list() { self.extent.clone() } else { Extent::Attributes(None) };
+            self.at(&holder, extent)
                 .members()
-                .for_each(|id| attributes.set(&document[id].name, document.text_of(id)));
+                .for_each(|attribute| attributes.set(&attribute.name.get(), attribute.text()));
         }
         attributes
     }
 
-    fn entries(&self) -> Vec<Entry> {
-        let document = self.document.borrow();
-        let Some(first) = self.first().filter(|_| self.extent != Extent::Attributes) else { return Vec::new() };
-        let node = &document[first];
-        let is_leaf_among_others = matches!(node.children[..], [only] if document[only].children.is_empty())
-            && document[self.node].children.len() > 1;
-        let children = match (&self.extent, &node.children[..]) {
-            _ if node.kind == Kind::Attribute => return alloc::vec![Entry::Text(document.text_of(first))],
-            (Extent::Named(_), _) if is_leaf_among_others => return self.members().map(Entry::Numbered).collect(),
-            (Extent::Children, _) => {
-                document[self.node].children.split_at(self.members_from(0).next().map_or(0, |(position, _)| position)).1
-            }
-            (_, &[only]) if document[only].kind == Kind::Text && !document[only].is_blank() => {
-                return alloc::vec![Entry::Text(document.text_of(first))];
-            }
-            (_, children) => children,
+    fn entries(&self) -> Box<dyn Iterator<Item = Entry> + '_> {
+        let Some(first) = self.first().filter(|_| !self.is_attribute_list()) else {
+            return Box::new(std::iter::empty());
         };
-        let is_listed = |&id: &NodeId| {
-            !document[id].name.is_empty() && (document[id].kind != Kind::Element || self.filter.passes(&document[id]))
+        let only_child = first.first_child().filter(|child| child.next_sibling().is_none());
+        let is_leaf_among_others = only_child.as_ref().is_some_and(|only| only.first_child().is_none())
+            && self.node.first_child() != self.node.last_child();
+        let start = match self.extent {
+            Extent::Named(_) if is_leaf_among_others => return Box::new(self.members().map(Entry::Numbered)),
+            Extent::Children => Some(first),
+            _ if first.kind == Kind::Attribute || only_child.as_ref().is_some_and(is_real_text) => {
+                return Box::new(std::iter::once(Entry::Text(first.direct_text())));
+            }
+            _ => first.first_child(),
         };
-        children.iter().copied().filter(is_listed).map(Entry::Named).collect()
+        let is_listed = |node: &Node| !node.is_text() && (!node.is_element() || self.filter.passes(node));
+        Box::new(std::iter::successors(start, Node::next_sibling).filter(is_listed).map(Entry::Named))
     }
 
     /// An element that starts with text is shown as that text.
-    fn shown(&self, vm: &mut Vm, class: &'static Class, id: NodeId) -> Result<Value> {
-        let text_of = |document: &Document| {
-            let first = &document[*document[id].children.first()?];
-            (first.kind == Kind::Text && !first.is_blank()).then(|| document.text_of(id))
-        };
-        let text = text_of(&self.document.borrow());
-        text.map_or_else(|| self.at(id, Extent::Itself).into_object(vm, class).map(Value::from), |text| Ok(text.into()))
+    fn shown(&self, vm: &mut Vm, class: &'static Class, node: &Node) -> Result<Value> {
+        match node.first_child().filter(is_real_text) {
+            Some(_) => Ok(node.direct_text().into()),
+            None => self.at(node, Extent::Itself).into_object(vm, class).map(Value::from),
+        }
     }
 
     pub fn properties(&self, vm: &mut Vm, class: &'static Class, purpose: Purpose) -> Result<Array> {
@@ -67,9 +63,9 @@ impl Selection {
         for entry in self.entries() {
             match entry {
                 Entry::Text(text) => properties.push(text),
-                Entry::Numbered(id) => properties.push(self.shown(vm, class, id)?),
-                Entry::Named(id) => {
-                    let (value, name) = (self.shown(vm, class, id)?, self.document.borrow()[id].name.clone());
+                Entry::Numbered(node) => properties.push(self.shown(vm, class, &node)?),
+                Entry::Named(node) => {
+                    let (value, name) = (self.shown(vm, class, &node)?, name_of(&node));
                     match properties.get_mut(&name) {
                         Some(known) => match known.as_array_mut() {
                             Some(repeated) => repeated.push(value),
@@ -86,6 +82,6 @@ impl Selection {
     pub fn is_truthy(&self) -> bool {
         self.extent != Extent::Itself && self.first().is_some()
             || !self.listed_attributes(Purpose::Debug).is_empty()
-            || !self.entries().is_empty()
+            || self.entries().next().is_some()
     }
 }

@@ -1,23 +1,14 @@
 //! Loading documents.
 
-use alloc::rc::Rc;
-use alloc::vec::Vec;
-use core::cell::RefCell;
-
 use phpr_engine::prelude::*;
+use phpr_ext_libxml::builder::parse_document;
+use phpr_ext_libxml::errors::Style;
+use phpr_ext_libxml::options::Options;
+use phpr_ext_libxml::tree::Wrapped;
+use phpr_ext_libxml::{Kind, files};
 
 use crate::element::SimpleXmlElement;
-use crate::errors::report;
-use crate::parse::{Options, parse};
 use crate::selection::{Extent, Filter, Selection};
-
-pub const LIBXML_NOERROR: i64 = 32;
-pub const LIBXML_NOWARNING: i64 = 64;
-pub const LIBXML_NOBLANKS: i64 = 256;
-pub const LIBXML_NONET: i64 = 2048;
-pub const LIBXML_NOCDATA: i64 = 16384;
-pub const LIBXML_COMPACT: i64 = 65536;
-pub const LIBXML_PARSEHUGE: i64 = 524288;
 
 pub enum Source<'a> {
     Text(&'a [u8]),
@@ -25,30 +16,27 @@ pub enum Source<'a> {
 }
 
 /// The root element; or `None`, with the errors reported.
-pub fn load(vm: &mut Vm, source: Source<'_>, flags: i64, filter: Filter) -> Option<Selection> {
-    let opened;
+pub fn load(vm: &mut Vm, source: Source<'_>, flags: i64, filter: Filter) -> Result<Option<Selection>> {
+    let read;
     let (text, file) = match source {
-        Source::Text(text) => (text, Str::empty()),
+        Source::Text(text) => (Some(text), None),
         Source::File(path) => {
-            opened = vm.open_script(path, None)?;
-            (&opened.text[..], path.clone())
+            read = files::read(vm, path)?;
+            (read.as_deref(), Some(path))
         }
     };
-    let options = Options {
-        drops_blanks: flags & LIBXML_NOBLANKS != 0,
-        keeps_character_data: flags & LIBXML_NOCDATA == 0,
-        max_depth: if flags & LIBXML_PARSEHUGE == 0 { 256 } else { 2048 },
-    };
-    let mut faults = Vec::new();
-    let document = parse(text, options, &mut faults).map_err(|fatal| faults.push(fatal));
-    faults.into_iter().for_each(|fault| report(vm, fault, text, &file, flags & LIBXML_NOERROR != 0));
-    let document = document.ok()?;
-    Some(Selection {
-        node: document.root()?,
-        document: Rc::new(RefCell::new(document)),
-        extent: Extent::Itself,
-        filter,
-        cursor: None,
+    let Some(text) = text else { return Ok(None) };
+    let document = parse_document(vm, text, file, Options(flags), Style::Excerpt(text))?;
+    Ok(document.as_ref().and_then(|document| Some(Selection::new(&document.root_element()?, Extent::Itself, filter))))
+}
+
+fn class_named(vm: &mut Vm, class_name: Option<&Str>) -> Result<&'static Class> {
+    let base = vm.builtin_class(SimpleXmlElement::CLASS);
+    Ok(match class_name {
+        Some(name) => vm.find_class(name)?.filter(|class| class.is_a(base)).ok_or_else(|| {
+            vm.argument_type_error(2, format_args!("must be a class name derived from SimpleXMLElement, {name} given"))
+        })?,
+        None => base,
     })
 }
 
@@ -59,14 +47,28 @@ fn load_as(
     flags: i64,
     filter: Filter,
 ) -> Result<OrFalse<Object>> {
-    let base = vm.builtin_class(SimpleXmlElement::CLASS);
-    let class = match class_name {
-        Some(name) => vm.find_class(name)?.filter(|class| class.is_a(base)).ok_or_else(|| {
-            vm.argument_type_error(2, format_args!("must be a class name derived from SimpleXMLElement, {name} given"))
-        })?,
-        None => base,
-    };
-    load(vm, source, flags, filter).map(|root| root.into_object(vm, class)).transpose()
+    let class = class_named(vm, class_name)?;
+    load(vm, source, flags, filter)?.map(|root| root.into_object(vm, class)).transpose()
+}
+
+#[php_function(returns = "?SimpleXMLElement")]
+fn simplexml_import_dom(
+    vm: &mut Vm,
+    node: &Object,
+    #[default("SimpleXMLElement")] class_name: Option<&Str>,
+) -> Result<Option<Object>> {
+    let class = class_named(vm, class_name)?;
+    let node = node.native::<Wrapped>().map(|wrapped| wrapped.0.node()).or_else(|| crate::node_of(node));
+    let node = node.ok_or_else(|| vm.argument_type_error(1, "must be a valid XML node"))?;
+    let element = if node.kind == Kind::Document { node.root_element() } else { Some(node.clone()) };
+    match element.filter(|element| element.is_element()) {
+        _ if node.document().is_none() => vm.function_warning("Imported Node must have associated Document"),
+        Some(element) => {
+            return Selection::new(&element, Extent::Itself, Filter::Plain).into_object(vm, class).map(Some);
+        }
+        None => vm.function_warning("Invalid Nodetype to import"),
+    }
+    Ok(None)
 }
 
 #[php_function(returns = "SimpleXMLElement|false")]

@@ -1,12 +1,10 @@
 //! What a `SimpleXMLElement` stands for: one node, or some of a node's children or attributes.
 
-use alloc::boxed::Box;
-use alloc::rc::Rc;
-use core::cell::RefCell;
+use std::iter::successors;
 
 use phpr_engine::prelude::*;
-
-use crate::document::{Document, Kind, Node, NodeId};
+use phpr_ext_libxml::namespace::Namespace;
+use phpr_ext_libxml::{Handle, Kind, Node};
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Extent {
@@ -14,7 +12,8 @@ pub enum Extent {
     /// `$node->name`.
     Named(Str),
     Children,
-    Attributes,
+    /// All of them, or the one that XPath found.
+    Attributes(Option<Str>),
 }
 
 /// Which namespace's nodes are seen.
@@ -37,34 +36,47 @@ impl Filter {
     }
 
     pub fn passes(&self, node: &Node) -> bool {
-        match (self, &node.namespace) {
-            (Self::Plain, namespace) => namespace.as_ref().is_none_or(|namespace| namespace.prefix.is_empty()),
-            (Self::Prefix(prefix), Some(namespace)) => namespace.prefix == *prefix,
-            (Self::Uri(uri), Some(namespace)) => namespace.uri == *uri,
-            (_, None) => false,
+        match self {
+            Self::Plain => node.prefix().is_empty(),
+            Self::Prefix(prefix) => node.prefix() == *prefix,
+            Self::Uri(uri) => node.is_in(uri),
         }
     }
 }
 
 #[derive(Clone)]
 pub struct Selection {
-    /// Never borrowed while PHP code can run.
-    pub document: Rc<RefCell<Document>>,
-    pub node: NodeId,
+    pub node: Handle,
     pub extent: Extent,
     pub filter: Filter,
-    /// Where its own iteration is, among the node's children or attributes.
-    pub cursor: Option<usize>,
+    /// The member that its own iteration is at.
+    pub cursor: Option<Handle>,
+    pub xpath_namespaces: Vec<Namespace>,
 }
 
 impl NativeData for Selection {
-    /// A clone has a tree of its own.
+    /// A clone of the root has a document of its own; that of another node is loose in the same one.
     fn duplicate(&self) -> Option<Box<dyn NativeData>> {
-        Some(Box::new(Self { document: Rc::new(RefCell::clone(&self.document)), ..self.clone() }))
+        let document = self
+            .node
+            .parent()
+            .filter(|parent| parent.kind == Kind::Document)
+            .map(|document| document.copy(&document, true));
+        let copy = document.as_ref().and_then(Node::root_element).unwrap_or_else(|| self.node.copy(&self.node, true));
+        Some(Box::new(self.at(&copy, self.extent.clone())))
     }
 }
 
+/// The name under which a node is listed.
+pub fn name_of(node: &Node) -> Str {
+    if node.kind == Kind::Comment { static_str!("comment") } else { node.name.get() }
+}
+
 impl Selection {
+    pub fn new(node: &Node, extent: Extent, filter: Filter) -> Self {
+        Self { node: Handle::new(node), extent, filter, cursor: None, xpath_namespaces: Vec::new() }
+    }
+
     pub fn of(vm: &mut Vm, object: &Object) -> Result<Self> {
         object
             .native::<Self>()
@@ -72,62 +84,70 @@ impl Selection {
             .ok_or_else(|| vm.error("SimpleXMLElement is not properly initialized"))
     }
 
-    pub fn at(&self, node: NodeId, extent: Extent) -> Self {
-        Self { document: self.document.clone(), node, extent, filter: self.filter.clone(), cursor: None }
+    pub fn at(&self, node: &Node, extent: Extent) -> Self {
+        Self::new(node, extent, self.filter.clone())
     }
 
     pub fn into_object(self, vm: &mut Vm, class: &'static Class) -> Result<Object> {
         vm.instantiate(class).inspect(|object| object.set_native(Box::new(self)))
     }
 
-    /// What iteration yields from `start` on, with positions. A single element iterates over its children.
-    pub fn members_from(&self, mut start: usize) -> impl Iterator<Item = (usize, NodeId)> {
-        core::iter::from_fn(move || {
-            let document = self.document.borrow();
-            let (candidates, kind) = match self.extent {
-                Extent::Attributes => (&document[self.node].attributes, Kind::Attribute),
-                _ => (&document[self.node].children, Kind::Element),
-            };
-            let is_member = |node: &Node| {
-                node.kind == kind
-                    && self.filter.passes(node)
-                    && !matches!(&self.extent, Extent::Named(name) if *name != node.name)
-            };
-            let position = (start..candidates.len()).find(|&position| is_member(&document[candidates[position]]))?;
-            start = position + 1;
-            Some((position, candidates[position]))
-        })
+    pub fn is_attribute_list(&self) -> bool {
+        matches!(self.extent, Extent::Attributes(_))
     }
 
-    pub fn members(&self) -> impl Iterator<Item = NodeId> {
-        self.members_from(0).map(|(_, id)| id)
+    fn includes(&self, node: &Node) -> bool {
+        let has_name = match &self.extent {
+            Extent::Named(name) | Extent::Attributes(Some(name)) => node.is_named(name),
+            _ => true,
+        };
+        matches!(node.kind, Kind::Element | Kind::Attribute) && has_name && self.filter.passes(node)
+    }
+
+    /// The member after `previous`, or the first. A single element has its children for members.
+    pub fn member_after(&self, previous: Option<&Node>) -> Option<Node> {
+        if self.is_attribute_list() {
+            let attributes = self.node.attributes();
+            let start =
+                previous.map_or(Some(0), |previous| Some(attributes.iter().position(|it| it == previous)? + 1))?;
+            return attributes.into_iter().skip(start).find(|node| self.includes(node));
+        }
+        successors(previous.map_or_else(|| self.node.first_child(), Node::next_sibling), Node::next_sibling)
+            .find(|node| self.includes(node))
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Node> {
+        successors(self.member_after(None), |member| self.member_after(Some(member)))
     }
 
     /// `$selection[$index]`.
-    pub fn nth(&self, index: i64) -> Option<NodeId> {
-        if self.extent == Extent::Itself {
-            (index == 0).then_some(self.node)
-        } else {
-            self.members().nth(index.try_into().ok()?)
+    pub fn nth(&self, index: i64) -> Option<Node> {
+        match self.extent {
+            Extent::Itself => (index == 0).then(|| self.node.node()),
+            _ => (0..usize::try_from(index).ok()?)
+                .try_fold(self.member_after(None)?, |member, _| self.member_after(Some(&member))),
         }
     }
 
     /// The node that it stands for when it is used as one.
-    pub fn first(&self) -> Option<NodeId> {
+    pub fn first(&self) -> Option<Node> {
         self.nth(0)
     }
 
     /// The node whose children or attributes a name refers to.
-    pub fn holder(&self) -> Option<NodeId> {
-        if matches!(self.extent, Extent::Named(_)) { self.first() } else { Some(self.node) }
+    pub fn holder(&self) -> Option<Node> {
+        if matches!(self.extent, Extent::Named(_)) { self.first() } else { Some(self.node.node()) }
     }
 
-    pub fn attribute(&self, name: &Str) -> Option<NodeId> {
+    pub fn attribute(&self, name: &Str) -> Option<Node> {
         let holder = self.holder().filter(|_| self.extent != Extent::Children)?;
-        self.at(holder, Extent::Attributes).members().find(|&id| self.document.borrow()[id].name == *name)
+        holder.find_attribute(|it| {
+            it.is_named(name) && self.filter.passes(it) && (!self.is_attribute_list() || self.includes(it))
+        })
     }
 
     pub fn text(&self) -> Str {
-        self.first().map(|id| self.document.borrow().text_of(id)).unwrap_or_default()
+        let text = |node: Node| if node.first_child().is_some() { node.direct_text() } else { node.content.get() };
+        self.first().map(text).unwrap_or_default()
     }
 }

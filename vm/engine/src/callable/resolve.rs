@@ -54,7 +54,7 @@ fn split_method(name: &Str) -> Option<(Str, Str)> {
 fn this_for(method: Method, receiver: Value) -> Value {
     let (Method::Direct(func) | Method::Magic(func)) = method;
     match receiver.as_object() {
-        Some(object) if func.is_static() => class_as_this(object.class()),
+        Some(object) if !func.takes_instance() => class_as_this(object.class()),
         _ => receiver,
     }
 }

@@ -24,6 +24,12 @@ impl fmt::Display for ScopeName {
 }
 
 impl Func {
+    /// Whether a call of this method on an object gets that object.
+    pub(crate) fn takes_instance(&self) -> bool {
+        !self.is_static()
+            || self.builtin.is_some() && self.scope.is_some_and(|class| class.handlers.statics_see_instance)
+    }
+
     /// Whether code in `scope` may call this method.
     #[inline]
     pub fn is_visible_from(&self, scope: Option<&Class>) -> bool {

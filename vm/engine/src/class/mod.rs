@@ -210,6 +210,8 @@ pub struct ObjectHandlers {
     pub forward_calls: Hook<Option<Object>>,
     /// Throws in place of "Call to undefined method".
     pub missing_method: Hook<crate::Throw>,
+    /// Its own static methods find the object that they were called on in their frame.
+    pub statics_see_instance: bool,
     pub cloneable: bool,
     pub serializable: bool,
     pub dynamic_properties: bool,
@@ -252,6 +254,7 @@ impl ObjectHandlers {
         elements: None,
         offset_methods: None,
         element_truth: None,
+        statics_see_instance: false,
         forward_calls: None,
         missing_method: None,
         cloneable: true,

@@ -114,7 +114,7 @@ fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow>
         None => x.vm.method_error(class, &name, scope),
     })?;
     let (Method::Direct(func) | Method::Magic(func)) = method;
-    x.begin_method(method, name, if func.is_static() { class_as_this(class) } else { receiver })
+    x.begin_method(method, name, if func.takes_instance() { receiver } else { class_as_this(class) })
 }
 
 pub(super) fn init_static(x: &mut Exec<'_>) -> Result<Flow> {
