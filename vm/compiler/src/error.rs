@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use phpr_bytecode::CompileDiagnostic;
-use phpr_syntax::{ErrorClass, Severity, SyntaxError, Warning};
+use phpr_syntax::{ErrorClass, Severity, StackLimit, SyntaxError, Warning};
 
 use crate::Compiler;
 
@@ -57,6 +57,16 @@ impl Compiler<'_> {
     pub(crate) fn error(&self, mut message: String) -> Box<CompileError> {
         cut_anonymous_class_suffix(&mut message, &self.class);
         Box::new(CompileError { kind: ErrorKind::Fatal, message, line: self.line, diagnostics: Vec::new() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_stack(&self) -> Result<()> {
+        if self.options.syntax.stack_limit.is_reached() { Err(self.out_of_stack()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn out_of_stack(&self) -> Box<CompileError> {
+        Box::new(CompileError { kind: ErrorKind::Compile, ..*self.error(StackLimit::COMPLAINT.into()) })
     }
 
     #[cold]

@@ -31,7 +31,7 @@ use phpr_syntax::{Arena, ast};
 use phpr_value::{Str, Value};
 
 pub use error::{CompileError, ErrorKind};
-pub use phpr_syntax::{Options as SyntaxOptions, Start};
+pub use phpr_syntax::{Options as SyntaxOptions, StackLimit, Start};
 
 use body::{Body, Scratch};
 use declaration::ClassContext;

@@ -46,7 +46,7 @@ fn property(tokens: TokenStream) -> Result<TokenStream> {
     let modifiers = modifiers(&[("STATIC", options.flag("static")), ("READONLY", options.flag("readonly"))]);
     let is_virtual = options.flag("virtual");
     options.finish()?;
-    Ok(quote!(::phpr_engine::builtin::BuiltinProperty {
+    Ok(quote!(phpr_engine::builtin::BuiltinProperty {
         name: #name, type_name: #type_name, visibility: #visibility, modifiers: #modifiers, default: #default,
         is_virtual: #is_virtual,
     }))
@@ -96,14 +96,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         }
 
         const _: () = {
-            static DESCRIPTOR: ::phpr_engine::builtin::BuiltinClass = ::phpr_engine::builtin::BuiltinClass {
-                name: #name, kind: ::phpr_engine::bytecode::ClassKind::#kind, modifiers: #modifiers, parent: #parent,
+            static DESCRIPTOR: phpr_engine::builtin::BuiltinClass = phpr_engine::builtin::BuiltinClass {
+                name: #name, kind: phpr_engine::bytecode::ClassKind::#kind, modifiers: #modifiers, parent: #parent,
                 interfaces: &[#(#interfaces),*], constants: &[#(#constant_entries),*],
                 properties: &[#(#properties),*], methods: &[#(&#descriptors),*], handlers: #handlers,
             };
 
             impl #rust_type {
-                pub const CLASS: &'static ::phpr_engine::builtin::BuiltinClass = &DESCRIPTOR;
+                pub const CLASS: &'static phpr_engine::builtin::BuiltinClass = &DESCRIPTOR;
             }
         };
     })

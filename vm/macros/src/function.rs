@@ -95,7 +95,7 @@ impl Function {
         let returns = Return::of(&self.signature.output, options.text("returns")?.or(untyped))?;
         let (inputs, params) = self.inputs(owner.is_some())?;
         let handler = match owner.map(|owner| owner.rust_type) {
-            _ if self.body.is_none() => quote!(::phpr_engine::builtin::abstract_method),
+            _ if self.body.is_none() => quote!(phpr_engine::builtin::abstract_method),
             Some(class) => handler(quote!(<#class>::#ident), &inputs, &params, &returns),
             None => handler(quote!(self::#ident), &inputs, &params, &returns),
         };
@@ -111,7 +111,7 @@ impl Function {
         let (visibility, pure, return_type) = (options.visibility(), options.flag("pure"), returns.php);
         let params = params.iter().map(Param::descriptor);
         options.finish()?;
-        Ok(quote!(::phpr_engine::builtin::BuiltinFunction {
+        Ok(quote!(phpr_engine::builtin::BuiltinFunction {
             name: #name, handler: #handler, params: &[#(#params),*], return_type: #return_type,
             tentative_return: #tentative, visibility: #visibility, modifiers: #modifiers, pure: #pure,
             deprecation: #deprecation, no_discard: #no_discard,
@@ -123,7 +123,7 @@ fn deprecation(tokens: TokenStream) -> Result<TokenStream> {
     let mut options = Options::parse(tokens)?;
     let (since, message) = (optional(options.text("since")?), optional(options.text("message")?));
     options.finish()?;
-    Ok(quote!(::phpr_engine::builtin::Deprecation { since: #since, message: #message }))
+    Ok(quote!(phpr_engine::builtin::Deprecation { since: #since, message: #message }))
 }
 
 fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Return) -> TokenStream {
@@ -138,7 +138,7 @@ fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Re
     let count = params.len();
     let arity = match params.last().is_some_and(Param::is_variadic) {
         true if inputs.iter().any(|input| matches!(input, Input::Frame)) => None,
-        true => Some(quote!(::phpr_engine::builtin::extract::has_no_unknown_names(frame))),
+        true => Some(quote!(phpr_engine::builtin::extract::has_no_unknown_names(frame))),
         false => Some(quote!(args.len() <= #count)),
     };
     let this = inputs.iter().find(|input| matches!(input, Input::This));
@@ -149,14 +149,14 @@ fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Re
         #[allow(clippy::all)]
         #[inline(never)]
         fn __run(
-            vm: &mut ::phpr_engine::Vm, frame: &::phpr_engine::Frame, args: &[::phpr_engine::value::Value],
-        ) -> ::phpr_engine::Result<::phpr_engine::value::Value> {
+            vm: &mut phpr_engine::Vm, frame: &phpr_engine::Frame, args: &[phpr_engine::value::Value],
+        ) -> phpr_engine::Result<phpr_engine::value::Value> {
             #(#preludes)*
             if #(#conditions)&&* {
                 #(#resolutions)*
                 return #result;
             }
-            ::phpr_engine::builtin::coerce_and_run(vm, frame, args, __run)
+            phpr_engine::builtin::coerce_and_run(vm, frame, args, __run)
         }
         extern "C" fn __entry(vm: &mut ::phpr_engine::Vm, frame: &::phpr_engine::Frame) -> ::phpr_engine::value::Value {
             ::phpr_engine::builtin::run_as_builtin(vm, frame, __run)
@@ -178,6 +178,6 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         #function
         #[doc(hidden)]
         #[allow(non_upper_case_globals)]
-        pub(crate) static #name: ::phpr_engine::builtin::BuiltinFunction = #descriptor;
+        pub(crate) static #name: phpr_engine::builtin::BuiltinFunction = #descriptor;
     })
 }

@@ -1,4 +1,6 @@
 //! The macros that turn typed Rust functions into PHP's built-ins. `docs/extensions.md` is their manual.
+//!
+//! What they emit names `phpr_engine` with no leading `::`, so that a prelude can supply it.
 
 mod class;
 mod function;

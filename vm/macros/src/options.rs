@@ -64,9 +64,9 @@ impl Options {
 
     pub fn visibility(&mut self) -> TokenStream {
         match (self.flag("private"), self.flag("protected")) {
-            (true, _) => quote!(::phpr_engine::bytecode::Visibility::Private),
-            (_, true) => quote!(::phpr_engine::bytecode::Visibility::Protected),
-            _ => quote!(::phpr_engine::bytecode::Visibility::Public),
+            (true, _) => quote!(phpr_engine::bytecode::Visibility::Private),
+            (_, true) => quote!(phpr_engine::bytecode::Visibility::Protected),
+            _ => quote!(phpr_engine::bytecode::Visibility::Public),
         }
     }
 
@@ -78,7 +78,7 @@ impl Options {
 /// The `Modifiers` that have the named flags whose condition holds.
 pub fn modifiers(flags: &[(&str, bool)]) -> TokenStream {
     let names = flags.iter().filter(|(_, on)| *on).map(|(name, _)| quote::format_ident!("{name}"));
-    quote!(::phpr_engine::bytecode::Modifiers::empty()#(.union(::phpr_engine::bytecode::Modifiers::#names))*)
+    quote!(phpr_engine::bytecode::Modifiers::empty()#(.union(phpr_engine::bytecode::Modifiers::#names))*)
 }
 
 pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
@@ -87,7 +87,7 @@ pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
 
 /// A `ConstantValue` for `null`, `[]`, `computed(function)` or a Rust constant expression.
 pub fn constant(value: &TokenStream) -> TokenStream {
-    let path = quote!(::phpr_engine::builtin::ConstantValue);
+    let path = quote!(phpr_engine::builtin::ConstantValue);
     let mut tokens = value.clone().into_iter();
     match (tokens.next().map(|first| first.to_string()).as_deref(), tokens.next()) {
         (None | Some("null"), None) => quote!(#path::Null),
@@ -95,9 +95,9 @@ pub fn constant(value: &TokenStream) -> TokenStream {
         (Some("computed"), Some(function)) => quote!(#path::Computed #function),
         (Some("deprecated"), Some(arguments)) => quote!({
             const PARTS: (i64, &str, &str) = #arguments;
-            const REASON: ::phpr_engine::builtin::Deprecation = ::phpr_engine::builtin::Deprecation { since: Some(PARTS.1), message: Some(PARTS.2) };
+            const REASON: phpr_engine::builtin::Deprecation = phpr_engine::builtin::Deprecation { since: Some(PARTS.1), message: Some(PARTS.2) };
             #path::Deprecated(PARTS.0, &REASON)
         }),
-        _ => quote!(::phpr_engine::builtin::Constant(#value).value()),
+        _ => quote!(phpr_engine::builtin::Constant(#value).value()),
     }
 }

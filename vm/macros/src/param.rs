@@ -101,7 +101,7 @@ impl Param {
         let (tags, default) = (tags(&self.checked_type).0, optional(self.default().map(constant)));
         let default_name = optional(self.default_name.as_ref().map(|name| quote!(#name)));
         let (is_optional, variadic) = (!self.is_required, self.is_variadic());
-        quote!(::phpr_engine::builtin::BuiltinParam {
+        quote!(phpr_engine::builtin::BuiltinParam {
             name: #name, type_name: #php_type, tags: #tags, default: #default, optional: #is_optional,
             by_reference: #by_reference, prefers_reference: #prefers_reference, variadic: #variadic,
             sensitive: #is_sensitive, default_name: #default_name,
@@ -109,13 +109,13 @@ impl Param {
     }
 
     pub fn extraction(&self, index: usize) -> Extraction {
-        let support = quote!(::phpr_engine::builtin::extract);
+        let support = quote!(phpr_engine::builtin::extract);
         let (binding, fallback): (Ident, Ident) = (format_ident!("arg{index}"), format_ident!("default{index}"));
         let (tags, needs_resolving) = tags(&self.checked_type);
         let (prelude, source) = match self.default() {
             Some(default) => {
                 let value = match syn::parse2::<LitStr>(default.clone()) {
-                    Ok(text) => quote!(::phpr_engine::value::Value::from(::phpr_engine::value::static_str!(#text))),
+                    Ok(text) => quote!(phpr_engine::value::Value::from(phpr_engine::value::static_str!(#text))),
                     Err(_) => {
                         let constant = constant(default);
                         quote!(#constant.plain())
@@ -129,13 +129,13 @@ impl Param {
             None => (quote!(), quote!(#support::at(args, #index))),
         };
         let filter = match needs_resolving {
-            true if self.php_type.contains("callable") => quote!(::phpr_engine::value::TagSet::MIXED),
-            true => quote!(#tags.or(::phpr_engine::value::TagSet::OBJECT)),
+            true if self.php_type.contains("callable") => quote!(phpr_engine::value::TagSet::MIXED),
+            true => quote!(#tags.or(phpr_engine::value::TagSet::OBJECT)),
             false => tags,
         };
         let reader = match self.rust_name.as_str() {
             "Value" => quote!(|value| #support::tagged(value, const { #filter })),
-            "Callable" => quote!(|value| #support::tagged(value, ::phpr_engine::value::TagSet::MIXED)),
+            "Callable" => quote!(|value| #support::tagged(value, phpr_engine::value::TagSet::MIXED)),
             "Ref" => quote!(|value| #support::reference(value, const { #filter })),
             _ => quote!(#support::FromArgument::from_argument),
         };

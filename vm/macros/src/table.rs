@@ -34,7 +34,7 @@ pub fn functions(list: TokenStream) -> Result<TokenStream> {
     let entries = imports.into_iter().map(|Import { module, item, alias }| {
         let descriptor = static_name(&item);
         match alias.map(|alias| alias.unraw().to_string()) {
-            Some(name) => quote!(&::phpr_engine::builtin::BuiltinFunction { name: #name, ..#module #descriptor }),
+            Some(name) => quote!(&phpr_engine::builtin::BuiltinFunction { name: #name, ..#module #descriptor }),
             None => quote!(&#module #descriptor),
         }
     });

@@ -64,7 +64,7 @@ pub fn tags(php: &str) -> (TokenStream, bool) {
             }
         })
         .collect();
-    (quote!(::phpr_engine::value::TagSet::EMPTY #(.or(::phpr_engine::value::TagSet::#names))*), has_others)
+    (quote!(phpr_engine::value::TagSet::EMPTY #(.or(phpr_engine::value::TagSet::#names))*), has_others)
 }
 
 pub struct Return {
@@ -98,7 +98,7 @@ impl Return {
     /// The `Result<Value>` of a call.
     pub fn convert(&self, call: TokenStream) -> TokenStream {
         let convert = match self.none_is_false {
-            true => quote!(::phpr_engine::builtin::or_false),
+            true => quote!(phpr_engine::builtin::or_false),
             false => quote!(::core::convert::Into::into),
         };
         if self.is_fallible { quote!(#call.map(#convert)) } else { quote!(Ok(#convert(#call))) }

@@ -43,10 +43,26 @@ pub struct Options {
     pub short_open_tag: bool,
     /// The greatest height of the tree, which bounds the native stack that parsing and compiling need.
     pub max_nesting: u32,
+    /// For a stack too small for the costliest tree of that height.
+    pub stack_limit: StackLimit,
+}
+
+/// A native stack address below which parsing and compiling give up. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StackLimit(pub usize);
+
+impl StackLimit {
+    pub const COMPLAINT: &str = "Maximum call stack size reached during compilation. Try splitting expression";
+
+    #[inline(always)]
+    pub fn is_reached(self) -> bool {
+        let marker = 0u8;
+        (&raw const marker).addr() < self.0
+    }
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { start: Start::Text, short_open_tag: true, max_nesting: 1200 }
+        Options { start: Start::Text, short_open_tag: true, max_nesting: 1200, stack_limit: StackLimit::default() }
     }
 }

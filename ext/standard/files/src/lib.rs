@@ -65,7 +65,7 @@ pub static EXTENSION: Extension = Extension {
         },
         whole_file::{file_get_contents, file_put_contents, file, readfile, copy, parse_ini_file},
         csv::{fgetcsv, fputcsv, str_getcsv},
-        path::{basename, dirname, pathinfo, realpath, getcwd, chdir, sys_get_temp_dir, tempnam},
+        path::{realpath, getcwd, chdir, sys_get_temp_dir, tempnam},
         glob::{glob, fnmatch},
         stat::{
             stat, lstat, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writable as is_writeable,
@@ -95,11 +95,8 @@ pub static EXTENSION: Extension = Extension {
     constants: constants![
         FILE_TEXT = deprecated(0, "8.1", "as the constant has no effect"),
         FILE_BINARY = deprecated(0, "8.1", "as the constant has no effect"),
-        DIRECTORY_SEPARATOR = "/",
-        PATH_SEPARATOR = ":",
         handle::{SEEK_SET, SEEK_CUR, SEEK_END, LOCK_SH, LOCK_EX, LOCK_UN, LOCK_NB},
         whole_file::{FILE_USE_INCLUDE_PATH, FILE_IGNORE_NEW_LINES, FILE_SKIP_EMPTY_LINES, FILE_APPEND, FILE_NO_DEFAULT_CONTEXT},
-        path::{PATHINFO_DIRNAME, PATHINFO_BASENAME, PATHINFO_EXTENSION, PATHINFO_FILENAME, PATHINFO_ALL},
         glob::{GLOB_ERR, GLOB_MARK, GLOB_NOCHECK, GLOB_NOSORT, GLOB_BRACE, GLOB_NOESCAPE, GLOB_ONLYDIR, GLOB_AVAILABLE_FLAGS},
         glob::{FNM_PATHNAME, FNM_NOESCAPE, FNM_PERIOD, FNM_CASEFOLD},
         directory::{SCANDIR_SORT_ASCENDING, SCANDIR_SORT_DESCENDING, SCANDIR_SORT_NONE},

@@ -49,7 +49,7 @@ fn str_pad(
     if pad_string.is_empty() {
         return Err(vm.argument_error(3, "must not be empty"));
     }
-    let missing = (length - string.len() as i64) as usize;
+    let missing = usize::try_from(length - string.len() as i64).unwrap_or(usize::MAX);
     let left = match pad_type {
         STR_PAD_LEFT => missing,
         STR_PAD_RIGHT => 0,

@@ -15,6 +15,7 @@ mod letters;
 mod locale;
 pub mod mime;
 mod pack;
+pub mod path;
 mod phonetic;
 mod replace;
 pub mod scan;
@@ -42,6 +43,7 @@ pub static EXTENSION: Extension = Extension {
         locale::{setlocale, localeconv, strcoll, nl_langinfo},
         url::rewriter::{output_add_rewrite_var, output_reset_rewrite_vars},
         pack::{pack, unpack},
+        path::{basename, dirname, pathinfo},
         phonetic::{soundex, metaphone},
         scan::sscanf,
         replace::{str_replace, str_ireplace, strtr},
@@ -57,6 +59,9 @@ pub static EXTENSION: Extension = Extension {
         version::version_compare,
     ],
     constants: constants![
+        DIRECTORY_SEPARATOR = "/",
+        PATH_SEPARATOR = ":",
+        path::{PATHINFO_DIRNAME, PATHINFO_BASENAME, PATHINFO_EXTENSION, PATHINFO_FILENAME, PATHINFO_ALL},
         html::{HTML_SPECIALCHARS, HTML_ENTITIES, ENT_COMPAT, ENT_QUOTES, ENT_NOQUOTES, ENT_IGNORE, ENT_SUBSTITUTE},
         html::{ENT_DISALLOWED, ENT_HTML401, ENT_XML1, ENT_XHTML, ENT_HTML5},
         layout::{STR_PAD_LEFT, STR_PAD_RIGHT, STR_PAD_BOTH},

@@ -102,6 +102,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn call(&mut self, expr: &Expr<'a>, receiver: Receiver) -> Result<Operand> {
+        self.check_stack()?;
         self.line = expr.line;
         match expr.kind {
             ExprKind::Call { callee, arguments } => match self.inlined_call(callee, arguments) {

@@ -65,6 +65,7 @@ impl<'a> Compiler<'a> {
     pub(crate) fn expression(&mut self, expr: &Expr<'a>, dest: Dest) -> Result<Operand> {
         use ExprKind::*;
         self.line = expr.line;
+        self.check_stack()?;
         match expr.kind {
             Int(value) => Ok(self.literal(Value::int(value))),
             Float(value) => Ok(self.literal(Value::float(value))),

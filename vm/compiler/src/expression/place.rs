@@ -189,6 +189,7 @@ impl<'a> Compiler<'a> {
 
     /// Evaluates the operands of `expr`. Anything but a variable is evaluated whole, and is the root.
     pub(crate) fn place(&mut self, expr: &Expr<'a>, access: Access) -> Result<Place> {
+        self.check_stack()?;
         self.line = expr.line;
         let (container, link) = match expr.kind {
             ExprKind::Variable(name) if name == "this" => return Ok(self.this()),

@@ -23,6 +23,7 @@ impl<'a> Compiler<'a> {
 
     fn statement(&mut self, statement: &'a Stmt<'a>) -> Result<()> {
         self.line = statement.line;
+        self.check_stack()?;
         match statement.kind {
             StmtKind::Empty | StmtKind::Halt(_) => return Ok(()),
             StmtKind::Block(statements) => return self.block(statements),

@@ -51,7 +51,7 @@ impl ErrorLevel {
 }
 
 /// Runaway recursion would otherwise print gigabytes.
-const MOST_FRAMES_IN_A_FATAL_ERROR: usize = 10_000;
+const MOST_FRAMES_IN_A_FATAL_ERROR: usize = if cfg!(target_os = "none") { 32 } else { 10_000 };
 
 #[derive(Clone)]
 pub struct Report {

@@ -83,22 +83,29 @@ impl Vm {
 
     /// Runs the request's main script, and deals with whatever it throws.
     pub fn run_main(&mut self, text: &[u8], file: &Str, kind: SourceKind) {
-        self.run_to_end(kind, &|vm| vm.load_text(text, file, kind));
+        let outcome = self.run_main_with_neighbours(kind, &|vm| vm.load_text(text, file, kind));
+        self.end_main(outcome);
     }
 
     /// As [`run_main`](Self::run_main), for the file at a real path, which is read only if no cache has it. Gives what
     /// the script returns. The error is the system's reason why it could not be read, and then nothing has run.
     pub fn run_main_file(&mut self, file: &Str) -> core::result::Result<Value, String> {
-        self.runtime.scripts.included.insert(file.clone(), ());
-        if let Some(script) = self.cached_script(file) {
-            return Ok(self.run_to_end(SourceKind::File, &|vm| vm.announce(script)));
-        }
-        let text = self.host.read_file(file)?;
-        Ok(self.run_to_end(SourceKind::File, &|vm| vm.load_text(&text, file, SourceKind::File)))
+        let outcome = self.try_run_main_file(file)?;
+        Ok(self.end_main(outcome))
     }
 
-    fn run_to_end(&mut self, kind: SourceKind, load: &dyn Fn(&mut Vm) -> Result<&'static Script>) -> Value {
-        self.run_main_with_neighbours(kind, load).inspect_err(|_| _ = self.finish_unwinding()).unwrap_or(Value::NULL)
+    /// As [`run_main_file`](Self::run_main_file), but leaves any unwinding to the caller.
+    pub fn try_run_main_file(&mut self, file: &Str) -> core::result::Result<Result<Value>, String> {
+        self.runtime.scripts.included.insert(file.clone(), ());
+        if let Some(script) = self.cached_script(file) {
+            return Ok(self.run_main_with_neighbours(SourceKind::File, &|vm| vm.announce(script)));
+        }
+        let text = self.host.read_file(file)?;
+        Ok(self.run_main_with_neighbours(SourceKind::File, &|vm| vm.load_text(&text, file, SourceKind::File)))
+    }
+
+    fn end_main(&mut self, outcome: Result<Value>) -> Value {
+        outcome.inspect_err(|_| _ = self.finish_unwinding()).unwrap_or(Value::NULL)
     }
 
     fn run_main_with_neighbours(

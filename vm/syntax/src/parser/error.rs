@@ -64,6 +64,9 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn too_deep(&self) -> Box<SyntaxError> {
+        if self.deepest <= self.max_nesting {
+            return self.compile_error(alloc::string::String::from(crate::StackLimit::COMPLAINT));
+        }
         self.compile_error(format!("Maximum nesting depth of {} reached. Try splitting expression", self.max_nesting))
     }
 

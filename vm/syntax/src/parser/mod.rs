@@ -79,6 +79,7 @@ struct Parser<'a> {
     /// The depth of the deepest node in the expression being parsed. It grows when that expression becomes an operand.
     deepest: u32,
     max_nesting: u32,
+    stack_limit: crate::StackLimit,
     saw_yield: bool,
     literal_filter: Option<LiteralFilter<'a>>,
     warnings: Vec<Warning>,
@@ -128,6 +129,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             deepest: 0,
             max_nesting: options.max_nesting,
+            stack_limit: options.stack_limit,
             saw_yield: false,
             literal_filter: None,
             warnings: Vec::new(),
@@ -257,7 +259,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn deepen(&mut self) -> Result<()> {
         self.deepest += 1;
-        if self.deepest > self.max_nesting { Err(self.too_deep()) } else { Ok(()) }
+        if self.deepest > self.max_nesting || self.stack_limit.is_reached() { Err(self.too_deep()) } else { Ok(()) }
     }
 
     /// Takes the pending doc comment, if one stands before the current token.

@@ -60,7 +60,7 @@ impl Array {
     pub fn with_capacity(capacity: usize) -> Array {
         let mut array = Array::allocate();
         if capacity > 0 {
-            let size = heap::block_size(capacity.min(Self::MAX_LEN) * size_of::<Value>());
+            let size = heap::block_size(capacity.min(Self::MAX_LEN).saturating_mul(size_of::<Value>()));
             // SAFETY: the array is new.
             let storage = unsafe { array.0.as_mut() };
             storage.data = heap::allocate(size).as_ptr();

@@ -197,7 +197,7 @@ impl Storage {
     #[inline(never)]
     pub(super) unsafe fn reserve_packed(&mut self, capacity: u32) {
         let ((block, size), used) = (self.block(), self.packed_len as usize * VALUE);
-        let new_size = heap::block_size(capacity as usize * VALUE);
+        let new_size = heap::block_size((capacity as usize).saturating_mul(VALUE));
         if size != 0 && self.shifted == 0 {
             self.data = heap::resize(NonNull::new_unchecked(block), size, new_size, used).as_ptr();
         } else {
@@ -243,7 +243,7 @@ impl Storage {
         let mut old = ptr::read(self);
         let capacity = capacity.max(SMALLEST).next_power_of_two();
         let heads = capacity as usize * 2 * size_of::<u32>();
-        let block = heap::allocate(capacity as usize * HASHED_ENTRY).as_ptr();
+        let block = heap::allocate((capacity as usize).saturating_mul(HASHED_ENTRY)).as_ptr();
         block.write_bytes(0xFF, heads);
         *self = Self { data: block.add(heads), hash_capacity: capacity, ..Self::empty(old.count) };
         self.next_key = if old.packed_len > 0 { old.packed_len.into() } else { old.next_key };

@@ -152,6 +152,15 @@ pub fn heap() -> *mut Heap {
     return HEAP.0.get().cast();
 }
 
+/// Empties the heap without freeing or reading any of it, for a board that resets its allocator.
+///
+/// # Safety
+/// No value may be used or dropped afterwards, of any lifetime.
+#[cfg(target_os = "none")]
+pub unsafe fn forget_everything() {
+    HEAP.0.get().write(HeapCell::new().0.into_inner());
+}
+
 /// The size of the block that a request for `size` bytes gets. Growing by classes is amortised constant time, so a
 /// string needs no capacity field.
 #[inline]
@@ -185,8 +194,10 @@ fn hash_address(address: usize) -> u64 {
     mixed ^ mixed >> 32
 }
 
+/// A size that no address space holds becomes one that the allocator will refuse, so that it fails as any other does.
 fn layout(size: usize) -> Layout {
-    Layout::from_size_align(size, ALIGN).unwrap_or_else(|_| handle_alloc_error(Layout::new::<u8>()))
+    // SAFETY: the alignment is a power of two, and rounding up to it cannot overflow.
+    unsafe { Layout::from_size_align_unchecked(size.min(isize::MAX as usize + 1 - ALIGN), ALIGN) }
 }
 
 #[inline(always)]

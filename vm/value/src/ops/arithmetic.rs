@@ -58,7 +58,7 @@ pub fn power_floats(base: f64, exponent: f64) -> f64 {
     #[cfg(not(target_os = "none"))]
     return base.powf(exponent);
     #[cfg(target_os = "none")]
-    return libm::pow(base, exponent);
+    return super::power::pow(base, exponent);
 }
 
 /// Squares and multiplies, and goes on in floats from the step that overflows.

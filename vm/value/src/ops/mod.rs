@@ -13,6 +13,8 @@ mod float_text;
 mod int_text;
 mod numeric;
 mod path;
+#[cfg(target_os = "none")]
+mod power;
 mod step;
 
 pub use arithmetic::{

@@ -106,7 +106,8 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
-        let parsed = if self.depth > MAX_NESTING { Err("nesting this deep".into()) } else { parse(self) };
+        let is_too_deep = self.depth > MAX_NESTING || self.vm.native_stack_is_low();
+        let parsed = if is_too_deep { Err("nesting this deep".into()) } else { parse(self) };
         self.depth -= 1;
         parsed
     }
