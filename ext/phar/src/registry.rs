@@ -93,8 +93,7 @@ fn real_path(path: &[u8]) -> Option<Str> {
 /// Reads the file, unless what was read before is still what it holds.
 pub fn open(vm: &mut Vm, path: &[u8]) -> Outcome<Shared> {
     let unreadable = || format!("unable to open phar for reading \"{}\"", Str::new(path));
-    let real = real_path(path) /*B*/
-        .ok_or_else(unreadable)?;
+    let real = real_path(path).ok_or_else(unreadable)?;
     if let Some((archive, _)) =
         vm.state::<Registry>().by_path.get(&real).filter(|(_, stamp)| *stamp == Stamp::of(&real))
     {
@@ -125,8 +124,11 @@ pub fn open_or_create(vm: &mut Vm, path: &[u8], is_data: bool) -> Outcome<Shared
         is_valid_name(path, is_data) && !as_path(real).is_dir()
             || exists && !extension_of(path).is_empty() && !(is_data && extension_of(path) == b".phar")
     });
-    let real = real/*B*/.ok_or_else(|| {
-        format!("Cannot create phar '{}', file extension (or combination) not recognised or the directory does not exist", Str::new(path))
+    let real = real.ok_or_else(|| {
+        format!(
+            "Cannot create phar '{}', file extension (or combination) not recognised or the directory does not exist",
+            Str::new(path)
+        )
     })?;
     if exists || vm.state::<Registry>().by_path.get(&real).is_some_and(|(_, stamp)| *stamp == Stamp::of(&real)) {
         return open(vm, path);

@@ -48,7 +48,7 @@ pub fn extract_to(vm: &mut Vm, this: &Object, directory: &Str, files: &Value, ov
         RUNTIME,
         format_args!("Unable to use path \"{directory}\" for extraction, it is a file, must be a directory"),
     )?;
-    let is_ready = /*B*/fs::create_dir_all(as_path(directory)).is_ok();
+    let is_ready = fs::create_dir_all(as_path(directory)).is_ok();
     refuse_if(vm, !is_ready, RUNTIME, format_args!("Unable to create path \"{directory}\" for extraction"))?;
     let wanted: Vec<&Value> = files.as_array().map_or(vec![files], |files| files.values().map(Value::target).collect());
     for choice in &wanted {
