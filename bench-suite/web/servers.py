@@ -95,7 +95,7 @@ class Site:
         self.connection.request("GET", target, headers={"Cookie": cookie, "Host": "shop.test"})
         response = self.connection.getresponse()
         body = response.read()
-        if response.status != 200:
+        if response.status != 200 or not body.startswith(b"<!doctype html>"):
             raise SystemExit(f"{target} gave {response.status}: {body[:2000].decode(errors='replace')}")
         return response, body, time.perf_counter() - start
 

@@ -9,4 +9,6 @@ return [
     'lottery' => [0, 100],
     'path' => '/',
     'domain' => null,
+    'secure' => false,
+    'same_site' => 'lax',
 ];

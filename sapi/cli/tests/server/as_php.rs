@@ -108,6 +108,7 @@ fn responses() -> Vec<String> {
         "setcookie('a', 'b c;'); setrawcookie('d', 'e%20', 5, '/p', 'x.test', true, true); setcookie('gone');
         setcookie('f', 'g', ['SameSite' => 'Lax', 'secure' => 1, 'partitioned' => 1]);",
         "echo $undefined, '<'; missing();",
+        "echo []['a&b']; fopen('/<\"&', 'r'); echo error_get_last()['message']; throw new Exception('<\"');",
         "ini_set('display_errors', 0); register_shutdown_function(function () { echo http_response_code(); }); missing();",
         "ini_set('display_errors', 0); http_response_code(404); throw new Exception;",
         "ob_start(fn ($text) => strtoupper($text)); echo 'buffered'; header('A: 1'); exit(' and ended');",

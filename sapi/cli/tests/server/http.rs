@@ -29,6 +29,11 @@ fn one_connection_carries_every_kind_of_response() {
 }
 
 #[test]
+fn a_warning_cannot_put_a_clients_tag_in_the_page() {
+    assert!(Server::http(&[]).run("echo []['<i>'];").body.contains("Undefined array key \"&lt;i>\""));
+}
+
+#[test]
 fn nothing_of_a_request_is_left_for_the_next() {
     let look = "echo json_encode([getmypid(), class_exists('Left'), function_exists('left'), defined('LEFT'), isset($left),
         getenv('LEFT'), ini_get('precision'), ini_get('memory_limit'), umask(), getcwd(), ob_get_level(), headers_list(), error_get_last(),

@@ -158,6 +158,11 @@ impl Vm {
         text.push(b'(');
         text.append(subject);
         write!(text, "): {message}");
+        // PHP escapes these before any handler sees them.
+        if self.ini_bool("html_errors") {
+            let plain = core::mem::take(&mut text);
+            append_as_html(&mut text, &plain);
+        }
         self.raise(level, text.finish());
     }
 
@@ -347,7 +352,12 @@ impl Vm {
         text.append(self.ini("error_prepend_string").unwrap_or_default());
         if self.ini_bool("html_errors") {
             write!(text, "<br />\n<b>{label}</b>:  ");
-            append_as_html(&mut text, message);
+            if matches!(*level, ErrorLevel::ERROR | ErrorLevel::PARSE) {
+                append_as_html(&mut text, message);
+            } else {
+                // PHP writes the others as they are, but a name that a client chose must not become a tag.
+                message.iter().for_each(|&byte| if byte == b'<' { text.append("&lt;") } else { text.push(byte) });
+            }
             text.append(" in <b>");
             append_as_html(&mut text, file);
             write!(text, "</b> on line <b>{line}</b><br />");
