@@ -148,9 +148,11 @@ impl Jit {
             map(size)?,
         );
         let result = Box::into_raw(Box::new(0u64)).expose_provenance();
+        let mut routine = backend.compile_detour(result).ok()?.bytes;
+        routine.resize(routine.len().next_multiple_of(16), 0);
         // SAFETY: only trees call it, and with its own signature.
-        let code = unsafe { arena.install(&backend.compile_detour(result).ok()?.bytes) }?;
-        let detour = Detour { code: code as usize, result };
+        let code = unsafe { arena.install(&routine.repeat(Detour::COPIES)) }?;
+        let detour = Detour { code: code as usize, stride: routine.len(), result };
         let compiler = match is_eager {
             true => Compiler::Foreground(Box::new(backend)),
             // SAFETY: the heap's cell is never dropped, and the flag is atomic.

@@ -66,6 +66,10 @@ pub unsafe extern "C" fn release(bits: u64, tag: Tag) {
     drop(Value::from_parts(tag, bits));
 }
 
+pub extern "C" fn release_string(text: Str) {
+    drop(text);
+}
+
 fn unless_remarkable(result: Option<Value>, diagnostics: &ops::Diagnostics) -> Value {
     result.filter(|_| diagnostics.is_empty()).unwrap_or(Value::UNDEF)
 }

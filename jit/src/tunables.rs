@@ -42,6 +42,7 @@ pub const LARGEST_TREE: usize = 12_000;
 pub const LARGEST_INLINING_TREE: usize = 2000;
 /// Cases of one polymorphic instruction.
 pub const MOST_CASES: usize = 8;
+pub const MOST_CASES_BY_HALVING: usize = 64;
 pub const LARGEST_PEELED_LOOP: usize = 100;
 /// How many calls deep a loop is searched for ones that cannot be inlined.
 pub const DEEPEST_FORESIGHT: usize = 3;

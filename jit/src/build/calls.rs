@@ -5,14 +5,14 @@ use std::mem::offset_of;
 use phpr_bytecode::{FunctionFlags, Pc};
 use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
-use phpr_engine::{Func, Vm};
-use phpr_opt::trace::{Address, Binary, Call, Condition, Op, Range, Region, Type, Width};
+use phpr_engine::{Frame, Func, Vm};
+use phpr_opt::trace::{Address, Binary, Call, Condition, Op, Range, Region, Type, ValueId, Width};
 use phpr_value::heap::Observers;
 use phpr_value::{Tag, TagSet};
 
 use super::general::Reach;
 use super::places::Place;
-use super::slots::{HEADER, Header, Slot, Stale, THIS, VARIABLES, Val};
+use super::slots::{HEADER, Header, Slot, Stale, THIS, VARIABLES, Val, frame_address};
 use super::{Builder, Site};
 use crate::exit::{ExitReason, Resumption};
 use crate::tunables;
@@ -20,7 +20,7 @@ use crate::tunables;
 impl Builder<'_> {
     pub(super) fn call(&mut self) -> Option<()> {
         let base = self.index_of(self.site.instr.a)?;
-        let Slot::Header(header) = self.slot(base + HEADER) else { return None };
+        let Slot::Header(header) = self.slot(base + HEADER) else { return self.call_as_prepared(base) };
         let Some(func) = self.known_func(header.func).or_else(|| self.settle_callee(header)) else {
             let is_general = self.ir.load(
                 Width::Byte,
@@ -47,6 +47,30 @@ impl Builder<'_> {
         } else {
             self.call_natively(base, header, Some(func))
         }
+    }
+
+    /// Makes a call whose header the general implementation has written.
+    fn call_as_prepared(&mut self, base: usize) -> Option<()> {
+        let is_unusual = |func: &Func| func.needs_general_call || func.has(FunctionFlags::RETURNS_REFERENCE);
+        if self.site.saw(Seen::UNUSUAL_CALL) || self.site.seen.callees.iter().any(is_unusual) {
+            return None;
+        }
+        let field = |offset| frame_address(base).plus(offset);
+        let func = self.ir.load(Width::Word, field(offset_of!(Frame, func)));
+        let flags = self.ir.load(Width::Half, field(offset_of!(Frame, flags)));
+        let is_general =
+            self.ir.load(Width::Byte, self.ir.address(func, offset_of!(Func, needs_general_call), Region::Immutable));
+        let is_magic = self.ir.binary_with(Binary::And, flags, FrameFlags::MAGIC.bits().into());
+        let is_either = self.ir.binary(Binary::Or, is_general, is_magic);
+        let is_plain = self.ir.compare_with(Condition::Equal, is_either, 0);
+        self.guard(is_plain, true, ExitReason::Callee);
+        self.check_stacks();
+        let flags = self.ir.binary_with(Binary::Or, flags, FrameFlags::ENTRY.bits().into());
+        let (caller, call) = (self.frame_pointer(self.scope().base), self.pointer(self.site.ins));
+        self.ir.store(Width::Half, field(offset_of!(Frame, flags)), flags);
+        self.ir.store(Width::Word, field(offset_of!(Frame, caller)), caller);
+        self.ir.store(Width::Word, field(offset_of!(Frame, return_ip)), call);
+        self.enter_callee(base, self.slots.len(), func, None)
     }
 
     /// Splits a call on its few recorded callees, if they can be inlined.
@@ -157,10 +181,15 @@ impl Builder<'_> {
     fn call_natively(&mut self, base: usize, header: Header, func: Option<&'static Func>) -> Option<()> {
         self.check_stacks();
         self.link(base, header, FrameFlags::ENTRY);
-        (base..self.slots.len().min(base + VARIABLES + header.argc as usize)).for_each(|index| self.spill(index));
+        self.enter_callee(base, base + VARIABLES + header.argc as usize, header.func, func)
+    }
+
+    /// Calls a linked frame, whose slots go up to `end`, through its function's entry.
+    fn enter_callee(&mut self, base: usize, end: usize, callee: ValueId, func: Option<&'static Func>) -> Option<()> {
+        (base..self.slots.len().min(end)).for_each(|index| self.spill(index));
         self.slots.truncate(base);
         self.prepare_call_out(Reach::Anything);
-        let entry = self.ir.load(Width::Word, self.ir.address(header.func, offset_of!(Func, entry), Region::Volatile));
+        let entry = self.ir.load(Width::Word, self.ir.address(callee, offset_of!(Func, entry), Region::Volatile));
         let args = [self.vm_pointer(), self.frame_pointer(base)];
         let result = self.call_entry(Call::new(entry, &args), func);
         let result = self.await_result(base, result, Reach::Anything);

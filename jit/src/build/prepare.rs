@@ -133,7 +133,12 @@ impl Builder<'_> {
             .read(Field::A, Need::Exact)
             .filter(|value| value.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;
         let (class, closure_class) = (self.class_of(closure), self.vm.closure_class());
-        self.by_class(class, |class| class == closure_class).filter(|&is_closure| is_closure)?;
+        if !self.by_class(class, |class| class == closure_class)? {
+            let is_plain = |method: &&Func| method.builtin.is_none() && !method.is_static();
+            let method = self.by_class(class, |class| class.magic.invoke.filter(is_plain))??;
+            let method = self.pointer(method);
+            return self.begin_call(method, closure, None);
+        }
         let func = self.ir.load(Width::Word, self.closure_slot(closure.bits, closure_slot::FUNC));
         if let Some(only) = self.site.seen.callees.only() {
             let only = self.pointer(only);

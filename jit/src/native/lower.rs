@@ -31,8 +31,15 @@ pub struct Links {
 /// around it no spills. It takes the function and then its arguments, and leaves the result in a word of memory.
 #[derive(Clone, Copy, Default)]
 pub struct Detour {
+    /// The first of [`Self::COPIES`] copies, `stride` bytes apart.
     pub code: usize,
+    pub stride: usize,
     pub result: usize,
+}
+
+impl Detour {
+    /// Each function gets its own, so that the call inside always has the same target and is predicted.
+    pub const COPIES: usize = 24;
 }
 
 pub struct MachineCode {
@@ -44,6 +51,8 @@ pub struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
     lists_code: bool,
+    /// The function that each copy of the detour calls.
+    detoured: Vec<i64>,
 }
 
 impl Backend {
@@ -55,14 +64,14 @@ impl Backend {
         flags.set("unwind_info", "false").ok()?;
         flags.set("enable_verifier", if verifies { "true" } else { "false" }).ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        (isa.pointer_type() == I64).then(|| Backend { isa, context: Context::new(), lists_code })
+        (isa.pointer_type() == I64).then(|| Backend { isa, context: Context::new(), lists_code, detoured: Vec::new() })
     }
 
     pub fn compile(&mut self, trace: &Trace, links: Links) -> Result<MachineCode, String> {
         self.context.clear();
         self.context.set_disasm(self.lists_code);
         self.context.func.signature = signature(self.isa.default_call_conv(), 2, Returns::PhpValue);
-        Lowering::run(trace, links, &mut self.context.func);
+        Lowering::run(trace, links, &mut self.context.func, &mut self.detoured);
         self.finish()
     }
 
@@ -133,12 +142,13 @@ struct Lowering<'a> {
     signatures: HashMap<(usize, Returns), SigRef>,
     is_cold: bool,
     detour: Detour,
+    detoured: &'a mut Vec<i64>,
     /// No float register survives a plain call, so in such a tree even freeing a value is worth the detour.
     carries_floats: bool,
 }
 
 impl<'a> Lowering<'a> {
-    fn run(trace: &'a Trace, links: Links, function: &'a mut ir::Function) {
+    fn run(trace: &'a Trace, links: Links, function: &'a mut ir::Function, detoured: &'a mut Vec<i64>) {
         let blocks: Vec<Block> = trace.blocks.iter().map(|_| function.dfg.make_block()).collect();
         let [_vm, frame] = [(); 2].map(|()| function.dfg.append_block_param(blocks[0], I64));
         let (values, exits) = (vec![[None; 2]; trace.nodes.len()], vec![None; trace.snapshots.len()]);
@@ -152,6 +162,7 @@ impl<'a> Lowering<'a> {
             signatures: HashMap::new(),
             is_cold: false,
             detour: links.detour,
+            detoured,
             carries_floats: trace
                 .blocks
                 .iter()
@@ -243,20 +254,20 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Jumps by a table where the sorted cases are dense, and by halving where they are not.
+    /// Jumps by a table where the sorted cases are many and dense, and otherwise by halving, which predicts better.
     fn switch(&mut self, selector: Value, cases: &[(i64, BlockId)], default: Block) {
         let (Some(&(low, first)), Some(&(high, _))) = (cases.first(), cases.last()) else {
             self.at.ins().jump(default, &[]);
             return;
         };
         let (rest, other) = (self.new_block(), self.new_block());
-        if cases.len() <= 3 {
+        if cases.len() <= 2 {
             let low = self.word(low);
             let is_first = self.at.ins().icmp(IntCC::Equal, selector, low);
             self.at.ins().brif(is_first, self.blocks[first.0 as usize], &[], rest, &[]);
             self.start(rest, false);
             self.switch(selector, &cases[1..], default);
-        } else if high.abs_diff(low) < 8 * cases.len() as u64 {
+        } else if cases.len() > crate::tunables::MOST_CASES_BY_HALVING && high.abs_diff(low) < 8 * cases.len() as u64 {
             let (base, span) = (self.word(low), self.word(high - low));
             let index = self.at.ins().isub(selector, base);
             let is_inside = self.at.ins().icmp(IntCC::UnsignedLessThanOrEqual, index, span);
@@ -349,18 +360,22 @@ impl<'a> Lowering<'a> {
         self.call_with(target, &args, returns)
     }
 
-    fn call_by_detour(&mut self, target_and_args: &[Value]) {
-        let detour = self.word(self.detour.code as i64);
-        self.call_with(detour, target_and_args, Returns::Nothing);
+    fn call_by_detour(&mut self, target: i64, args: &[Value]) {
+        let copy = self.detoured.iter().position(|&known| known == target).unwrap_or_else(|| {
+            self.detoured.push(target);
+            self.detoured.len() - 1
+        });
+        let detour = self.word((self.detour.code + copy % Detour::COPIES * self.detour.stride) as i64);
+        let operands = [&[self.word(target)], args].concat();
+        self.call_with(detour, &operands, Returns::Nothing);
     }
 
     fn call_if(&mut self, condition: ValueId, call: Call, otherwise: Option<ValueId>) -> Option<Value> {
         let (rare, usual, join) = (self.new_block(), self.new_block(), self.new_block());
         self.branch(condition, rare, usual);
         self.start(rare, true);
-        let operands: Vec<Value> =
-            [call.target].iter().chain(call.args()).map(|&operand| self.value(operand)).collect();
-        self.call_by_detour(&operands);
+        let args: Vec<Value> = call.args().iter().map(|&arg| self.value(arg)).collect();
+        self.call_by_detour(self.trace.constant(call.target).expect("a rare call has a fixed target"), &args);
         let result = otherwise.map(|_| {
             let address = self.word(self.detour.result as i64);
             self.at.ins().load(I64, MEMORY, address, 0)
@@ -403,12 +418,16 @@ impl<'a> Lowering<'a> {
         self.at.ins().jump(done, &[]);
         if change < 0 {
             self.start(last, true);
-            let release =
-                if may_be_permanent { crate::runtime::release as *const () } else { phpr_value::Value::destroy as _ };
-            let (release, tag) = (self.word(release as i64), self.value(tag_id));
+            let release = match known {
+                Some(tag) if tag == Tag::Str as i64 => crate::runtime::release_string as *const (),
+                _ if may_be_permanent => crate::runtime::release as _,
+                _ => phpr_value::Value::destroy as _,
+            };
+            let tag = self.value(tag_id);
             if self.carries_floats {
-                self.call_by_detour(&[release, payload, tag]);
+                self.call_by_detour(release as i64, &[payload, tag]);
             } else {
+                let release = self.word(release as i64);
                 self.call_with(release, &[payload, tag], Returns::Word);
             }
             self.at.ins().jump(done, &[]);

@@ -56,6 +56,20 @@ pub struct Ins {
 }
 
 impl Ins {
+    pub const INLINE_PARAMS: u32 = 8;
+
+    /// For an `Enter`: the tags that one of the first [`Self::INLINE_PARAMS`] parameters takes as they are.
+    #[inline(always)]
+    pub fn param_tags(&self, index: u32) -> TagSet {
+        TagSet((self.operands[index as usize / 2 % 4] >> (16 * (index % 2))) as u16)
+    }
+
+    /// For a `Return`: the tags that the return type takes as they are.
+    #[inline(always)]
+    pub fn return_tags(&self) -> TagSet {
+        TagSet(self.cache[0].get() as u16)
+    }
+
     #[inline(always)]
     pub fn kind(&self, field: Field) -> Kind {
         self.kinds[field as usize]
@@ -177,9 +191,23 @@ impl Body {
                     operands: packed.map(|(_, operand)| operand as i32),
                     cache: Default::default(),
                 });
+                body.add_type_tags(&mut *first.add(pc));
             }
         }
         body
+    }
+
+    /// Copies what entering and returning check into those instructions, which are in the processor's cache anyway.
+    fn add_type_tags(&self, ins: &mut Ins) {
+        match ins.op {
+            Op::Enter => {
+                for (check, index) in self.params.iter().zip(0..Ins::INLINE_PARAMS as usize) {
+                    ins.operands[index / 2] |= i32::from(check.tags.0) << (16 * (index % 2));
+                }
+            }
+            Op::Return(_) => ins.cache[0].set(self.return_tags.0.into()),
+            _ => {}
+        }
     }
 
     fn pack(&self, operand: Operand, pc: usize) -> (Kind, usize) {

@@ -16,7 +16,9 @@ use crate::{Class, Frame, Vm, call};
 /// the frame is not finished: see [`call::finish`].
 pub type NativeEntry = unsafe extern "C" fn(*mut Vm, *mut Frame) -> Value;
 
+/// What a call looks at comes first, in one line of the processor's cache.
 #[repr(C)]
+#[cfg_attr(not(target_os = "none"), repr(align(64)))]
 pub struct Func {
     /// How native code and Rust call it: a compiled trace, the interpreter, or a built-in.
     pub entry: Cell<NativeEntry>,

@@ -9,7 +9,12 @@ use crate::runtime::ErrorLevel;
 use crate::{Func, Result, Vm};
 
 impl Vm {
+    #[inline]
     pub fn give_call_notices(&mut self, func: &'static Func, result_is_used: bool) -> Result {
+        if func.needs_general_call { self.report_attributes(func, result_is_used) } else { self.check() }
+    }
+
+    fn report_attributes(&mut self, func: &'static Func, result_is_used: bool) -> Result {
         let is_method = func.scope.is_some() && !func.has(FunctionFlags::CLOSURE);
         if let Some(attribute) = find_attribute(&func.decl.attributes, "Deprecated") {
             let kind = if is_method { "Method" } else { "Function" };

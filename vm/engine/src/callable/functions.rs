@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use phpr_bytecode::{FunctionDecl, Op};
 
 use crate::builtin::{BuiltinFunction, Index};
+use crate::class::{SHORT_NAME, lower_case};
 use crate::{Class, Func, Result, Vm};
 
 #[derive(Default)]
@@ -50,13 +51,14 @@ impl Vm {
         if let Some(&func) = self.functions.by_name.get(name) {
             return func.is_declared.get().then_some(func);
         }
-        let lowercase = name.to_ascii_lowercase();
-        if let Some(&func) = self.functions.by_name.get(lowercase.as_slice()) {
+        let mut room = [0; SHORT_NAME];
+        let lowercase = lower_case(name, &mut room);
+        if let Some(&func) = self.functions.by_name.get(&*lowercase) {
             return func.is_declared.get().then_some(func);
         }
         let all = || self.extensions.iter().flat_map(|table| table.functions).map(|&found| (found.name, found));
         let descriptor = self.functions.builtins.find(&lowercase, <[u8]>::eq_ignore_ascii_case, all);
-        let descriptor = descriptor.filter(|_| !self.functions.disabled.contains(&lowercase))?;
+        let descriptor = descriptor.filter(|_| !self.functions.disabled.iter().any(|name| **name == *lowercase))?;
         let func = self.instantiate_builtin(descriptor);
         self.functions.by_name.insert(lowercase.into(), func);
         Some(func)

@@ -256,10 +256,10 @@ impl Vm {
 
     fn resolve_dynamic_name(&mut self, value: &Value) -> Result<Callable> {
         match value.view() {
-            View::Str(name) => match (self.find_function(name), split_method(name)) {
-                (Some(func), _) => Ok(Callable::new(func, Value::NULL)),
-                (None, Some((class, method))) => self.resolve_dynamic_static(&class, &method),
-                (None, None) => Err(self.undefined_function(name)),
+            View::Str(name) if let Some(func) = self.find_function(name) => Ok(Callable::new(func, Value::NULL)),
+            View::Str(name) => match split_method(name) {
+                Some((class, method)) => self.resolve_dynamic_static(&class, &method),
+                None => Err(self.undefined_function(name)),
             },
             View::Array(pair) if pair.len() != 2 => Err(self.error("Array callback must have exactly two elements")),
             View::Array(pair) => match (pair.get(0).map(Value::view), pair.get(1).map(Value::view)) {

@@ -41,9 +41,11 @@ impl Func {
     }
 }
 
-const SHORT_NAME: usize = 48;
+pub(crate) const SHORT_NAME: usize = 48;
 
-fn lower_case<'a>(name: &[u8], room: &'a mut [u8; SHORT_NAME]) -> Cow<'a, [u8]> {
+/// Allocates only for a long name.
+#[inline]
+pub(crate) fn lower_case<'a>(name: &[u8], room: &'a mut [u8; SHORT_NAME]) -> Cow<'a, [u8]> {
     let Some(room) = room.get_mut(..name.len()) else { return name.to_ascii_lowercase().into() };
     room.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
     Cow::Borrowed(room)
@@ -53,12 +55,14 @@ fn lower_case<'a>(name: &[u8], room: &'a mut [u8; SHORT_NAME]) -> Cow<'a, [u8]> 
 struct MethodKey<'a>(&'a [u8]);
 
 impl Hash for MethodKey<'_> {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u32(hash_bytes(self.0));
     }
 }
 
 impl indexmap::Equivalent<Str> for MethodKey<'_> {
+    #[inline]
     fn equivalent(&self, key: &Str) -> bool {
         bytes_equal(self.0, key)
     }

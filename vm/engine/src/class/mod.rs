@@ -37,6 +37,7 @@ pub use autoload::Autoloader;
 pub use declare::redeclaration;
 pub use global_constants::GlobalConstant;
 pub use lineage::{Answer, Answers, Question};
+pub(crate) use methods::{SHORT_NAME, lower_case};
 pub use table::{Registry, relative_to};
 
 #[repr(C)]

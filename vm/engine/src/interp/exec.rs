@@ -59,7 +59,8 @@ impl Exec<'_> {
     }
 
     /// The operand's value; null, with a warning, for an undefined variable.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn value(&mut self, field: Field) -> Value {
         let value = self.take(field).into_target();
         if value.is_undef() {

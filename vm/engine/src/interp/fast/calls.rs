@@ -198,10 +198,9 @@ handler! {
     /// For a call with exactly its parameters, each of a type that a tag settles.
     fn enter(x) {
         let frame = &*x.fp;
-        let (func, body) = (frame.func, frame.func.body.get().unwrap_unchecked());
-        let is_plain = frame.argc == func.fixed_params
+        let is_plain = frame.argc == frame.func.fixed_params
             && !frame.flags.intersects(FrameFlags::CLOSURE | FrameFlags::GAPS)
-            && (0..frame.argc).all(|index| body.params.get_unchecked(index as usize).tags.has((*frame.slot(index)).tag()));
+            && (0..frame.argc).all(|index| x.ins.param_tags(index).has((*frame.slot(index)).tag()));
         if !is_plain || !may_enter(x) {
             return Some(Next::Handler(enter_with_defaults));
         }
@@ -257,7 +256,7 @@ handler! {
         let value = if A == NOTHING { &*null } else { x.defined::<A>(Field::A)? };
         if A != NOTHING
             && x.ins.op == Op::Return(ReturnCheck::Checked)
-            && !func.body.get()?.return_tags.has(value.tag())
+            && !x.ins.return_tags().has(value.tag())
             && !returns_static(&*fp, value)
             && !x.vm.object_has_type_as(&func.body.get()?.last_returned, value.as_object()?, func.decl.return_type.as_ref(), func.scope)
         {
@@ -296,7 +295,11 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Option<Handler> {
     let is_top_level = func.has(FunctionFlags::TOP_LEVEL);
     match (ins.op, ins.kind(Field::A)) {
         (Op::Enter | Op::Return(_), _) if is_top_level => None,
-        (Op::Enter, _) if func.is_variadic() => Some(enter_with_defaults),
+        (Op::Enter, _)
+            if func.is_variadic() || func.has(FunctionFlags::CLOSURE) || func.fixed_params > Ins::INLINE_PARAMS =>
+        {
+            Some(enter_with_defaults)
+        }
         (Op::Enter, _) => Some(enter),
         (Op::InitFunction, _) => Some(init_function),
         (Op::InitMethod, _) if ins.kind(Field::B) == Kind::Const => pick!(ins, init_method, A: frame),
