@@ -23,14 +23,15 @@ fn get_defined_functions(vm: &mut Vm, frame: &Frame, #[default(true)] _exclude_d
 /// The positional arguments of the function that called the built-in in `frame`.
 fn caller_arguments(vm: &mut Vm, frame: &Frame, complaint: &str) -> Result<Array> {
     let caller = vm.activations().nth(1).map(|active| active.frame);
+    let is_dynamic = frame.flags.intersects(FrameFlags::DYNAMIC | FrameFlags::FROM_RUST);
+    if is_dynamic && caller.is_none_or(|caller| !caller.func.has(FunctionFlags::TOP_LEVEL)) {
+        return Err(vm.error(format_args!("Cannot call {}() dynamically", frame.func)));
+    }
     let Some(arguments) =
         caller.filter(|caller| !caller.func.has(FunctionFlags::TOP_LEVEL)).map(Frame::passed_arguments)
     else {
         return Err(vm.error(format_args!("{}() {complaint}", frame.func)));
     };
-    if frame.flags.intersects(FrameFlags::DYNAMIC | FrameFlags::FROM_RUST) {
-        return Err(vm.error(format_args!("Cannot call {}() dynamically", frame.func)));
-    }
     if arguments.is_list() {
         return Ok(arguments);
     }

@@ -20,7 +20,7 @@ pub static EXTENSION: Extension = Extension {
     functions: functions![
         objects::{clone, get_class, get_mangled_object_vars, get_object_vars},
         functions::{func_get_arg, func_get_args, func_num_args, function_exists, get_defined_functions},
-        constants::{constant, define, defined, get_defined_constants},
+        constants::{define, defined, get_defined_constants},
         classes::{class_alias, class_exists, enum_exists, interface_exists, trait_exists},
         classes::{get_called_class, get_parent_class, is_a, is_subclass_of},
         classes::{get_declared_classes, get_declared_interfaces, get_declared_traits},
@@ -29,6 +29,9 @@ pub static EXTENSION: Extension = Extension {
     ],
     ..Extension::EMPTY
 };
+
+pub static STANDARD: Extension =
+    Extension { name: "standard", functions: functions![constants::constant], ..Extension::EMPTY };
 
 /// The functions on these subjects that PHP files under SPL.
 pub static SPL_EXTENSION: Extension = Extension {

@@ -72,6 +72,11 @@ fn persistence_name(vm: &mut Vm, options: &Array) -> Option<Vec<u8>> {
 }
 
 fn open(vm: &mut Vm, path: &[u8], options: &Array, is_persistent: bool) -> Result<Rc<Database>> {
+    // A URI can spell a path in ways that only SQLite reads.
+    let is_barred = |vm: &mut Vm| path.starts_with(b"file:") || !phpr_ext_files::basedir::allows_quietly(vm, path);
+    if !matches!(path, b"" | b":memory:") && phpr_ext_files::basedir::is_in_effect(vm) && is_barred(vm) {
+        return Err(vm.throw_new("PDOException", format_args!("open_basedir prohibits opening {}", Str::new(path))));
+    }
     let usual = codes::SQLITE_OPEN_READWRITE | codes::SQLITE_OPEN_CREATE;
     let flags = options.get(Sqlite::ATTR_OPEN_FLAGS).map_or(usual, |flags| vm.to_int(flags) as i32);
     let connection =

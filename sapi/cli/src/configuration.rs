@@ -51,7 +51,7 @@ fn scan(vm: &mut Vm, configuration: &mut Configuration) {
     if path.is_empty() {
         return;
     }
-    vm.state::<Sources>().scan_path = Some(text_of(&path));
+    vm.worker_state::<Sources>().scan_path = Some(Str::intern(path.as_bytes()));
     for directory in env::split_paths(&path) {
         let directory = if directory.as_os_str().is_empty() { PHP_CONFIG_FILE_SCAN_DIR.into() } else { directory };
         let mut files: Vec<PathBuf> =
@@ -60,13 +60,14 @@ fn scan(vm: &mut Vm, configuration: &mut Configuration) {
         files.sort();
         for file in files {
             if fs::read(&file).is_ok_and(|text| configuration.read(vm, &text, &text_of(&file))) {
-                vm.state::<Sources>().scanned_files.push(text_of(file));
+                vm.worker_state::<Sources>().scanned_files.push(Str::intern(text_of(file)));
             }
         }
     }
 }
 
-pub fn apply(vm: &mut Vm, options: &Options) {
+/// Tells whether a script may run.
+pub fn apply(vm: &mut Vm, options: &Options) -> bool {
     let mut configuration = Configuration::default();
     for (name, value) in options.program.iter().flat_map(phpr_build::Program::settings) {
         configuration.set(vm, &name.into(), value.into());
@@ -95,5 +96,5 @@ pub fn apply(vm: &mut Vm, options: &Options) {
         let quote: &[u8] = if is_bare { b"" } else { b"\"" };
         configuration.read(vm, &[name, b"=", quote, value, quote, b"\n"].concat(), &"Unknown".into());
     }
-    configuration.apply(vm);
+    configuration.apply(vm)
 }

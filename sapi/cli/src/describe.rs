@@ -16,7 +16,7 @@ fn settings_files(vm: &mut Vm) -> String {
          Scan for additional .ini files in: {}\n\
          Additional .ini files parsed:      {}\n",
         quoted(configuration::php_ini_loaded_file(vm)),
-        quoted(vm.state::<Sources>().scan_path.clone()),
+        quoted(vm.worker_state::<Sources>().scan_path.clone()),
         configuration::php_ini_scanned_files(vm).unwrap_or("(none)".into()),
     )
 }

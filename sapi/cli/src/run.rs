@@ -52,8 +52,7 @@ pub fn with_vm(
         phpr_value::heap::set_growth_hook(crate::huge_pages::advise);
         vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);
         stdout::set_unbuffered(false);
-        crate::configuration::apply(vm, options);
-        task(vm, options)
+        if crate::configuration::apply(vm, options) { task(vm, options) } else { FAILURE }
     });
     std::mem::forget(stack);
     status
@@ -126,7 +125,11 @@ fn run_request(vm: &mut Vm, options: &Options, main: &Main) -> u8 {
     if options.hides_arguments {
         phpr_ext_system::title::show(b"phpr");
     }
-    if let Some(text) = phpr_ext_phar::stub_of(vm, &file).as_ref().or(main.text.as_ref()) {
+    #[cfg(feature = "phar")]
+    let stub = phpr_ext_phar::stub_of(vm, &file);
+    #[cfg(not(feature = "phar"))]
+    let stub = None;
+    if let Some(text) = stub.as_ref().or(main.text.as_ref()) {
         vm.run_main(text, &file, main.kind);
     } else if vm.run_main_file(&file).is_err() {
         complain_of_input(&path);

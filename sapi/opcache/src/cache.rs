@@ -272,6 +272,10 @@ impl ScriptCache for Opcache {
     }
 
     fn script(&self, vm: &mut Vm, real_path: &Str) -> Option<&'static Script> {
+        // A miss leaves the refusal to whatever opens the file.
+        if !phpr_ext_files::basedir::allows_quietly(vm, real_path) {
+            return None;
+        }
         if let Some(script) = self.preloading.borrow().script(real_path) {
             self.shared.iter().for_each(|shared| _ = shared.statistics().hits.add(1));
             return Some(script);

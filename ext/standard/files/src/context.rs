@@ -131,20 +131,22 @@ fn stream_context_get_options(vm: &mut Vm, stream_or_context: &Resource) -> Resu
 #[php_function(returns = "true")]
 fn stream_context_set_option(
     vm: &mut Vm,
+    frame: &Frame,
     context: &Resource,
     #[ty("array|string")] wrapper_or_options: &Value,
     option_name: Option<&Str>,
     #[optional] value: Option<&Value>,
 ) -> Result<bool> {
+    if frame.args().len() == 2 {
+        vm.deprecated(
+            "Calling stream_context_set_option() with 2 arguments is deprecated, use stream_context_set_options() instead",
+        );
+    }
     let (position, demand, kind) = match (wrapper_or_options.view(), option_name, value) {
         (View::Str(wrapper), Some(name), Some(value)) => {
             return with_context(vm, context, |context| context.set(wrapper, name, value.clone())).map(|()| true);
         }
         (View::Array(options), None, None) => {
-            vm.deprecated(
-                "Calling stream_context_set_option() with 2 arguments is deprecated, \
-                 use stream_context_set_options() instead",
-            );
             return set_options(vm, context, options).map(|()| true);
         }
         (View::Array(_), Some(_), _) => (3, "must be null", "an array"),

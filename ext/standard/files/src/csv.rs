@@ -111,7 +111,9 @@ fn str_getcsv(
     string: &Str,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    #[optional] escape: Option<&[u8]>,
+    #[optional]
+    #[constant(r#""\\""#)]
+    escape: Option<&[u8]>,
 ) -> Result<Array> {
     Dialect::new(vm, 2, separator, enclosure, escape).map(|dialect| parse_record(string.clone(), dialect, || None))
 }
@@ -123,7 +125,9 @@ fn fgetcsv(
     length: Option<i64>,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    #[optional] escape: Option<&[u8]>,
+    #[optional]
+    #[constant(r#""\\""#)]
+    escape: Option<&[u8]>,
 ) -> Result<OrFalse<Array>> {
     with_stream(vm, stream, |vm, stream| {
         let dialect = Dialect::new(vm, 3, separator, enclosure, escape)?;
@@ -143,7 +147,9 @@ fn fputcsv(
     fields: &Array,
     #[default(",")] separator: &[u8],
     #[default("\"")] enclosure: &[u8],
-    #[optional] escape: Option<&[u8]>,
+    #[optional]
+    #[constant(r#""\\""#)]
+    escape: Option<&[u8]>,
     #[default("\n")] eol: &[u8],
 ) -> Result<OrFalse<usize>> {
     let (dialect, mut line) = (Dialect::new(vm, 3, separator, enclosure, escape)?, StrBuf::new());

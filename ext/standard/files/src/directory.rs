@@ -5,11 +5,12 @@ use std::io;
 use phpr_engine::class::ObjectHandlers;
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::ErrorLevel;
-use phpr_engine::value::ResourceData;
 
 use crate::backend::user::Instance;
+use crate::backend::{Backend, Chunk};
 use crate::context;
 use crate::protocol::Protocol;
+use crate::stream::{self, Stream, with_stream};
 use crate::system::{as_path, reason, refuse_nul, text_of};
 use crate::wrapper::{self, Wrapper};
 
@@ -36,16 +37,57 @@ enum Listing {
     User(Instance),
 }
 
-impl ResourceData for Listing {
-    fn type_name(&self) -> &'static str {
-        "stream"
+/// A directory's handle is a stream that can only be rewound.
+impl Backend for Listing {
+    fn name(&self) -> &'static str {
+        if self.object().is_some() { "user-space-dir" } else { "dir" }
     }
+
+    fn read(&mut self, _vm: &mut Vm, _into: &mut [u8]) -> Option<Chunk> {
+        None
+    }
+
+    fn write(&mut self, vm: &mut Vm, _bytes: &[u8]) -> Option<usize> {
+        vm.function_notice("Stream is not writable");
+        None
+    }
+
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn seek(&mut self, vm: &mut Vm, _to: io::SeekFrom) -> Option<u64> {
+        self.rewind(vm);
+        Some(0)
+    }
+
+    fn object(&self) -> Option<&Object> {
+        if let Listing::User(instance) = self { Some(&instance.0) } else { None }
+    }
+
+    fn close(&mut self, vm: &mut Vm) -> i64 {
+        if let Listing::User(instance) = self {
+            instance.try_call(vm, "dir_closedir", &[]);
+        }
+        0
+    }
+}
+
+fn listing_of(stream: &mut Stream) -> Option<&mut Listing> {
+    (&mut *stream.backend as &mut dyn std::any::Any).downcast_mut()
+}
+
+pub fn is_directory(handle: &Resource) -> bool {
+    stream::inspect(handle, |stream| listing_of(stream).is_some()) == Some(true)
 }
 
 impl Listing {
     /// The error, which has been reported, is the system's if it gave one.
     fn open(vm: &mut Vm, path: &[u8], context: &Resource) -> std::result::Result<Listing, Option<io::Error>> {
         let opened = match wrapper::locate(vm, path) {
+            Some((Wrapper::File, local)) if !crate::basedir::allows(vm, local) => {
+                Err(("Operation not permitted".into(), Some(nix::Error::EPERM.into())))
+            }
             Some((Wrapper::File, local)) => {
                 let path = std::path::absolute(as_path(local)).map_or(local.into(), text_of);
                 let names = entries_of(local).map_err(|error| (reason(&error), Some(error)));
@@ -62,7 +104,9 @@ impl Listing {
             _ => Err(("not implemented".into(), None)),
         };
         opened.map_err(|(why, error)| {
-            vm.raise_in_function(ErrorLevel::WARNING, path, format_args!("Failed to open directory: {why}"));
+            if vm.check().is_ok() {
+                vm.raise_in_function(ErrorLevel::WARNING, path, format_args!("Failed to open directory: {why}"));
+            }
             error
         })
     }
@@ -85,12 +129,6 @@ impl Listing {
             Listing::User(instance) => drop(instance.try_call(vm, "dir_rewinddir", &[])),
         }
     }
-
-    fn close(&mut self, vm: &mut Vm) {
-        if let Listing::User(instance) = self {
-            instance.try_call(vm, "dir_closedir", &[]);
-        }
-    }
 }
 
 /// What the functions act on when they are given no handle.
@@ -104,7 +142,7 @@ fn handle_of(vm: &mut Vm, given: Option<&Resource>) -> Result<Resource> {
         );
     }
     match given.cloned().or_else(|| vm.state::<LastOpened>().0.clone()) {
-        Some(handle) if handle.data::<Listing>().is_some() => Ok(handle),
+        Some(handle) if is_directory(&handle) => Ok(handle),
         Some(handle) if handle.is_closed() => Err(vm.argument_type_error(1, "must be an open stream resource")),
         Some(_) => Err(vm.argument_type_error(1, "must be a valid Directory resource")),
         None => Err(vm.type_error("No resource supplied")),
@@ -112,13 +150,11 @@ fn handle_of(vm: &mut Vm, given: Option<&Resource>) -> Result<Resource> {
 }
 
 fn with_listing<T: Default>(vm: &mut Vm, handle: &Resource, action: fn(&mut Listing, &mut Vm) -> T) -> Result<T> {
-    let outcome = handle.data::<Listing>().map(|mut listing| action(&mut listing, vm));
-    vm.check().map(|()| outcome.unwrap_or_default())
+    with_stream(vm, handle, |vm, stream| listing_of(stream).map(|listing| action(listing, vm)).unwrap_or_default())
 }
 
 fn close(vm: &mut Vm, handle: &Resource) -> Result {
-    with_listing(vm, handle, Listing::close)?;
-    handle.close();
+    stream::close(vm, handle)?;
     vm.state::<LastOpened>().0.take_if(|last| last.is_same(handle));
     Ok(())
 }
@@ -128,7 +164,11 @@ fn opendir(vm: &mut Vm, directory: &[u8], context: Option<&Resource>) -> Result<
     refuse_nul(vm, 1, directory)?;
     let context = context::chosen(vm, context)?;
     let listing = (!directory.is_empty()).then(|| Listing::open(vm, directory, &context).ok()).flatten();
-    Ok(listing.map_or(Value::FALSE, |listing| Value::from(&*vm.state::<LastOpened>().0.insert(Resource::new(listing)))))
+    let Some(listing) = listing else { return vm.check().map(|()| Value::FALSE) };
+    let label = wrapper::locate(vm, directory).map(|(wrapper, _)| wrapper.label());
+    let mode: &[u8] = if listing.object().is_some() { b"rb" } else { b"r" };
+    let handle = Stream::new(listing, label, mode).into_resource(vm);
+    Ok(Value::from(&*vm.state::<LastOpened>().0.insert(handle)))
 }
 
 #[php_function]
@@ -207,7 +247,10 @@ impl Directory {
 
 impl Directory {
     fn handle(vm: &mut Vm, this: &Object) -> Result<Resource> {
-        let handle = this.slots().last().and_then(Value::as_resource).filter(|handle| !handle.is_closed());
+        let handle = vm.read_property(this, &static_str!("handle"))?;
+        let handle = handle.as_resource().filter(|handle| handle.is_closed() || is_directory(handle));
+        let handle = Some(handle.ok_or_else(|| vm.error("Internal directory stream has been altered"))?);
+        let handle = handle.filter(|handle| !handle.is_closed());
         handle.cloned().ok_or_else(|| {
             let method = vm.running_function();
             vm.type_error(format_args!("{method}(): cannot use Directory resource after it has been closed"))

@@ -4,6 +4,7 @@ use phpr_engine::prelude::*;
 
 use crate::bundle::{self, Node};
 use crate::directory::entries_of;
+use crate::protocol::{Protocol, Tree};
 use crate::system::{as_path, refuse_nul};
 
 pub const FNM_PATHNAME: i64 = 1;
@@ -204,6 +205,28 @@ fn glob(vm: &mut Vm, pattern: &[u8], #[default(0)] flags: i64) -> Result<OrFalse
             },
         }
     }
+    let matched = found.len();
+    found.retain(|path| crate::basedir::allows_quietly(vm, path));
+    if found.is_empty() && matched > 0 {
+        return Ok(None);
+    }
     let kept = found.into_iter().filter(|path| flags & GLOB_ONLYDIR == 0 || is_directory(path));
     Ok(waiting.is_empty().then(|| kept.map(Str::from).collect()))
 }
+
+/// `glob://`: a directory whose entries are the last components of the paths that match.
+pub static PROTOCOL: Protocol = Protocol {
+    scheme: "glob",
+    label: "glob",
+    is_remote: false,
+    open: |_, _| Err("wrapper does not support stream open".into()),
+    tree: Some(&Tree {
+        stat: |_, _| None,
+        list: |vm, url| {
+            let mut paths = expand(&url["glob://".len()..], 0).unwrap_or_default();
+            paths.retain(|path| crate::basedir::allows_quietly(vm, path));
+            Ok(paths.iter().filter_map(|path| path.rsplit(|&byte| byte == b'/').next()).map(Str::new).collect())
+        },
+        change: |_, _, _, _| None,
+    }),
+};

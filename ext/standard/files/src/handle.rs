@@ -53,6 +53,10 @@ fn tmpfile(vm: &mut Vm) -> Value {
 
 #[php_function]
 fn fclose(vm: &mut Vm, stream: &Resource) -> Result<bool> {
+    if crate::directory::is_directory(stream) {
+        stream::refuse_closing(vm);
+        return Ok(false);
+    }
     stream::close(vm, stream).map(|status| status.is_some())
 }
 
@@ -116,7 +120,7 @@ fn stream_get_contents(
     }
     let limit = length.unwrap_or(-1) as usize;
     with_stream(vm, stream, |vm, stream| {
-        (offset < 0 || start_at(vm, stream, offset)).then(|| stream.read_to_end(vm, limit))
+        (offset < 0 || start_at(vm, stream, offset)).then(|| crate::whole_file::read_all(vm, stream, limit))
     })
 }
 

@@ -1,8 +1,9 @@
 //! Streams, files, directories and processes.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod backend;
+pub mod basedir;
 pub mod bundle;
 pub mod context;
 mod csv;
@@ -33,7 +34,7 @@ pub const URLS: Urls = Urls { open: whole_file::open_script, exists: stat::file_
 
 /// What a server lacks.
 pub static STANDARD_STREAMS: Extension = Extension {
-    name: "standard",
+    name: "Core",
     constants: constants![
         STDIN = computed(wrapper::standard_constant::<0>),
         STDOUT = computed(wrapper::standard_constant::<1>),
@@ -49,6 +50,14 @@ pub static UPLOADS: Extension = Extension {
     ..Extension::EMPTY
 };
 
+pub static CORE: Extension = Extension {
+    name: "Core",
+    ini: &[("open_basedir", None), ("realpath_cache_size", Some("4096K")), ("realpath_cache_ttl", Some("120"))],
+    ini_access: &[("realpath_cache_size", 4), ("realpath_cache_ttl", 4)],
+    ini_validators: &[("open_basedir", basedir::accepts_restriction), ("error_log", basedir::accepts_log)],
+    ..Extension::EMPTY
+};
+
 pub static EXTENSION: Extension = Extension {
     name: "standard",
     functions: functions![
@@ -60,17 +69,17 @@ pub static EXTENSION: Extension = Extension {
         metadata::{
             stream_get_meta_data, stream_get_meta_data as socket_get_status, stream_isatty, stream_is_local,
             stream_supports_lock, stream_set_blocking, stream_set_blocking as socket_set_blocking, stream_set_timeout,
-            stream_set_chunk_size, stream_set_read_buffer, stream_set_write_buffer,
+            stream_set_timeout as socket_set_timeout, stream_set_chunk_size, stream_set_read_buffer, stream_set_write_buffer,
             stream_set_write_buffer as set_file_buffer
         },
         whole_file::{file_get_contents, file_put_contents, file, readfile, copy, parse_ini_file},
         csv::{fgetcsv, fputcsv, str_getcsv},
-        path::{realpath, getcwd, chdir, sys_get_temp_dir, tempnam},
+        path::{realpath, getcwd, chdir, chroot, sys_get_temp_dir, tempnam, realpath_cache_get, realpath_cache_size},
         glob::{glob, fnmatch},
         stat::{
             stat, lstat, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writable as is_writeable,
             is_executable, filesize, filetype, fileperms, fileinode, fileowner, filegroup, fileatime, filemtime,
-            filectime, clearstatcache, disk_free_space, disk_free_space as diskfreespace, disk_total_space
+            filectime, clearstatcache, disk_free_space, disk_free_space as diskfreespace, disk_total_space, ftok
         },
         operations::{
             unlink, rename, mkdir, rmdir, touch, chmod, chown, lchown, chgrp, lchgrp, umask, link, symlink, readlink,
@@ -119,6 +128,14 @@ pub static EXTENSION: Extension = Extension {
         STREAM_CAST_AS_STREAM = 0,
         STREAM_CAST_FOR_SELECT = 3
     ],
+    ini: &[("auto_detect_line_endings", Some("0"))],
+    ini_validators: &[("auto_detect_line_endings", |vm, value| {
+        if phpr_engine::runtime::parse_switch(value) {
+            vm.deprecated("auto_detect_line_endings is deprecated");
+        }
+        true
+    })],
+    provides: &[&glob::PROTOCOL],
     on_request_end: Some(stream::close_all),
     ..Extension::EMPTY
 };

@@ -6,6 +6,7 @@ use phpr_engine::prelude::*;
 
 use crate::backend::Tuning;
 use crate::backend::file::is_blocking;
+use crate::backend::user::Instance;
 use crate::stream::with_stream;
 use crate::wrapper;
 
@@ -54,7 +55,12 @@ fn stream_is_local(vm: &mut Vm, #[ty("")] stream: &Value) -> Result<bool> {
 
 #[php_function]
 fn stream_supports_lock(vm: &mut Vm, stream: &Resource) -> Result<bool> {
-    with_stream(vm, stream, |_, stream| stream.backend.file().is_some() || stream.backend.object().is_some())
+    with_stream(vm, stream, |vm, stream| match stream.backend.object() {
+        Some(object) => Instance(object.clone())
+            .try_call(vm, "stream_lock", &[0.into()])
+            .is_none_or(|answer| ops::is_truthy(&answer)),
+        None => stream.backend.file().is_some(),
+    })
 }
 
 fn tune(vm: &mut Vm, stream: &Resource, tuning: Tuning) -> Result<bool> {

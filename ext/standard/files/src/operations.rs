@@ -12,11 +12,11 @@ use nix::unistd::{Group, User};
 use phpr_engine::prelude::*;
 
 use crate::backend::user::*;
-use crate::context;
 use crate::protocol::Protocol;
 use crate::stat::Links;
 use crate::system::{as_path, or_warn, reason, refuse_nul, text_of};
 use crate::wrapper::{self, Wrapper};
+use crate::{basedir, context};
 
 /// An operation as a wrapper sees it.
 struct Operation<'a> {
@@ -41,7 +41,13 @@ fn perform(
         {
             succeeded
         }
-        (Some((Wrapper::File, local)), _) => on_file(vm, as_path(local)).is_some(),
+        (Some((Wrapper::File, local)), method) => {
+            let succeeded = basedir::allows(vm, local) && on_file(vm, as_path(local)).is_some();
+            if succeeded && method != "mkdir" {
+                crate::stat::forget(vm);
+            }
+            succeeded
+        }
         (Some((Wrapper::User { class, .. }, _)), method) => {
             Instance::perform(vm, class, Some(&context), method, &[&[path.into()], operation.arguments].concat())
         }
@@ -92,8 +98,9 @@ fn rename(vm: &mut Vm, from: &[u8], to: &[u8], context: Option<&Resource>) -> Re
         vm.function_warning("Cannot rename a file across wrapper types");
         return Ok(false);
     }
-    let target = as_path(target.map_or(to, |(_, local)| local));
+    let target = target.map_or(to, |(_, local)| local);
     perform(vm, from, Operation { method: "rename", arguments: &[to.into()], context }, |vm, source| {
+        let target = basedir::allows(vm, target).then(|| as_path(target))?;
         let outcome = fs::rename(source, target).or_else(|error| match error.kind() {
             ErrorKind::CrossesDevices => fs::copy(source, target).and_then(|_| fs::remove_file(source)),
             _ => Err(error),
@@ -106,7 +113,9 @@ fn rename(vm: &mut Vm, from: &[u8], to: &[u8], context: Option<&Resource>) -> Re
 fn mkdir(
     vm: &mut Vm,
     directory: &[u8],
-    #[default(0o777)] permissions: i64,
+    #[default(0o777)]
+    #[constant("0777")]
+    permissions: i64,
     #[default(false)] recursive: bool,
     context: Option<&Resource>,
 ) -> Result<bool> {
@@ -222,29 +231,42 @@ fn umask(mask: Option<i64>) -> i64 {
     old.bits().into()
 }
 
-fn make_link(vm: &mut Vm, target: &[u8], link: &[u8], make: fn(&Path, &Path) -> io::Result<()>) -> Result<bool> {
-    refuse_nul(vm, 1, target).and_then(|()| refuse_nul(vm, 2, link))?;
-    Ok(or_warn(vm, b"", make(as_path(target), as_path(link))).is_some())
+/// `reached` is the target as seen from the working directory.
+fn make_link(
+    vm: &mut Vm,
+    verb: &str,
+    [reached, link]: [&[u8]; 2],
+    make: impl FnOnce() -> io::Result<()>,
+) -> Result<bool> {
+    refuse_nul(vm, 1, reached).and_then(|()| refuse_nul(vm, 2, link))?;
+    if [reached, link].iter().any(|path| phpr_engine::runtime::url_scheme(path).is_some()) {
+        vm.function_warning(format_args!("Unable to {verb} to a URL"));
+        return Ok(false);
+    }
+    Ok(basedir::allows_in_full(vm, reached) && basedir::allows_in_full(vm, link) && or_warn(vm, b"", make()).is_some())
 }
 
 #[php_function]
 fn link(vm: &mut Vm, target: &[u8], link: &[u8]) -> Result<bool> {
-    make_link(vm, target, link, |target, link| fs::hard_link(target, link))
+    make_link(vm, "link", [target, link], || fs::hard_link(as_path(target), as_path(link)))
 }
 
 #[php_function]
 fn symlink(vm: &mut Vm, target: &[u8], link: &[u8]) -> Result<bool> {
-    make_link(vm, target, link, |target, link| unix::symlink(target, link))
+    refuse_nul(vm, 1, target).and_then(|()| refuse_nul(vm, 2, link))?;
+    let reached = text_of(as_path(link).parent().unwrap_or(Path::new("")).join(as_path(target)));
+    make_link(vm, "symlink", [&reached, link], || unix::symlink(as_path(target), as_path(link)))
 }
 
 #[php_function]
 fn readlink(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<Str>> {
     refuse_nul(vm, 1, path)?;
-    Ok(or_warn(vm, b"", fs::read_link(as_path(path))).map(text_of))
+    Ok(basedir::allows(vm, path).then(|| or_warn(vm, b"", fs::read_link(as_path(path)))).flatten().map(text_of))
 }
 
 #[php_function]
 fn linkinfo(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<i64>> {
     refuse_nul(vm, 1, path)?;
-    Ok(Some(or_warn(vm, b"", as_path(path).symlink_metadata()).map_or(-1, |link| link.dev() as i64)))
+    let is_allowed = basedir::allows(vm, ops::directory_of(path));
+    Ok(is_allowed.then(|| or_warn(vm, b"", as_path(path).symlink_metadata()).map_or(-1, |link| link.dev() as i64)))
 }

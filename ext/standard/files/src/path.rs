@@ -1,19 +1,41 @@
 //! Real paths, the working directory, and temporary names.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use phpr_engine::prelude::*;
 use phpr_ext_strings::path::last_component;
 
+use crate::basedir;
 use crate::system::{as_path, reason, refuse_nul, text_of};
 
 #[php_function]
 fn realpath(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<Str>> {
     refuse_nul(vm, 1, path)?;
-    Ok(vm.host.real_path(if path.is_empty() { b"." } else { path }).map(Str::from))
+    let real = vm.host.real_path(if path.is_empty() { b"." } else { path });
+    Ok(real.filter(|real| basedir::allows(vm, real)).map(Str::from))
+}
+
+#[php_function]
+fn realpath_cache_get(vm: &mut Vm) -> Array {
+    let (expires, mut all) = (vm.host.now().as_secs() as i64 + vm.ini_int("realpath_cache_ttl"), Array::new());
+    for (given, real) in vm.host.remembered_real_paths() {
+        let (given, mut entry) = (Str::from(given), Array::new());
+        let key = given.iter().fold(2_166_136_261_u32, |hash, &byte| hash.wrapping_mul(16_777_619) ^ u32::from(byte));
+        entry.set_named("key", key);
+        entry.set_named("is_dir", true);
+        entry.set_named("realpath", Str::from(real));
+        entry.set_named("expires", expires);
+        all.set(&given, entry);
+    }
+    all
+}
+
+#[php_function]
+fn realpath_cache_size(vm: &mut Vm) -> usize {
+    vm.host.remembered_real_paths().iter().map(|(given, real)| given.len() + real.len()).sum()
 }
 
 #[php_function]
@@ -21,14 +43,28 @@ fn getcwd() -> OrFalse<Str> {
     std::env::current_dir().ok().map(text_of)
 }
 
-#[php_function]
-fn chdir(vm: &mut Vm, directory: &[u8]) -> Result<bool> {
+fn enter(vm: &mut Vm, directory: &[u8], change: fn(&Path) -> io::Result<()>) -> Result<bool> {
     refuse_nul(vm, 1, directory)?;
-    let outcome = std::env::set_current_dir(as_path(directory));
+    if !basedir::allows(vm, directory) {
+        return Ok(false);
+    }
+    let outcome = change(as_path(directory));
     if let Err(error) = &outcome {
         vm.function_warning(format_args!("{} (errno {})", reason(error), error.raw_os_error().unwrap_or(0)));
     }
+    crate::stat::forget(vm);
     Ok(outcome.is_ok())
+}
+
+#[php_function]
+fn chdir(vm: &mut Vm, directory: &[u8]) -> Result<bool> {
+    enter(vm, directory, |path| std::env::set_current_dir(path))
+}
+
+#[php_function]
+fn chroot(vm: &mut Vm, directory: &[u8]) -> Result<bool> {
+    vm.host.forget_real_paths();
+    enter(vm, directory, |path| std::os::unix::fs::chroot(path).and_then(|()| std::env::set_current_dir("/")))
 }
 
 pub fn temporary_directory(vm: &mut Vm) -> Str {
@@ -64,12 +100,15 @@ fn tempnam(vm: &mut Vm, directory: &[u8], prefix: &[u8]) -> Result<OrFalse<Str>>
     refuse_nul(vm, 1, directory).and_then(|()| refuse_nul(vm, 2, prefix))?;
     let prefix = last_component(prefix);
     let prefix = &prefix[..prefix.len().min(63)];
+    if !directory.is_empty() && !basedir::allows(vm, directory) {
+        return Ok(None);
+    }
     let created = create_unique(vm, directory, prefix).or_else(|| {
         if !directory.is_empty() {
             vm.function_notice("file created in the system's temporary directory");
         }
         let fallback = temporary_directory(vm);
-        create_unique(vm, &fallback, prefix)
+        basedir::allows(vm, &fallback).then(|| create_unique(vm, &fallback, prefix))?
     });
     Ok(created.map(|(path, _)| text_of(path)))
 }

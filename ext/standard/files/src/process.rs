@@ -3,22 +3,29 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 
 use command_fds::{CommandFdExt, FdMapping};
+use nix::pty::{OpenptyResult, openpty};
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::{AccessFlags, Pid, access};
 use phpr_engine::prelude::*;
 use phpr_engine::value::ResourceData;
 
+use crate::backend::Cast;
 use crate::backend::file::Descriptor;
 use crate::stream::{self, Stream};
 use crate::system::{as_path, reason, refuse_nul, wrong_resource};
 use crate::wrapper::{self, Request};
 
 struct Process {
-    child: Child,
+    id: Pid,
+    /// How it ended, once it has been reaped. From then on its id may be another process's.
+    end: Option<WaitStatus>,
     command: Str,
     pipes: Vec<Resource>,
 }
@@ -33,19 +40,29 @@ impl Process {
     fn close_pipes(&mut self) {
         self.pipes.drain(..).for_each(|pipe| drop(pipe.close()));
     }
+
+    fn wait(&mut self, flags: WaitPidFlag) -> nix::Result<WaitStatus> {
+        loop {
+            match self.end.map_or_else(|| waitpid(self.id, Some(flags)), Ok) {
+                Err(nix::Error::EINTR) => {}
+                Ok(end @ (WaitStatus::Exited(..) | WaitStatus::Signaled(..))) => return Ok(*self.end.insert(end)),
+                other => return other,
+            }
+        }
+    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         self.close_pipes();
         // Reaps it if it has ended, and otherwise leaves it running, as PHP does.
-        _ = self.child.try_wait();
+        _ = self.wait(WaitPidFlag::WNOHANG);
     }
 }
 
 pub fn shell_command(line: &[u8]) -> Command {
     let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(as_path(line));
+    command.arg0("sh").arg("-c").arg(as_path(line));
     command
 }
 
@@ -55,6 +72,43 @@ pub fn set_environment(command: &mut Command, variables: &Array) {
         let [name, value] = [&name.to_value(), value].map(|text| ops::to_str(text, &mut Vec::new()));
         command.env(as_path(&name), as_path(&value));
     }
+}
+
+/// `proc_open` leaves out what is empty, and takes an entry with no name as `NAME=value`.
+fn chosen_environment(vm: &mut Vm, given: &Array) -> Result<Array> {
+    let mut variables = Array::new();
+    for (name, value) in given {
+        let value = vm.to_str(value.target())?;
+        match (name, memchr::memchr(b'=', &value)) {
+            (KeyRef::Str(name), _) if !name.is_empty() && !value.is_empty() => variables.set(name, value),
+            (KeyRef::Int(_), Some(sign)) => variables.set(&Str::new(&value[..sign]), &value[sign + 1..]),
+            _ => {}
+        }
+    }
+    Ok(variables)
+}
+
+/// The search goes by the script's `PATH`, whatever the child's will be.
+fn find_program(vm: &mut Vm, name: &[u8]) -> PathBuf {
+    let search = phpr_ext_runtime::environment::variable(vm, &static_str!("PATH")).filter(|_| !name.contains(&b'/'));
+    let directories = search.iter().flat_map(|list| list.split(|&byte| byte == b':'));
+    let is_program = |path: &PathBuf| path.is_file() && access(path, AccessFlags::X_OK).is_ok();
+    directories.map(|directory| as_path(directory).join(as_path(name))).find(is_program).unwrap_or(as_path(name).into())
+}
+
+/// With only the first three descriptors to set, the system can start a process without copying this one.
+fn spawn(mut command: Command, mut descriptors: Vec<FdMapping>) -> io::Result<Child> {
+    if descriptors.iter().any(|mapping| !(0..=2).contains(&mapping.child_fd)) {
+        command.fd_mappings(std::mem::take(&mut descriptors)).map_err(io::Error::other)?;
+    }
+    for FdMapping { parent_fd, child_fd } in descriptors {
+        match child_fd {
+            0 => command.stdin(parent_fd),
+            1 => command.stdout(parent_fd),
+            _ => command.stderr(parent_fd),
+        };
+    }
+    command.spawn()
 }
 
 /// The exit code; for a process that a signal ended, the raw status.
@@ -76,8 +130,8 @@ fn command_of(vm: &mut Vm, given: &Value) -> Result<(Command, Str)> {
     if program.is_empty() {
         return Err(vm.value_error("First element must contain a non-empty program name"));
     }
-    let mut command = Command::new(as_path(program));
-    command.args(arguments.iter().map(|argument| as_path(argument)));
+    let mut command = Command::new(find_program(vm, program));
+    command.arg0(as_path(program)).args(arguments.iter().map(|argument| as_path(argument)));
     Ok((command, program.clone()))
 }
 
@@ -86,17 +140,12 @@ struct Plumbing {
     for_child: Vec<FdMapping>,
     /// Our ends of the pipes.
     for_script: Vec<(i64, Stream)>,
+    /// Every `pty` of one process is the same terminal.
+    terminal: Option<OpenptyResult>,
 }
 
 fn duplicate(vm: &mut Vm, stream: &mut Stream) -> Option<OwnedFd> {
-    let file = stream.backend.file();
-    if file.is_none() {
-        vm.function_warning(format_args!(
-            "Cannot represent a stream of type {} as a File Descriptor",
-            stream.backend.name()
-        ));
-    }
-    file?.try_clone().ok().map(OwnedFd::from)
+    stream.cast(vm, Cast::AsStream).map(OwnedFd::from)
 }
 
 impl Plumbing {
@@ -106,6 +155,26 @@ impl Plumbing {
             if child_writes { (reader.into(), writer.into(), b"r") } else { (writer.into(), reader.into(), b"w") };
         self.for_script.push((number, Stream::new(Descriptor::new(File::from(ours)), None, mode)));
         Some(theirs)
+    }
+
+    fn socket(&mut self, number: i64) -> Option<OwnedFd> {
+        let (ours, theirs) = UnixStream::pair().ok()?;
+        let ours = File::from(OwnedFd::from(ours));
+        self.for_script.push((number, Stream::new(Descriptor::new(ours), None, b"r+")));
+        Some(theirs.into())
+    }
+
+    fn terminal(&mut self, number: i64) -> io::Result<OwnedFd> {
+        let terminal = match self.terminal.take() {
+            Some(terminal) => terminal,
+            // Copies, because the originals would be inherited.
+            None => openpty(None, None).map_err(io::Error::from).and_then(|OpenptyResult { master, slave }| {
+                Ok(OpenptyResult { master: master.try_clone()?, slave: slave.try_clone()? })
+            })?,
+        };
+        let OpenptyResult { master, slave } = self.terminal.insert(terminal);
+        self.for_script.push((number, Stream::new(Descriptor::new(master.try_clone()?.into()), None, b"r+")));
+        slave.try_clone()
     }
 
     fn redirect(&self, vm: &mut Vm, target: i64) -> Option<OwnedFd> {
@@ -141,6 +210,13 @@ impl Plumbing {
                     (part(vm, 1, "file name parameter for 'file'")?, part(vm, 2, "mode parameter for 'file'")?);
                 wrapper::open(vm, Request::new(&path, &mode, None))?.and_then(|mut stream| duplicate(vm, &mut stream))
             }
+            b"socket" => self.socket(number),
+            b"pty" => {
+                let complain = |error| {
+                    vm.function_warning(format_args!("Could not open PTY (pseudoterminal): {}", reason(&error)))
+                };
+                self.terminal(number).map_err(complain).ok()
+            }
             b"null" => File::options().read(true).write(true).open("/dev/null").ok().map(OwnedFd::from),
             b"redirect" => match spec.get(1).map(Value::target) {
                 Some(target) => match target.as_int() {
@@ -148,7 +224,7 @@ impl Plumbing {
                     None => {
                         let given = ops::value_name(target);
                         return Err(
-                            vm.type_error(format_args!("Redirection target must be of type int, {given} given"))
+                            vm.value_error(format_args!("Redirection target must be of type int, {given} given"))
                         );
                     }
                 },
@@ -180,10 +256,11 @@ fn proc_open(
         let Some(parent_fd) = plumbing.connect(vm, number, spec.target())? else { return Ok(Value::FALSE) };
         plumbing.for_child.push(FdMapping { parent_fd, child_fd: number as i32 });
     }
-    set_environment(&mut command, env_vars.unwrap_or(phpr_ext_runtime::environment::variables(vm)));
+    let chosen = env_vars.map(|given| chosen_environment(vm, given)).transpose()?;
+    set_environment(&mut command, chosen.as_ref().unwrap_or(phpr_ext_runtime::environment::variables(vm)));
     cwd.map(|directory| command.current_dir(as_path(directory)));
     vm.host.flush();
-    let child = match command.fd_mappings(plumbing.for_child).map_err(io::Error::other).and_then(Command::spawn) {
+    let child = match spawn(command, plumbing.for_child) {
         Ok(child) => child,
         Err(error) => {
             vm.function_warning(format_args!("posix_spawn() failed: {}", reason(&error)));
@@ -197,7 +274,7 @@ fn proc_open(
     }
     vm.assign_reference(pipes, by_number.into())?;
     wrapper::standard_streams(vm);
-    Ok(Resource::new(Process { child, command: name, pipes: ours }).into())
+    Ok(Resource::new(Process { id: Pid::from_raw(child.id() as i32), end: None, command: name, pipes: ours }).into())
 }
 
 fn with_process<T>(vm: &mut Vm, process: &Resource, action: impl FnOnce(&mut Process) -> T) -> Result<T> {
@@ -209,7 +286,12 @@ fn proc_close(vm: &mut Vm, process: &Resource) -> Result<i64> {
     vm.host.flush();
     let status = with_process(vm, process, |process| {
         process.close_pipes();
-        status_code(process.child.wait())
+        let was_signaled = matches!(process.end, Some(WaitStatus::Signaled(..)));
+        match process.wait(WaitPidFlag::empty()) {
+            Ok(WaitStatus::Exited(_, code)) => code.into(),
+            Ok(WaitStatus::Signaled(_, signal, dumped)) if !was_signaled => signal as i64 | i64::from(dumped) << 7,
+            _ => -1,
+        }
     })?;
     process.close();
     Ok(status)
@@ -218,26 +300,30 @@ fn proc_close(vm: &mut Vm, process: &Resource) -> Result<i64> {
 #[php_function]
 fn proc_terminate(vm: &mut Vm, process: &Resource, #[default(15)] signal: i64) -> Result<bool> {
     let Ok(signal) = (signal != 0).then(|| Signal::try_from(signal as i32)).transpose() else { return Ok(false) };
-    // Once a child has been reaped, its id may be another process's.
-    with_process(vm, process, |process| {
-        matches!(process.child.try_wait(), Ok(None)) && kill(Pid::from_raw(process.child.id() as i32), signal).is_ok()
-    })
+    with_process(vm, process, |process| process.end.is_none() && kill(process.id, signal).is_ok())
 }
 
 #[php_function]
 fn proc_get_status(vm: &mut Vm, process: &Resource) -> Result<Array> {
     with_process(vm, process, |process| {
-        let (ended, mut status) = (process.child.try_wait().ok().flatten(), Array::new());
-        let (code, signal) = (ended.and_then(|ended| ended.code()), ended.and_then(|ended| ended.signal()));
+        let was_signaled = matches!(process.end, Some(WaitStatus::Signaled(..)));
+        let state = process.wait(WaitPidFlag::WNOHANG | WaitPidFlag::WUNTRACED);
+        let (code, ended_by, stopped_by) = match state {
+            Ok(WaitStatus::Exited(_, code)) => (Some(code), None, None),
+            Ok(WaitStatus::Signaled(_, signal, _)) if !was_signaled => (None, Some(signal as i32), None),
+            Ok(WaitStatus::Stopped(_, signal)) => (None, None, Some(signal as i32)),
+            _ => (None, None, None),
+        };
+        let mut status = Array::new();
         status.set_named("command", &process.command);
-        status.set_named("pid", process.child.id());
+        status.set_named("pid", process.id.as_raw());
         status.set_named("cached", code.is_some());
-        status.set_named("running", ended.is_none());
-        status.set_named("signaled", signal.is_some());
-        status.set_named("stopped", false);
+        status.set_named("running", state.is_ok() && process.end.is_none());
+        status.set_named("signaled", ended_by.is_some());
+        status.set_named("stopped", stopped_by.is_some());
         status.set_named("exitcode", code.unwrap_or(-1));
-        status.set_named("termsig", signal.unwrap_or(0));
-        status.set_named("stopsig", 0);
+        status.set_named("termsig", ended_by.unwrap_or(0));
+        status.set_named("stopsig", stopped_by.unwrap_or(0));
         status
     })
 }

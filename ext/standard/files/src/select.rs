@@ -23,17 +23,14 @@ const EVENTS: [PollFlags; 3] = [PollFlags::POLLIN, PollFlags::POLLOUT, PollFlags
 fn watch(vm: &mut Vm, list: usize, key: KeyRef<'_>, value: &Value) -> Option<Watched> {
     let look = |stream: &mut stream::Stream| {
         let unread = stream.unread().len() + usize::from(stream.backend.has_pending_bytes());
-        (stream.backend.file().map(File::try_clone), stream.backend.name(), unread)
+        (stream.cast(vm, crate::backend::Cast::ForSelect), unread)
     };
-    let (file, name, unread) = stream::inspect(value.as_resource()?, look)?;
-    if file.is_none() {
-        vm.function_warning(format_args!("Cannot represent a stream of type {name} as a select()able descriptor"));
-    }
+    let (file, unread) = stream::inspect(value.as_resource()?, look)?;
     Some(Watched {
         list,
         key: key.to_key(),
         stream: value.clone(),
-        file: file?.ok()?,
+        file: file?,
         has_unread_bytes: list == 0 && unread > 0,
     })
 }

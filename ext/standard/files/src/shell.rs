@@ -18,6 +18,7 @@ fn start(vm: &mut Vm, command: &[u8], mode: &[u8]) -> std::io::Result<Stream> {
     let mut command: Command = shell_command(command);
     set_environment(&mut command, phpr_ext_runtime::environment::variables(vm));
     vm.host.flush();
+    crate::stat::forget(vm);
     let writes = mode.starts_with(b"w");
     let mut child = if writes { command.stdin(Stdio::piped()) } else { command.stdout(Stdio::piped()) }.spawn()?;
     let pipe = child.stdin.take().map(OwnedFd::from).or(child.stdout.take().map(OwnedFd::from));
@@ -109,6 +110,17 @@ fn pclose(vm: &mut Vm, handle: &Resource) -> Result<i64> {
     stream::close(vm, handle).map(|status| status.unwrap_or(-1))
 }
 
+fn refuse_too_long(vm: &mut Vm, noun: &str, text: &[u8]) -> Result {
+    /// Every system allows this much, which saves asking.
+    const LEAST_LIMIT: usize = 4000;
+    let limit =
+        (text.len() > LEAST_LIMIT).then(|| nix::unistd::sysconf(nix::unistd::SysconfVar::ARG_MAX).ok()?).flatten();
+    match limit.filter(|&limit| text.len() + 3 > limit as usize) {
+        Some(limit) => Err(vm.value_error(format_args!("{noun} exceeds the allowed length of {limit} bytes"))),
+        None => Ok(()),
+    }
+}
+
 /// Bytes that are not valid UTF-8 are dropped, as a shell might join them with the quote that follows.
 fn valid_bytes(text: &[u8]) -> impl Iterator<Item = u8> {
     text.utf8_chunks().flat_map(|chunk| chunk.valid().bytes())
@@ -116,7 +128,7 @@ fn valid_bytes(text: &[u8]) -> impl Iterator<Item = u8> {
 
 #[php_function(pure)]
 fn escapeshellarg(vm: &mut Vm, arg: &[u8]) -> Result<StrBuf> {
-    refuse_nul(vm, 1, arg)?;
+    refuse_nul(vm, 1, arg).and_then(|()| refuse_too_long(vm, "Argument", arg))?;
     let mut quoted = StrBuf::with_capacity(arg.len() + 2);
     quoted.push(b'\'');
     valid_bytes(arg).for_each(|byte| if byte == b'\'' { quoted.append("'\\''") } else { quoted.push(byte) });
@@ -126,7 +138,7 @@ fn escapeshellarg(vm: &mut Vm, arg: &[u8]) -> Result<StrBuf> {
 
 #[php_function(pure)]
 pub fn escapeshellcmd(vm: &mut Vm, command: &[u8]) -> Result<StrBuf> {
-    refuse_nul(vm, 1, command)?;
+    refuse_nul(vm, 1, command).and_then(|()| refuse_too_long(vm, "Command", command))?;
     let (command, mut escaped, mut open_quote) = (Vec::from_iter(valid_bytes(command)), StrBuf::new(), None);
     for (index, &byte) in command.iter().enumerate() {
         match byte {

@@ -1,4 +1,4 @@
-//! What is known about a file without opening it. Nothing is cached: each call asks the system.
+//! What is known about a file without opening it. As in PHP, the last answer is kept until a file is used.
 
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
@@ -6,8 +6,10 @@ use std::os::unix::fs::MetadataExt;
 use nix::sys::statvfs::{Statvfs, statvfs};
 use nix::unistd::{self, AccessFlags};
 use phpr_engine::prelude::*;
+use phpr_engine::runtime::url_scheme;
 
 use crate::backend::user::{Instance, STREAM_URL_STAT_LINK, STREAM_URL_STAT_QUIET};
+use crate::basedir;
 use crate::bundle::{self, Node};
 use crate::system::{as_path, or_warn, refuse_nul};
 use crate::wrapper::{self, Wrapper};
@@ -29,6 +31,7 @@ enum Field {
     Changed = 10,
 }
 
+#[derive(Clone)]
 pub struct Stat(pub [i64; NAMES.len()]);
 
 impl From<&Metadata> for Stat {
@@ -110,8 +113,37 @@ pub enum Links {
     Keep,
 }
 
+/// The last path that was asked about and its answer, for each way of treating links.
+#[derive(Default)]
+struct Remembered([Option<(Str, Stat)>; 2]);
+
+/// To be called when a file may have changed.
+#[inline]
+pub fn forget(vm: &mut Vm) {
+    vm.state::<Remembered>().0 = [None, None];
+}
+
+fn remembered_or_fresh(vm: &mut Vm, path: &[u8], links: Links, quietly: bool) -> Option<Stat> {
+    if let Some((_, stat)) = vm.state::<Remembered>().0[links as usize].as_ref().filter(|(last, _)| last[..] == *path) {
+        return Some(stat.clone());
+    }
+    let stat = wrapper::locate(vm, path).and_then(|location| stat_through(vm, location, links, quietly))?;
+    let (entry, remembered) = (Some((Str::new(path), stat.clone())), &mut vm.state::<Remembered>().0);
+    if stat.kind() != "link" {
+        remembered[Links::Follow as usize].clone_from(&entry);
+    }
+    remembered[links as usize] = entry;
+    Some(stat)
+}
+
 fn stat_through(vm: &mut Vm, (wrapper, path): (Wrapper, &[u8]), links: Links, quietly: bool) -> Option<Stat> {
     match (wrapper, links) {
+        (Wrapper::File, _)
+            if url_scheme(path).is_some()
+                && let Some(shorter) = basedir::past_missing_directory(path) =>
+        {
+            shorter.metadata().ok().as_ref().map(Stat::from)
+        }
         (Wrapper::File, Links::Follow) => bundle::stat(path, || as_path(path).metadata().ok().as_ref().map(Stat::from)),
         (Wrapper::File, Links::Keep) => {
             bundle::stat(path, || as_path(path).symlink_metadata().ok().as_ref().map(Stat::from))
@@ -134,7 +166,10 @@ pub fn stat_of(vm: &mut Vm, path: &[u8], links: Links, quietly: bool) -> Option<
         }
         return None;
     }
-    let stat = wrapper::locate(vm, path).and_then(|location| stat_through(vm, location, links, quietly));
+    if !wrapper::passes_basedir(vm, path) {
+        return None;
+    }
+    let stat = remembered_or_fresh(vm, path, links, quietly);
     if stat.is_none() && !quietly && vm.check().is_ok() {
         let call = if links == Links::Keep { "Lstat" } else { "stat" };
         vm.function_warning(format_args!("{call} failed for {}", Str::new(path)));
@@ -144,11 +179,16 @@ pub fn stat_of(vm: &mut Vm, path: &[u8], links: Links, quietly: bool) -> Option<
 
 fn permits(vm: &mut Vm, path: &[u8], access: AccessFlags) -> bool {
     match wrapper::locate(vm, path) {
+        Some(location @ (Wrapper::File, local)) if url_scheme(local).is_some() => {
+            basedir::allows(vm, local)
+                && stat_through(vm, location, Links::Follow, true).is_some_and(|stat| stat.permits(access))
+        }
+        Some((Wrapper::File, local)) if local.contains(&0) || !basedir::allows(vm, local) => false,
         Some((Wrapper::File, local)) => match bundle::node(local) {
             Some(Node::File(_)) => AccessFlags::R_OK.contains(access),
             directory => unistd::access(local, access).is_ok() || directory.is_some() && access != AccessFlags::W_OK,
         },
-        Some(location) => stat_through(vm, location, Links::Follow, true).is_some_and(|stat| stat.permits(access)),
+        Some(_) => stat_of(vm, path, Links::Follow, true).is_some_and(|stat| stat.permits(access)),
         None => false,
     }
 }
@@ -195,9 +235,9 @@ questions! {
     kinds { is_file: "file", Follow, is_dir: "dir", Follow, is_link: "link", Keep, }
 }
 
-/// Only real paths are remembered; everything else is always fresh.
 #[php_function]
 fn clearstatcache(vm: &mut Vm, #[default(false)] clear_realpath_cache: bool, #[default("")] filename: &[u8]) -> Result {
+    forget(vm);
     if clear_realpath_cache {
         vm.host.forget_real_paths();
     }
@@ -206,7 +246,9 @@ fn clearstatcache(vm: &mut Vm, #[default(false)] clear_realpath_cache: bool, #[d
 
 fn disk_space(vm: &mut Vm, directory: &[u8], blocks: fn(&Statvfs) -> f64) -> Result<Option<f64>> {
     refuse_nul(vm, 1, directory)?;
-    let disk = or_warn(vm, b"", statvfs(directory).map_err(Into::into));
+    let disk = basedir::allows_in_full(vm, directory)
+        .then(|| or_warn(vm, b"", statvfs(directory).map_err(Into::into)))
+        .flatten();
     Ok(disk.map(|disk| blocks(&disk) * disk.fragment_size() as f64))
 }
 
@@ -218,4 +260,28 @@ fn disk_free_space(vm: &mut Vm, directory: &[u8]) -> Result<OrFalse<f64>> {
 #[php_function]
 fn disk_total_space(vm: &mut Vm, directory: &[u8]) -> Result<OrFalse<f64>> {
     disk_space(vm, directory, |disk| disk.blocks() as f64)
+}
+
+/// The key of System V's shared memory and queues, made as the C library makes it.
+#[php_function]
+fn ftok(vm: &mut Vm, filename: &[u8], project_id: &[u8]) -> Result<i64> {
+    refuse_nul(vm, 1, filename)?;
+    if filename.is_empty() {
+        return Err(vm.argument_error(1, "must not be empty"));
+    }
+    let &[project] = project_id else {
+        return Err(vm.argument_error(2, "must be a single character"));
+    };
+    let complain =
+        |vm: &mut Vm, error| vm.function_warning(format_args!("ftok() failed - {}", crate::system::reason(&error)));
+    let file =
+        basedir::allows(vm, filename).then(|| as_path(filename).metadata().map_err(|error| complain(vm, error)).ok());
+    let key_of =
+        |file: Metadata| i32::from_be_bytes([project, file.dev() as u8, (file.ino() >> 8) as u8, file.ino() as u8]);
+    Ok(file.flatten().map_or(-1, key_of).into())
+}
+
+/// Not from memory, and with no warning of its own.
+pub fn fresh_stat(vm: &mut Vm, path: &[u8]) -> Option<Stat> {
+    wrapper::locate(vm, path).and_then(|location| stat_through(vm, location, Links::Follow, true))
 }

@@ -51,7 +51,7 @@ fn is_uploaded_file(vm: &mut Vm, filename: &[u8]) -> Result<bool> {
 #[php_function]
 fn move_uploaded_file(vm: &mut Vm, from: &Str, to: &Str) -> Result<bool> {
     refuse_nul(vm, 1, from).and_then(|()| refuse_nul(vm, 2, to))?;
-    if vm.state::<Uploads>().position(from).is_none() {
+    if vm.state::<Uploads>().position(from).is_none() || !crate::basedir::allows(vm, to) {
         return Ok(false);
     }
     if fs::rename(as_path(from), as_path(to)).is_ok() {

@@ -4,12 +4,13 @@ use phpr_engine::prelude::*;
 use phpr_engine::runtime::OpenedScript;
 use phpr_ext_runtime::ini_syntax::{self, INI_SCANNER_NORMAL, Mode};
 
-use crate::context;
+use crate::backend::user::{Instance, STREAM_OPTION_READ_BUFFER};
 use crate::handle::{LOCK_EX, pass_through, start_at};
-use crate::stat::{Links, stat_of};
-use crate::stream::{Stream, with_stream};
+use crate::stat::fresh_stat;
+use crate::stream::{Stream, line_ending_of, with_stream};
 use crate::system::refuse_nul;
 use crate::wrapper::{self, Request, Wrapper};
+use crate::{basedir, context};
 
 pub const FILE_USE_INCLUDE_PATH: i64 = 1;
 pub const FILE_IGNORE_NEW_LINES: i64 = 2;
@@ -34,10 +35,15 @@ fn reading<'a>(path: &'a [u8], searches_include_path: bool, context: Option<&'a 
     Request { searches_include_path, ..Request::new(path, b"rb", context) }
 }
 
-fn read_all(vm: &mut Vm, stream: &mut Stream, limit: usize) -> Str {
+/// Calls a method, if the stream's wrapper is a script's and has it.
+fn ask_wrapper(vm: &mut Vm, stream: &Stream, method: &str, args: &[Value]) -> Option<Value> {
+    Instance(stream.backend.object()?.clone()).try_call(vm, method, args)
+}
+
+pub fn read_all(vm: &mut Vm, stream: &mut Stream, limit: usize) -> Str {
     // PHP sizes its result by asking first, which a wrapper can see.
-    if stream.backend.object().is_some_and(|object| object.class().method(&static_str!("stream_stat")).is_some()) {
-        stream.backend.stat(vm);
+    if limit == usize::MAX {
+        ask_wrapper(vm, stream, "stream_stat", &[]);
     }
     stream.read_to_end(vm, limit)
 }
@@ -63,12 +69,23 @@ pub fn pour_file(
 /// See [`Urls::open`](phpr_engine::runtime::Urls::open).
 pub fn open_script(vm: &mut Vm, path: &Str) -> Option<Option<OpenedScript>> {
     let is_url = phpr_engine::runtime::url_scheme(path).is_some();
-    if !is_url && matches!(wrapper::locate(vm, path), Some((Wrapper::File, _))) {
+    if !is_url && matches!(wrapper::locate(vm, path), Some((Wrapper::File, _))) && basedir::allows_quietly(vm, path) {
+        if let Some(shorter) = basedir::past_missing_directory(path).filter(|shorter| shorter.is_file()) {
+            return Some(vm.open_script(&crate::system::text_of(shorter), None));
+        }
         let text = vm.provided::<crate::protocol::Container>().find_map(|container| (container.script_in)(vm, path))?;
         return Some(Some(OpenedScript { path: path.clone(), text }));
     }
     let read = |vm: &mut Vm, stream: &mut Stream| {
-        let text = read_all(vm, stream, usize::MAX).to_vec();
+        ask_wrapper(vm, stream, "stream_set_option", &[STREAM_OPTION_READ_BUFFER, 0, 8192].map(Value::from));
+        // A script's wrapper is read no further than the size that it states.
+        let stated = ask_wrapper(vm, stream, "stream_stat", &[]).filter(|_| stream.read_filters.is_empty());
+        let stated = stated.and_then(|stat| stat.as_array()?.get_named("size")?.as_int()).filter(|&size| size > 0);
+        let mut text = Vec::new();
+        stream.pour(vm, stated.map_or(usize::MAX, |size| size as usize), |_, piece| {
+            text.extend_from_slice(piece);
+            true
+        });
         Some(OpenedScript { path: stream.uri.clone()?, text })
     };
     Some(using(vm, Request { is_for_include: true, ..reading(path, false, None) }, read).ok().flatten())
@@ -152,8 +169,11 @@ fn file(vm: &mut Vm, filename: &[u8], #[default(0)] flags: i64, context: Option<
         return Err(vm.argument_error(2, "must be a valid flag value"));
     }
     let text = file_get_contents(vm, filename, flags & FILE_USE_INCLUDE_PATH != 0, context, 0, None)?;
+    let detects_ending = vm.ini_bool("auto_detect_line_endings");
     Ok(text.map(|text| {
-        let lines = text.split_inclusive(|&byte| byte == b'\n').map(|line| match line {
+        let ending = detects_ending.then(|| line_ending_of(&text)).flatten().unwrap_or(b'\n');
+        let lines = text.split_inclusive(|&byte| byte == ending).map(|line| match line {
+            [bare @ .., b'\r'] if ending == b'\r' && flags & FILE_IGNORE_NEW_LINES != 0 => bare,
             [bare @ .., b'\r', b'\n'] | [bare @ .., b'\n'] if flags & FILE_IGNORE_NEW_LINES != 0 => bare,
             _ => line,
         });
@@ -178,7 +198,10 @@ fn copy_stream(vm: &mut Vm, source: &mut Stream, target: &mut Stream) -> Option<
 #[php_function]
 fn copy(vm: &mut Vm, from: &[u8], to: &[u8], context: Option<&Resource>) -> Result<bool> {
     refuse_nul(vm, 1, from).and_then(|()| refuse_nul(vm, 2, to))?;
-    let [source, target] = [from, to].map(|path| stat_of(vm, path, Links::Follow, true));
+    if !wrapper::passes_basedir(vm, from) {
+        return Ok(false);
+    }
+    let [source, target] = [from, to].map(|path| fresh_stat(vm, path));
     for (stat, ordinal) in [(&source, "first"), (&target, "second")] {
         if source.is_some() && stat.as_ref().is_some_and(|stat| stat.is_directory()) {
             vm.function_warning(format_args!("The {ordinal} argument to copy() function cannot be a directory"));

@@ -34,6 +34,8 @@ struct Wrappers {
     /// What the script's wrappers are in the middle of opening.
     opening: Vec<Str>,
     claim: Option<&'static Claim>,
+    /// One of them, which is not held to `allow_url_include` itself, is opening a script.
+    is_including: bool,
 }
 
 fn originals(vm: &Vm) -> impl Iterator<Item = (&'static str, Wrapper)> + use<> {
@@ -79,21 +81,37 @@ pub fn locate<'a>(vm: &mut Vm, path: &'a [u8]) -> Option<(Wrapper, &'a [u8])> {
     }
     let (wrappers, scheme) = (&*by_scheme(vm), url_scheme(path).map(Str::new));
     let for_files = wrappers.get(&static_str!("file")).map(|&wrapper| (wrapper, path));
-    let Some(scheme) = scheme else { return for_files };
+    let or_complain = |vm: &mut Vm, found: Option<_>| {
+        if found.is_none() {
+            vm.function_warning("file:// wrapper is disabled in the server configuration");
+        }
+        found
+    };
+    let Some(scheme) = scheme else { return or_complain(vm, for_files) };
     match wrappers.get(&scheme).or_else(|| wrappers.get(&scheme.to_lowercase())) {
         Some(Wrapper::File) => {
             let local = &path["file://".len()..];
             let local = local.strip_prefix(b"localhost").unwrap_or(local);
-            (local.is_empty() || local[0] == b'/').then_some((Wrapper::File, local))
+            if local.first().is_some_and(|&first| first != b'/') {
+                vm.function_warning(format_args!("Remote host file access not supported, {}", Str::new(path)));
+                return None;
+            }
+            Some((Wrapper::File, local))
         }
         Some(&wrapper) => Some((wrapper, path)),
         None => {
             vm.function_warning(format_args!(
                 "Unable to find the wrapper \"{scheme}\" - did you forget to enable it when you configured PHP?"
             ));
-            for_files
+            or_complain(vm, for_files)
         }
     }
+}
+
+/// Whether `open_basedir` has nothing against a path or a URL. A refusal comes with a warning.
+pub fn passes_basedir(vm: &mut Vm, path: &[u8]) -> bool {
+    !crate::basedir::is_in_effect(vm)
+        || !matches!(locate(vm, path), Some((Wrapper::File, local)) if !crate::basedir::allows(vm, local))
 }
 
 #[derive(Default)]
@@ -103,7 +121,9 @@ struct StandardStreams(Option<[Option<Resource>; 3]>);
 pub fn standard_streams(vm: &mut Vm) -> &[Option<Resource>; 3] {
     vm.state::<StandardStreams>().0.get_or_insert_with(|| {
         [(0, "php://stdin", "rb"), (1, "php://stdout", "wb"), (2, "php://stderr", "wb")].map(|(number, uri, mode)| {
-            let mut stream = Stream::new(Descriptor::standard(number).ok()?, Some("PHP"), mode.as_bytes());
+            let mut descriptor = Descriptor::standard(number).ok()?;
+            descriptor.original = Some(number);
+            let mut stream = Stream::new(descriptor, Some("PHP"), mode.as_bytes());
             stream.uri = Some(uri.into());
             Some(stream.into_bare_resource())
         })
@@ -141,7 +161,11 @@ fn open_file(path: &[u8], mode: &[u8]) -> Opened {
         let open = || Stream::new(Memory::new("STDIO", b"r", contents), Some(Wrapper::File.label()), mode);
         return is_reading.then(open).ok_or_else(|| "Read-only file system".into());
     }
-    let file = file::open(as_path(path), mode).map_err(|error| reason(&error))?;
+    let file = file::open(as_path(path), mode).or_else(|error| match crate::basedir::past_missing_directory(path) {
+        Some(shorter) => file::open(&shorter, mode),
+        None => Err(error),
+    });
+    let file = file.map_err(|error| reason(&error))?;
     Ok(Stream::new(Descriptor::new(file), Some(Wrapper::File.label()), mode))
 }
 
@@ -170,8 +194,13 @@ fn open_php(vm: &mut Vm, request: Request<'_>) -> Opened {
             let mode = memory.mode();
             Ok(Stream::new(Temporary::new(memory, limit.unwrap_or(Temporary::DEFAULT_LIMIT)), label, mode))
         }
-        [b'f', b'd', b'/', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-            open_file(&[b"/dev/fd/", digits].concat(), request.mode)
+        [b'f', b'd', b'/', digits @ ..] => {
+            let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse::<i64>().ok());
+            let number = number.ok_or("php://fd/ stream must be specified in the form php://fd/<orig fd>")?;
+            if request.is_for_include && !vm.ini_bool("allow_url_include") || vm.host.name() != "cli" {
+                return Err("operation failed".into());
+            }
+            file::duplicate(number).map(|file| Stream::new(Descriptor::new(file), label, request.mode))
         }
         _ if lowered.starts_with(b"filter/") => open_filtered(vm, &target["filter".len()..], request),
         _ => {
@@ -260,8 +289,15 @@ fn open_user(vm: &mut Vm, class: &'static Class, request: Request<'_>) -> Opened
     options |= if request.searches_include_path { STREAM_USE_PATH } else { 0 };
     let opened_path = Ref::new(Value::NULL);
     let args = [request.path.into(), request.mode.into(), options.into(), Value::from(&opened_path)];
-    let instance = open_instance(vm, class, request.context, "stream_open", &args)?;
+    let was_including = vm.state::<Wrappers>().is_including;
+    vm.state::<Wrappers>().is_including |= request.is_for_include;
+    let instance = open_instance(vm, class, request.context, "stream_open", &args);
+    vm.state::<Wrappers>().is_including = was_including;
+    let instance = instance?;
     let mut stream = Stream::new(UserStream::new(instance), Some("user-space"), request.mode);
+    if request.mode.contains(&b'a') {
+        stream.position = stream.backend.seek(vm, std::io::SeekFrom::Current(0)).unwrap_or(0) as i64;
+    }
     stream.uri = opened_path.get().as_str().filter(|_| request.is_for_include).cloned();
     Ok(stream)
 }
@@ -271,13 +307,15 @@ pub fn open_quietly(vm: &mut Vm, request: Request<'_>) -> Opened {
     let full_path = resolved.as_deref().unwrap_or(request.path);
     let (wrapper, path) = locate(vm, full_path).ok_or("no suitable wrapper could be found")?;
     let permissions = ["allow_url_fopen", "allow_url_include"];
-    let needed = &permissions[..usize::from(wrapper.is_remote()) << u8::from(request.is_for_include)];
+    let is_for_include = request.is_for_include || vm.state::<Wrappers>().is_including;
+    let needed = &permissions[..usize::from(wrapper.is_remote()) << u8::from(is_for_include)];
     if let Some(setting) = needed.iter().find(|setting| !vm.ini_bool(setting)) {
         let scheme = Str::new(url_scheme(path).unwrap_or(b"file"));
         vm.function_warning(format_args!("{scheme}:// wrapper is disabled in the server configuration by {setting}=0"));
         return Err("no suitable wrapper could be found".into());
     }
     let mut stream = match wrapper {
+        Wrapper::File if !crate::basedir::allows(vm, path) => Err("Operation not permitted".into()),
         Wrapper::File => open_file(path, request.mode),
         Wrapper::Php => open_php(vm, request),
         Wrapper::Data => open_data(request),

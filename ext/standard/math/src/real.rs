@@ -50,7 +50,13 @@ fn hypot(x: f64, y: f64) -> f64 {
 }
 
 #[php_function(pure)]
-fn log(vm: &mut Vm, num: f64, #[default(E)] base: f64) -> Result<f64> {
+fn log(
+    vm: &mut Vm,
+    num: f64,
+    #[default(E)]
+    #[constant("M_E")]
+    base: f64,
+) -> Result<f64> {
     Ok(match base {
         E => kernel::log(num),
         2.0 => kernel::log2(num),

@@ -119,6 +119,7 @@ fn round(
     #[default(0)] precision: i64,
     #[ty("RoundingMode|int")]
     #[default(1)]
+    #[constant("RoundingMode::HalfAwayFromZero")]
     mode: &Value,
 ) -> Result<f64> {
     let mode = Mode::of(mode).ok_or_else(|| vm.argument_error(3, "must be a valid rounding mode (RoundingMode::*)"))?;

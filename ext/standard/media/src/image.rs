@@ -134,8 +134,7 @@ fn size_of(source: &mut Source<'_>, format: Format, segments: &mut Array) -> Opt
         Format::Xbm => text_formats::xbm(source),
         Format::Ico => formats::ico(source),
         Format::Webp => formats::webp(source),
-        Format::Avif => Some(boxes::primary_item(source).unwrap_or_default()),
-        Format::Heif => boxes::primary_item(source),
+        Format::Avif | Format::Heif => boxes::primary_item(source),
         Format::Svg => text_formats::svg(source),
     }
 }

@@ -1,4 +1,4 @@
-//! `crypt`'s Blowfish, MD5 and SHA-2 schemes. The DES ones are not built, and fail as an unknown salt does.
+//! `crypt`'s Blowfish, MD5 and SHA-2 schemes.
 
 use alloc::format;
 use alloc::string::String;
@@ -6,23 +6,45 @@ use alloc::vec::Vec;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose};
+use blowfish::Blowfish;
 use md5::{Digest, Md5};
 use phpr_engine::prelude::*;
 
 pub const BCRYPT_BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::BCRYPT, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
+pub const ALPHABET: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 pub const BCRYPT_COSTS: core::ops::RangeInclusive<i64> = 4..=31;
+
+/// Variant `x` repeats an old mistake, which read bytes past ASCII as negative. `a` does not, and also makes sure that
+/// it differs from `x` for the passwords on which that mistake happened to change nothing.
+fn stretch(variant: u8, cost: u8, salt: &[u8], password: &[u8]) -> Vec<u8> {
+    let right: Vec<u8> = password.iter().copied().chain([0]).cycle().take(72).collect();
+    let signed = |word: &[u8]| word.iter().fold(0, |bits: i32, &byte| bits << 8 | i32::from(byte as i8)).to_be_bytes();
+    let mistaken: Vec<u8> = right.chunks(4).flat_map(signed).collect();
+    let collides = mistaken == right && right.chunks(4).any(|word| !word[1..].is_ascii());
+    let key = if variant == b'x' { mistaken } else { right };
+    let (mut state, mut first_key) = (Blowfish::bc_init_state(), key.clone());
+    first_key[1] ^= u8::from(variant == b'a' && collides);
+    state.salted_expand_key(salt, &first_key);
+    for _ in 0..1_u32 << cost {
+        state.bc_expand_key(&key);
+        state.bc_expand_key(salt);
+    }
+    let encrypt = |block: &[u8; 8]| {
+        let block = u64::from_be_bytes(*block);
+        (0..64).fold([(block >> 32) as u32, block as u32], |halves, _| state.bc_encrypt(halves))
+    };
+    b"OrpheanBeholderScryDoubt".as_chunks().0.iter().flat_map(encrypt).flat_map(u32::to_be_bytes).collect()
+}
 
 fn blowfish(password: &[u8], setting: &[u8]) -> Option<String> {
     let &[b'$', b'2', variant, b'$', tens @ b'0'..=b'3', ones @ b'0'..=b'9', b'$', ..] = setting else { return None };
-    // `x` reproduces an old mistake with bytes past ASCII, which the crate does not.
-    if !(b"aby".contains(&variant) || variant == b'x' && password.is_ascii()) {
+    if !b"abxy".contains(&variant) {
         return None;
     }
     let cost = Some((tens - b'0') * 10 + (ones - b'0')).filter(|&cost| BCRYPT_COSTS.contains(&cost.into()))?;
     let salt: [u8; 16] = BCRYPT_BASE64.decode(setting.get(7..29)?).ok()?.try_into().ok()?;
-    let key: Vec<u8> = password.iter().copied().chain([0]).take(72).collect();
-    let digest = bcrypt::bcrypt(cost.into(), salt, &key);
+    let digest = stretch(variant, cost, &salt, password);
     Some(format!(
         "$2{}${cost:02}${}{}",
         char::from(variant),
@@ -33,7 +55,6 @@ fn blowfish(password: &[u8], setting: &[u8]) -> Option<String> {
 
 /// The digest's bytes in the given order, three at a time, each group with its last six bits first.
 fn spelled(digest: &[u8], order: impl Iterator<Item = usize>) -> Vec<u8> {
-    const ALPHABET: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     let bytes: Vec<u8> = order.map(|index| digest[index]).collect();
     let spell = |group: &[u8]| {
         let bits = group.iter().fold(0, |bits, &byte| bits << 8 | usize::from(byte));
@@ -88,7 +109,8 @@ pub fn hash(password: &[u8], setting: &[u8]) -> Option<Str> {
     match setting {
         [b'$', b'1', b'$', ..] => Some(md5(password, setting)),
         [b'$', b'5' | b'6', b'$', ..] => sha2(password, setting),
-        _ => blowfish(password, setting).map(Str::from),
+        [b'$', ..] => blowfish(password, setting).map(Str::from),
+        _ => crate::des::hash(password, setting).map(Str::from),
     }
 }
 

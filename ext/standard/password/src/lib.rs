@@ -6,6 +6,7 @@
 extern crate alloc;
 
 mod crypt;
+mod des;
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -33,8 +34,8 @@ pub static EXTENSION: Extension = Extension {
     ],
     constants: constants![
         CRYPT_SALT_LENGTH = 123,
-        CRYPT_STD_DES = 0,
-        CRYPT_EXT_DES = 0,
+        CRYPT_STD_DES = 1,
+        CRYPT_EXT_DES = 1,
         CRYPT_MD5 = 1,
         CRYPT_BLOWFISH = 1,
         CRYPT_SHA256 = 1,

@@ -17,13 +17,20 @@ pub const PHP_CONFIG_FILE_SCAN_DIR: &str = "/etc/phpr/conf.d";
 const APPLIED_FIRST: [&str; 6] =
     ["error_reporting", "display_errors", "html_errors", "log_errors", "error_log", "max_memory_limit"];
 
+/// A program that turns one of these on counts on something that PHP no longer does.
+const REMOVED: &str = "allow_call_time_pass_reference asp_tags define_syslog_variables highlight.bg magic_quotes_gpc \
+    magic_quotes_runtime magic_quotes_sybase register_globals register_long_arrays safe_mode safe_mode_include_dir \
+    safe_mode_gid safe_mode_exec_dir safe_mode_allowed_env_vars safe_mode_protected_env_vars \
+    zend.ze1_compatibility_mode track_errors";
+
+/// It outlives a request, so its strings are interned.
 #[derive(Default)]
 pub struct Sources {
     /// The directories that were scanned, as they were given.
     pub scan_path: Option<Str>,
     pub scanned_files: Vec<Str>,
     /// Entries of the form `name[] = value`, which only `get_cfg_var` sees.
-    lists: Array,
+    lists: Vec<[Str; 3]>,
 }
 
 /// Gathers settings, of which a later one replaces an earlier, and then applies each once.
@@ -55,16 +62,18 @@ impl Configuration {
             Statement::Entry { name, offset: None, value } => {
                 self.set(vm, &name, value.as_str().cloned().unwrap_or_default())
             }
-            Statement::Entry { name, offset, value } => {
-                ini_syntax::add_entry(&mut vm.state::<Sources>().lists, &name, offset, value);
+            Statement::Entry { name, offset: Some(offset), value } => {
+                let entry = [name, offset, value.as_str().cloned().unwrap_or_default()];
+                vm.worker_state::<Sources>().lists.push(entry.map(Str::intern));
             }
         });
         outcome.map_err(|error| vm.host.write_error(alloc::format!("PHP:  {error}").as_bytes())).is_ok()
     }
 
-    pub fn apply(mut self, vm: &mut Vm) {
+    /// Tells whether a script may run with them.
+    pub fn apply(mut self, vm: &mut Vm) -> bool {
         if self.values.is_empty() && self.libraries.is_empty() {
-            return;
+            return true;
         }
         let declared = vm.extensions.iter().flat_map(|table| table.ini).map(|&(name, _)| name);
         for name in APPLIED_FIRST.into_iter().chain(declared) {
@@ -79,6 +88,12 @@ impl Configuration {
                 vm.raise(ErrorLevel::CORE_WARNING, message.as_str().into());
             }
         }
+        let is_removed = |name: &Str| REMOVED.split(' ').any(|removed| *name == removed);
+        let removed = self.values.iter().find(|(name, value)| is_removed(name) && ops::str_to_int(value) != 0);
+        if let Some((name, _)) = removed {
+            vm.fatal(format_args!("Directive '{name}' is no longer available in PHP"));
+        }
+        removed.is_none()
     }
 }
 
@@ -115,8 +130,11 @@ fn dl(vm: &mut Vm, extension_filename: &Str) -> Result<bool> {
 
 #[php_function(returns = "array|string|false")]
 fn get_cfg_var(vm: &mut Vm, option: &Str) -> Value {
-    let text = vm.runtime.settings.configured.get(option).map(Value::from);
-    text.or_else(|| vm.state::<Sources>().lists.get(KeyRef::normalized(option)).cloned()).unwrap_or(Value::FALSE)
+    let (text, mut lists) = (vm.runtime.settings.configured.get(option).map(Value::from), Array::new());
+    for [name, offset, value] in &vm.worker_state::<Sources>().lists {
+        ini_syntax::add_entry(&mut lists, name, Some(offset.clone()), value.into());
+    }
+    text.or_else(|| lists.get(KeyRef::normalized(option)).cloned()).unwrap_or(Value::FALSE)
 }
 
 #[php_function]
@@ -126,6 +144,6 @@ pub fn php_ini_loaded_file(vm: &mut Vm) -> OrFalse<Str> {
 
 #[php_function]
 pub fn php_ini_scanned_files(vm: &mut Vm) -> OrFalse<Str> {
-    let files: Vec<&[u8]> = vm.state::<Sources>().scanned_files.iter().map(|file| &file[..]).collect();
+    let files: Vec<&[u8]> = vm.worker_state::<Sources>().scanned_files.iter().map(|file| &file[..]).collect();
     (!files.is_empty()).then(|| Str::concat(&[&files.join(&b",\n"[..]), b"\n"]))
 }

@@ -125,9 +125,9 @@ pub static EXTENSION: Extension = Extension {
     ini: &[
         ("assert.active", Some("1")),
         ("assert.bail", Some("0")),
+        ("assert.warning", Some("1")),
         ("assert.callback", None),
         ("assert.exception", Some("1")),
-        ("assert.warning", Some("1")),
     ],
     ini_validators: &[
         ("assert.active", |vm, value| assertion::accepts_switch(vm, "assert.active", value, true)),

@@ -53,7 +53,7 @@ fn hebrev(string: &[u8], #[default(0)] max_chars_per_line: i64) -> StrBuf {
     // The lines are in reverse order too, so they are taken from the end.
     loop {
         let (mut first, mut count) = (last, 0);
-        while (max_chars_per_line <= 0 || count < max_chars_per_line) && first > 0 {
+        while (max_chars_per_line == 0 || count < max_chars_per_line) && first > 0 {
             (first, count) = (first - 1, count + 1);
             if is_newline(text[first]) {
                 let more = text[..first].iter().rev().take_while(|&&byte| is_newline(byte)).count();
@@ -61,7 +61,7 @@ fn hebrev(string: &[u8], #[default(0)] max_chars_per_line: i64) -> StrBuf {
                 break;
             }
         }
-        if max_chars_per_line >= 0 && count >= max_chars_per_line {
+        if max_chars_per_line != 0 && count >= max_chars_per_line {
             first += text[first..last].iter().position(|&byte| is_blank(byte) || is_newline(byte)).unwrap_or(0);
         }
         if is_blank(text[first]) {

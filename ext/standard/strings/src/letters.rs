@@ -59,7 +59,13 @@ fn lcfirst(string: &Str) -> Str {
 }
 
 #[php_function(pure)]
-fn ucwords(vm: &mut Vm, string: &Str, #[default(" \t\r\n\x0C\x0B")] separators: &[u8]) -> Str {
+fn ucwords(
+    vm: &mut Vm,
+    string: &Str,
+    #[default(" \t\r\n\x0C\x0B")]
+    #[constant(r#"" \t\r\n\f\v""#)]
+    separators: &[u8],
+) -> Str {
     if string.is_empty() {
         return Str::empty();
     }

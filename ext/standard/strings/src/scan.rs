@@ -66,7 +66,7 @@ fn parse_conversion(format: &mut &[u8]) -> core::result::Result<Conversion, Prob
         b's' => Conversion::Word,
         b'c' => Conversion::Characters,
         b'[' => Conversion::Set(parse_set(format).ok_or("Unmatched [ in format string")?),
-        0 => return Err("Bad scan conversion character \"\\0\"".into()),
+        0 => return Err("Bad scan conversion character \"".into()),
         other => return Err(format!("Bad scan conversion character \"{}\"", Str::byte(other))),
     })
 }

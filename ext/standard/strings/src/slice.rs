@@ -89,17 +89,35 @@ fn trim_ends<const LEFT: bool, const RIGHT: bool>(vm: &mut Vm, string: &Str, cha
 }
 
 #[php_function(pure)]
-fn trim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+fn trim(
+    vm: &mut Vm,
+    string: &Str,
+    #[default(" \n\r\t\x0B\0")]
+    #[constant(r#"" \n\r\t\v\x00""#)]
+    characters: &[u8],
+) -> Str {
     trim_ends::<true, true>(vm, string, characters)
 }
 
 #[php_function(pure)]
-fn ltrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+fn ltrim(
+    vm: &mut Vm,
+    string: &Str,
+    #[default(" \n\r\t\x0B\0")]
+    #[constant(r#"" \n\r\t\v\x00""#)]
+    characters: &[u8],
+) -> Str {
     trim_ends::<true, false>(vm, string, characters)
 }
 
 #[php_function(pure)]
-fn rtrim(vm: &mut Vm, string: &Str, #[default(" \n\r\t\x0B\0")] characters: &[u8]) -> Str {
+fn rtrim(
+    vm: &mut Vm,
+    string: &Str,
+    #[default(" \n\r\t\x0B\0")]
+    #[constant(r#"" \n\r\t\v\x00""#)]
+    characters: &[u8],
+) -> Str {
     trim_ends::<false, true>(vm, string, characters)
 }
 

@@ -19,7 +19,8 @@ pub use dump::{append_exported, append_printed};
 /// What PHP counts as part of its core.
 pub static CORE: Extension = Extension {
     name: "Core",
-    functions: functions![resources::{get_resource_type, get_resource_id, get_resources}],
+    functions: functions![resources::{get_resource_type, get_resource_id, get_resources}, scope::get_defined_vars],
+    ini: &[("unserialize_callback_func", None)],
     ..Extension::EMPTY
 };
 
@@ -30,7 +31,7 @@ pub static EXTENSION: Extension = Extension {
         dump::print::print_r,
         dump::export::var_export,
         memory::{memory_get_usage, memory_get_peak_usage, memory_reset_peak_usage},
-        scope::{compact, extract, get_defined_vars},
+        scope::{compact, extract},
         serialization::write::serialize,
         serialization::read::unserialize,
         types::{
@@ -50,6 +51,6 @@ pub static EXTENSION: Extension = Extension {
         EXTR_IF_EXISTS,
         EXTR_REFS,
     }],
-    ini: &[("unserialize_callback_func", None), ("unserialize_max_depth", Some("4096"))],
+    ini: &[("unserialize_max_depth", Some("4096"))],
     ..Extension::EMPTY
 };

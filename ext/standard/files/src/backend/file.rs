@@ -33,6 +33,8 @@ pub struct Descriptor {
     pub temporary_path: Option<PathBuf>,
     /// Waited for on closing.
     pub child: Option<Child>,
+    /// The standard descriptor that is closed with it, if the script closes it.
+    pub original: Option<usize>,
 }
 
 /// Opens a file in one of `fopen`'s modes, which must start with one of `rwaxc`.
@@ -42,6 +44,21 @@ pub fn open(path: &Path, mode: &[u8]) -> io::Result<File> {
     options.read(first == b'r' || both).write(first != b'r' || both);
     options.create(first != b'r').create_new(first == b'x').truncate(first == b'w').append(first == b'a');
     options.custom_flags(if mode.contains(&b'n') { OFlag::O_NONBLOCK.bits() } else { 0 }).open(path)
+}
+
+/// A copy of a descriptor that the process was given. The error is PHP's reason.
+pub fn duplicate(number: i64) -> std::result::Result<File, String> {
+    let limit = nix::unistd::sysconf(nix::unistd::SysconfVar::OPEN_MAX).ok().flatten().unwrap_or(i32::MAX.into());
+    if !(0..limit).contains(&number) {
+        return Err(format!("The file descriptors must be non-negative numbers smaller than {limit}"));
+    }
+    // SAFETY: the number is only given to the system, which refuses one that is not open.
+    #[allow(unsafe_code)]
+    let borrowed = unsafe { std::os::fd::BorrowedFd::borrow_raw(number as i32) };
+    borrowed.try_clone_to_owned().map(File::from).map_err(|error| {
+        let code = error.raw_os_error().unwrap_or(0);
+        format!("Error duping file descriptor {number}; possibly it doesn't exist: [{code}]: {}", reason(&error))
+    })
 }
 
 pub fn is_blocking(file: &File) -> bool {
@@ -59,7 +76,7 @@ impl Descriptor {
         let kind = if file_type.is_some_and(|found| found.is_file()) { Kind::Regular } else { Kind::Shared };
         let is_seekable =
             file_type.is_some_and(|found| !found.is_fifo() && !found.is_char_device() && !found.is_socket());
-        Descriptor { file: Some(file), kind, is_seekable, temporary_path: None, child: None }
+        Descriptor { file: Some(file), kind, is_seekable, temporary_path: None, child: None, original: None }
     }
 
     /// A duplicate of one of the process's first three descriptors.
@@ -102,6 +119,7 @@ impl Backend for Descriptor {
     }
 
     fn read(&mut self, vm: &mut Vm, into: &mut [u8]) -> Option<Chunk> {
+        crate::stat::forget(vm);
         match self.ready(vm)?.read(into) {
             Ok(length) => Some(Chunk { length, is_last: length == 0 }),
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
@@ -115,6 +133,7 @@ impl Backend for Descriptor {
     }
 
     fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
+        crate::stat::forget(vm);
         if self.kind == Kind::StandardOutput {
             vm.host.write(bytes);
             return Some(bytes.len());
@@ -142,6 +161,7 @@ impl Backend for Descriptor {
     }
 
     fn truncate(&mut self, vm: &mut Vm, size: u64) -> Option<bool> {
+        crate::stat::forget(vm);
         Some(self.ready(vm)?.set_len(size).is_ok())
     }
 
@@ -177,6 +197,7 @@ impl Backend for Descriptor {
 
     fn close(&mut self, vm: &mut Vm) -> i64 {
         self.ready(vm);
+        _ = self.original.take().map(|number| nix::unistd::close(number as i32));
         self.release()
     }
 }

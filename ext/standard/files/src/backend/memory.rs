@@ -6,7 +6,7 @@ use std::io::{SeekFrom, Write};
 use phpr_engine::prelude::*;
 
 use super::file::Descriptor;
-use super::{Backend, Chunk, Tuning};
+use super::{Backend, Cast, Chunk, Tuning};
 use crate::stat::Stat;
 
 pub struct Memory {
@@ -180,6 +180,13 @@ impl Backend for Temporary {
 
     fn file(&self) -> Option<&File> {
         self.spilled.as_ref()?.file()
+    }
+
+    fn cast(&mut self, vm: &mut Vm, purpose: Cast) -> Option<File> {
+        if self.spilled.is_none() {
+            self.spill(vm)?;
+        }
+        self.inner().cast(vm, purpose)
     }
 }
 

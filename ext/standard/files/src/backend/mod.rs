@@ -26,6 +26,12 @@ pub enum Tuning {
     WriteBuffer(i64),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cast {
+    AsStream = 0,
+    ForSelect = 3,
+}
+
 /// An operation that fails has given whatever notice PHP gives.
 pub trait Backend: std::any::Any {
     /// The `stream_type` of the stream's metadata.
@@ -76,6 +82,11 @@ pub trait Backend: std::any::Any {
 
     fn file(&self) -> Option<&File> {
         None
+    }
+
+    /// A descriptor that stands for the stream, made if need be.
+    fn cast(&mut self, _vm: &mut Vm, _purpose: Cast) -> Option<File> {
+        self.file()?.try_clone().ok()
     }
 
     /// Whether it holds bytes that a read would give although its descriptor has none, as a decrypting layer may.

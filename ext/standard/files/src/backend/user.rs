@@ -4,7 +4,7 @@ use std::io::SeekFrom;
 
 use phpr_engine::prelude::*;
 
-use super::{Backend, Chunk, Tuning};
+use super::{Backend, Cast, Chunk, Tuning};
 use crate::stat::Stat;
 
 pub const STREAM_USE_PATH: i64 = 1;
@@ -129,9 +129,6 @@ impl Backend for UserStream {
     }
 
     fn seek(&mut self, vm: &mut Vm, to: SeekFrom) -> Option<u64> {
-        if self.has_unflushed_writes {
-            self.flush(vm);
-        }
         let (offset, whence) = match to {
             SeekFrom::Start(offset) => (offset as i64, crate::handle::SEEK_SET),
             SeekFrom::Current(offset) => (offset, crate::handle::SEEK_CUR),
@@ -185,6 +182,18 @@ impl Backend for UserStream {
         };
         let answer = self.instance.call(vm, "stream_set_option", &[option.into(), first.into(), second.into()]);
         answer.is_some_and(|answer| ops::is_truthy(&answer))
+    }
+
+    fn cast(&mut self, vm: &mut Vm, purpose: Cast) -> Option<std::fs::File> {
+        let inner = self.instance.call(vm, "stream_cast", &[(purpose as i64).into()]).filter(ops::is_truthy)?;
+        let cast = |inner| crate::stream::inspect(inner, |stream| stream.cast(vm, purpose));
+        inner.as_resource().and_then(cast).unwrap_or_else(|| {
+            // A stream that is open but cannot be looked at is in use, which here means this one.
+            let is_itself = inner.as_resource().is_some_and(|inner| inner.type_name() == "stream");
+            let demand = if is_itself { "not return itself" } else { "return a stream resource" };
+            vm.function_warning(format_args!("{}::stream_cast must {demand}", self.class()));
+            None
+        })
     }
 
     fn object(&self) -> Option<&Object> {

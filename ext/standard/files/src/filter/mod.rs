@@ -1,6 +1,7 @@
 //! Filters, which change a stream's bytes as they pass.
 
 mod builtin;
+mod convert;
 pub mod user;
 
 use phpr_engine::NameTable;
@@ -24,6 +25,11 @@ pub enum Flush {
 pub trait Filter {
     /// `None` is a failure.
     fn apply(&mut self, vm: &mut Vm, input: Vec<u8>, flush: Flush) -> Option<Vec<u8>>;
+
+    /// Whether it is a script's.
+    fn runs_code(&self) -> bool {
+        false
+    }
 
     fn close(&mut self, _vm: &mut Vm) {}
 }
@@ -56,6 +62,14 @@ impl Chain {
         self.0.is_empty()
     }
 
+    pub fn runs_code(&self) -> bool {
+        self.0.iter().any(|(_, filter)| filter.runs_code())
+    }
+
+    pub fn extend(&mut self, more: Chain) {
+        self.0.extend(more.0);
+    }
+
     pub fn apply(&mut self, vm: &mut Vm, input: Vec<u8>, flush: Flush) -> Option<Vec<u8>> {
         self.apply_from(vm, 0, input, flush)
     }
@@ -66,14 +80,18 @@ impl Chain {
         })
     }
 
-    /// Takes a filter out, and returns what it still held, as the filters after it leave that.
+    fn has(&self, id: FilterId) -> bool {
+        self.0.iter().any(|&(other, _)| other == id)
+    }
+
+    /// Takes a filter out, and returns what it still held, as the filters after it leave that. One that fails to give
+    /// it up stays.
     fn remove(&mut self, vm: &mut Vm, id: FilterId) -> Option<Vec<u8>> {
         let index = self.0.iter().position(|&(other, _)| other == id)?;
-        let (_, mut filter) = self.0.remove(index);
-        let rest =
-            filter.apply(vm, Vec::new(), Flush::Close).and_then(|rest| self.apply_from(vm, index, rest, Flush::No));
-        filter.close(vm);
-        Some(rest.unwrap_or_default())
+        let rest = self.0[index].1.apply(vm, Vec::new(), Flush::Close)?;
+        let rest = self.apply_from(vm, index + 1, rest, Flush::No)?;
+        self.0.remove(index).1.close(vm);
+        Some(rest)
     }
 
     pub fn close(&mut self, vm: &mut Vm) {
@@ -95,6 +113,7 @@ fn registered_class(vm: &mut Vm, name: &Str) -> Option<Str> {
 
 fn create(vm: &mut Vm, name: &Str, params: Option<&Value>) -> Option<Box<dyn Filter>> {
     let filter = builtin::create(name)
+        .or_else(|| convert::create(vm, name, params))
         .or_else(|| (factory_for(vm, name)?.create)(vm, name, params))
         .or_else(|| registered_class(vm, name).and_then(|class| user::create(vm, &class, name, params)));
     if filter.is_none() && vm.check().is_ok() {
@@ -187,12 +206,17 @@ fn stream_filter_prepend(
 fn stream_filter_remove(vm: &mut Vm, stream_filter: &Resource) -> Result<bool> {
     let attached = stream_filter.data::<Attached>().map(|attached| (attached.stream.clone(), attached.id));
     let removed = attached.and_then(|(stream, id)| {
-        stream.with(|stream| match stream.read_filters.remove(vm, id) {
-            Some(rest) => stream.replace_unread([stream.unread(), &rest].concat()),
-            None => _ = stream.write_filters.remove(vm, id).map(|rest| stream.write_unfiltered(vm, &rest)),
+        stream.with(|stream| match stream.read_filters.has(id) {
+            true => {
+                stream.read_filters.remove(vm, id).map(|rest| stream.replace_unread([stream.unread(), &rest].concat()))
+            }
+            false => stream.write_filters.remove(vm, id).map(|rest| _ = stream.write_unfiltered(vm, &rest)),
         })
     });
-    removed.ok_or_else(|| crate::system::wrong_resource(vm, "stream filter"))?;
+    if removed.ok_or_else(|| crate::system::wrong_resource(vm, "stream filter"))?.is_none() {
+        vm.function_warning("Unable to flush filter, not removing");
+        return Ok(false);
+    }
     stream_filter.close();
     Ok(true)
 }
@@ -203,7 +227,7 @@ fn stream_filter_register(vm: &mut Vm, filter_name: &Str, class: &Str) -> Result
         return Err(vm.argument_error(index + 1, "must be a non-empty string"));
     }
     let registered = &mut vm.state::<Filters>().registered;
-    let is_free = !registered.contains_key(filter_name) && builtin::create(filter_name).is_none();
+    let is_free = !registered.contains_key(filter_name) && !builtin::NAMES.iter().any(|name| filter_name == name);
     Ok(is_free && registered.insert(filter_name.clone(), class.clone()).is_none())
 }
 

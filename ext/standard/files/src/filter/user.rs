@@ -13,9 +13,15 @@ pub const PSFS_ERR_FATAL: i64 = 0;
 pub const PSFS_FEED_ME: i64 = 1;
 pub const PSFS_PASS_ON: i64 = 2;
 
+const UNPROCESSED: &str = "Unprocessed filter buckets remaining on input brigade";
+
 /// The stream whose filters may be running, for their `stream` property.
 #[derive(Default)]
 struct CurrentStream(Option<Resource>);
+
+pub fn current_stream(vm: &mut Vm) -> Option<Resource> {
+    vm.state::<CurrentStream>().0.clone()
+}
 
 pub fn exchange_current_stream(vm: &mut Vm, stream: Option<Resource>) -> Option<Resource> {
     std::mem::replace(&mut vm.state::<CurrentStream>().0, stream)
@@ -59,7 +65,8 @@ impl UserFilter {
     /// The property is set only while the filter runs, or the stream would own itself.
     fn show_stream(&self, vm: &mut Vm, stream: Value) -> Option<()> {
         let (object, name) = (&self.0.0, static_str!("stream"));
-        let is_declared = object.class().properties.contains_key(&name);
+        let is_declared = object.class().properties.contains_key(&name)
+            || object.with_dynamic_properties(|all| all.get(&name).is_some());
         if is_declared {
             vm.write_property_in(object, &name, stream, Some(object.class())).ok().map(drop)
         } else {
@@ -76,15 +83,20 @@ impl Filter for UserFilter {
         let args =
             [Value::from(&incoming), Value::from(&outgoing), Ref::new(0.into()).into(), (flush == Flush::Close).into()];
         // A stream that is being released, or that one function opens and closes, has no resource of its own.
-        let stream = vm.state::<CurrentStream>().0.clone().unwrap_or_else(|| Resource::new(Bucket));
-        self.show_stream(vm, stream.into())?;
+        let stream = current_stream(vm).unwrap_or_else(|| Resource::new(Bucket));
+        if self.show_stream(vm, stream.into()).is_none() {
+            if !incoming.data::<Brigade>()?.0.is_empty() {
+                vm.function_warning(UNPROCESSED);
+            }
+            return None;
+        }
         let answer = self.0.try_call(vm, "filter", &args);
         self.show_stream(vm, Value::NULL)?;
         if answer.is_none() {
             vm.function_warning("Failed to call filter function");
         }
         if !incoming.data::<Brigade>()?.0.is_empty() && vm.check().is_ok() {
-            vm.function_warning("Unprocessed filter buckets remaining on input brigade");
+            vm.function_warning(UNPROCESSED);
         }
         match vm.to_int(&answer?) {
             PSFS_PASS_ON => {
@@ -93,6 +105,10 @@ impl Filter for UserFilter {
             PSFS_FEED_ME => Some(Vec::new()),
             _ => None,
         }
+    }
+
+    fn runs_code(&self) -> bool {
+        true
     }
 
     fn close(&mut self, vm: &mut Vm) {

@@ -3,16 +3,23 @@
 mod resource;
 
 use std::io::SeekFrom;
+use std::mem::take;
 
 use phpr_engine::prelude::*;
-pub use resource::{WeakStream, close, close_all, close_when_released, inspect, with_stream};
+pub use resource::{WeakStream, close, close_all, close_when_released, inspect, refuse_closing, with_stream};
 
-use crate::backend::{Backend, Chunk};
+use crate::backend::{Backend, Cast, Chunk};
 use crate::filter::{Chain, Flush};
 
 const DEFAULT_CHUNK_SIZE: usize = 8192;
 /// The most that one read asks a backend for, so that a huge length costs memory only as data arrives.
 const LARGEST_READ: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Reading,
+    Writing,
+}
 
 pub struct Stream {
     pub backend: Box<dyn Backend>,
@@ -35,6 +42,14 @@ pub struct Stream {
     consumed: usize,
     pub position: i64,
     met_end: bool,
+    /// `None` until the first line shows it, under `auto_detect_line_endings`.
+    pub line_ending: Option<u8>,
+}
+
+/// The byte that ends the first line, if one does.
+pub fn line_ending_of(text: &[u8]) -> Option<u8> {
+    let first = memchr::memchr2(b'\r', b'\n', text)?;
+    Some(if text[first..].starts_with(b"\r\n") { b'\n' } else { text[first] })
 }
 
 impl Stream {
@@ -55,6 +70,7 @@ impl Stream {
             consumed: 0,
             position: 0,
             met_end: false,
+            line_ending: Some(b'\n'),
         }
     }
 
@@ -70,12 +86,30 @@ impl Stream {
         self.mode.iter().any(|letter| b"waxc+".contains(letter))
     }
 
+    /// Runs the filters of one side. A script's filter may use the stream meanwhile, and sees it without them and
+    /// without what has been read ahead.
+    fn through<T>(&mut self, vm: &mut Vm, side: Side, run: impl FnOnce(&mut Vm, &mut Chain) -> T) -> T {
+        let chain = if side == Side::Reading { &mut self.read_filters } else { &mut self.write_filters };
+        if !chain.runs_code() {
+            return run(vm, chain);
+        }
+        let mut chains = [take(&mut self.read_filters), take(&mut self.write_filters)];
+        let ahead = (take(&mut self.buffer), take(&mut self.consumed));
+        let outcome = resource::lend(vm, self, |vm| run(vm, &mut chains[side as usize]));
+        (self.buffer, self.consumed) = ahead;
+        let [mut reading, mut writing] = chains;
+        reading.extend(take(&mut self.read_filters));
+        writing.extend(take(&mut self.write_filters));
+        (self.read_filters, self.write_filters) = (reading, writing);
+        outcome
+    }
+
     /// Reads up to `size` more bytes into the buffer. Tells whether any came, or `None` for a failure.
     fn fill(&mut self, vm: &mut Vm, size: usize) -> Option<bool> {
-        self.buffer.drain(..std::mem::take(&mut self.consumed));
+        self.buffer.drain(..take(&mut self.consumed));
         let start = self.buffer.len();
         loop {
-            if self.met_end && (!self.read_filters.is_empty() || self.backend.object().is_some()) {
+            if self.met_end && !self.read_filters.is_empty() {
                 return Some(false);
             }
             vm.check().and_then(|()| vm.reserve_memory(start + size)).and_then(|()| vm.serve_limits()).ok()?;
@@ -86,7 +120,8 @@ impl Stream {
             self.met_end = is_last;
             if !self.read_filters.is_empty() {
                 let flush = if is_last { Flush::Close } else { Flush::No };
-                let filtered = self.read_filters.apply(vm, self.buffer.split_off(start), flush);
+                let raw = self.buffer.split_off(start);
+                let filtered = self.through(vm, Side::Reading, |vm, chain| chain.apply(vm, raw, flush));
                 self.met_end |= filtered.is_none();
                 self.buffer.append(&mut filtered?);
             }
@@ -133,7 +168,10 @@ impl Stream {
 
     /// Reads until the end, or until there are `limit` bytes.
     pub fn read_to_end(&mut self, vm: &mut Vm, limit: usize) -> Str {
+        // With a limit, PHP asks a script's wrapper before each read whether it has ended.
+        let asks = limit != usize::MAX && self.backend.object().is_some();
         while self.unread().len() < limit
+            && !(asks && (self.met_end || self.backend.is_at_end(vm)))
             && self.fill(vm, self.read_size_for(limit - self.unread().len())) == Some(true)
         {}
         let all = self.take(limit.min(self.unread().len()), 0);
@@ -176,7 +214,15 @@ impl Stream {
 
     /// A line with its ending, of at most `limit` bytes.
     pub fn read_line(&mut self, vm: &mut Vm, limit: usize) -> Option<Str> {
-        let length = self.find(vm, b"\n", limit).map_or(limit.min(self.unread().len()), |index| index + 1);
+        while self.line_ending.is_none() {
+            self.line_ending = line_ending_of(self.unread());
+            if self.line_ending.is_none() && !self.fill_chunk(vm) {
+                break;
+            }
+        }
+        let length = self
+            .find(vm, &[self.line_ending.unwrap_or(b'\n')], limit)
+            .map_or(limit.min(self.unread().len()), |index| index + 1);
         (length > 0).then(|| self.take(length, 0))
     }
 
@@ -223,12 +269,13 @@ impl Stream {
         if self.write_filters.is_empty() {
             return self.write_unfiltered(vm, bytes);
         }
-        let filtered = self.write_filters.apply(vm, bytes.to_vec(), Flush::No)?;
+        let filtered = self.through(vm, Side::Writing, |vm, chain| chain.apply(vm, bytes.to_vec(), Flush::No))?;
         self.write_unfiltered(vm, &filtered).map(|_| bytes.len())
     }
 
     fn flush_filters(&mut self, vm: &mut Vm, flush: Flush) {
-        if let Some(rest) = self.write_filters.apply(vm, Vec::new(), flush).filter(|rest| !rest.is_empty()) {
+        let rest = self.through(vm, Side::Writing, |vm, chain| chain.apply(vm, Vec::new(), flush));
+        if let Some(rest) = rest.filter(|rest| !rest.is_empty()) {
             self.write_unfiltered(vm, &rest);
         }
     }
@@ -266,6 +313,31 @@ impl Stream {
         }
         vm.function_warning("Stream does not support seeking");
         false
+    }
+
+    /// A descriptor at the stream's position; `None` comes with a warning.
+    pub fn cast(&mut self, vm: &mut Vm, purpose: Cast) -> Option<std::fs::File> {
+        if purpose == Cast::AsStream {
+            if !self.read_filters.is_empty() || !self.write_filters.is_empty() {
+                vm.function_warning("Cannot cast a filtered stream on this system");
+                return None;
+            }
+            if self.backend.is_seekable() && !self.unread().is_empty() {
+                self.seek(vm, SeekFrom::Current(0));
+            }
+            if let lost @ 1.. = self.unread().len() {
+                vm.function_warning(format_args!("{lost} bytes of buffered data lost during stream conversion!"));
+            }
+        }
+        let file = self.backend.cast(vm, purpose);
+        if file.is_none() {
+            let wanted = if purpose == Cast::ForSelect { "select()able descriptor" } else { "File Descriptor" };
+            vm.function_warning(format_args!(
+                "Cannot represent a stream of type {} as a {wanted}",
+                self.backend.name()
+            ));
+        }
+        file
     }
 
     pub fn is_at_end(&mut self, vm: &mut Vm) -> bool {

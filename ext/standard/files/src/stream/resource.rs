@@ -86,7 +86,8 @@ impl Stream {
         self.backend.must_be_closed() || !self.read_filters.is_empty() || !self.write_filters.is_empty()
     }
 
-    pub fn into_resource(self, vm: &mut Vm) -> Resource {
+    pub fn into_resource(mut self, vm: &mut Vm) -> Resource {
+        self.line_ending.take_if(|_| vm.ini_bool("auto_detect_line_endings"));
         crate::wrapper::standard_streams(vm);
         let must_be_closed = self.must_be_closed();
         let resource = self.into_bare_resource();
@@ -102,13 +103,40 @@ fn shared(vm: &mut Vm, resource: &Resource) -> Result<Shared> {
     stream.ok_or_else(|| vm.argument_type_error(1, "must be an open stream resource"))
 }
 
+/// The streams whose filters are running, each with its resource.
+#[derive(Default)]
+struct Lent(Vec<(Resource, Shared)>);
+
+/// Lets the script reach `stream`, which is in use, for as long as `run` takes.
+pub(super) fn lend<T>(vm: &mut Vm, stream: &mut Stream, run: impl FnOnce(&mut Vm) -> T) -> T {
+    let Some(resource) = crate::filter::user::current_stream(vm) else { return run(vm) };
+    let stand_in = Rc::new(RefCell::new(Stream::new(crate::backend::memory::Output, None, b"")));
+    std::mem::swap(stream, &mut stand_in.borrow_mut());
+    vm.state::<Lent>().0.push((resource, stand_in.clone()));
+    let outcome = run(vm);
+    vm.state::<Lent>().0.retain(|(_, lent)| !Rc::ptr_eq(lent, &stand_in));
+    // A fiber that is suspended inside a call on it keeps it.
+    if let Ok(mut lent) = stand_in.try_borrow_mut() {
+        std::mem::swap(stream, &mut lent);
+    }
+    outcome
+}
+
+#[cold]
+fn lent_for(vm: &mut Vm, resource: &Resource) -> Option<Shared> {
+    vm.state::<Lent>().0.iter().rfind(|(owner, _)| owner.is_same(resource)).map(|(_, stream)| stream.clone())
+}
+
 fn busy(vm: &mut Vm) -> Throw {
-    vm.error("A stream cannot be used by its own wrapper or filter")
+    vm.error("A stream cannot be used by its own wrapper")
 }
 
 #[inline]
 pub fn with_stream<T>(vm: &mut Vm, resource: &Resource, action: impl FnOnce(&mut Vm, &mut Stream) -> T) -> Result<T> {
-    let stream = shared(vm, resource)?;
+    let mut stream = shared(vm, resource)?;
+    if stream.try_borrow_mut().is_err() {
+        stream = lent_for(vm, resource).unwrap_or(stream);
+    }
     let mut stream = stream.try_borrow_mut().map_err(|_| busy(vm))?;
     let has_filters = !stream.read_filters.is_empty() || !stream.write_filters.is_empty();
     let outer = has_filters.then(|| crate::filter::user::exchange_current_stream(vm, Some(resource.clone())));
@@ -122,11 +150,15 @@ pub fn inspect<T>(resource: &Resource, look: impl FnOnce(&mut Stream) -> T) -> O
     WeakStream::new(resource).with(look)
 }
 
+pub fn refuse_closing(vm: &mut Vm) {
+    vm.function_warning("cannot close the provided stream, as it must not be manually closed");
+}
+
 /// Returns a process's exit status, or zero; `None`, after a warning, if the stream is in use.
 pub fn close(vm: &mut Vm, resource: &Resource) -> Result<Option<i64>> {
     let stream = shared(vm, resource)?;
     if stream.try_borrow_mut().is_err() {
-        vm.function_warning(format_args!("{} is not a valid stream resource", resource.id()));
+        refuse_closing(vm);
         return Ok(None);
     }
     if let Some(mut handle) = resource.data::<Handle>() {

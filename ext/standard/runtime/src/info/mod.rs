@@ -54,9 +54,11 @@ fn shown(name: &str, value: Option<Str>) -> Str {
 
 fn add_extension(vm: &mut Vm, page: &mut Page, name: &str) {
     page.heading(name);
-    page.table(&[], |page| match name {
-        "Core" => page.row(&["PHP Version", VERSION]),
-        _ => page.row(&[format!("{name} support").as_str(), "enabled"]),
+    let facts = tables_of(vm, name.as_bytes()).find_map(|table| table.info).map(|rows| rows(vm));
+    page.table(&[], |page| match (facts, name) {
+        (Some(facts), _) => facts.iter().for_each(|(label, value)| page.row(&[label.as_bytes(), value])),
+        (None, "Core") => page.row(&["PHP Version", VERSION]),
+        (None, _) => page.row(&[format!("{name} support").as_str(), "enabled"]),
     });
     let tables = tables_of(vm, name.as_bytes());
     let mut names: Vec<&str> = tables.flat_map(|table| table.ini).map(|&(name, _)| name).collect();
@@ -106,7 +108,7 @@ fn add_general(vm: &mut Vm, page: &mut Page) -> Result {
         ("Virtual Directory Support", "disabled".into()),
         ("Configuration File (php.ini) Path", PHP_CONFIG_FILE_PATH.into()),
         ("Loaded Configuration File", or_none(php_ini_loaded_file(vm))),
-        ("Scan this dir for additional .ini files", or_none(vm.state::<Sources>().scan_path.clone())),
+        ("Scan this dir for additional .ini files", or_none(vm.worker_state::<Sources>().scan_path.clone())),
         ("Additional .ini files parsed", or_none(php_ini_scanned_files(vm))),
         ("PHP API", "0".into()),
         ("PHP Extension", "0".into()),

@@ -62,7 +62,7 @@ fn append_unescaped(into: &mut StrBuf, mut text: &[u8]) {
 }
 
 fn typed_number(text: &[u8]) -> Option<Value> {
-    match ops::parse_number(text).filter(|_| text.len() == 1 || text[0] != b'0')? {
+    match ops::parse_number(text)? {
         Number::Float(_) if !text.contains(&b'.') => None,
         number => Some(number.into()),
     }
@@ -75,12 +75,12 @@ fn integer_of(text: &[u8]) -> i32 {
     ops::str_to_int(&text[..sign + text[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count()]) as i32
 }
 
-/// Text, and whether it was written as one number.
+/// Text, and whether it is one number.
 struct Operand(Str, bool);
 
 impl From<i32> for Operand {
     fn from(number: i32) -> Operand {
-        Operand(ops::int_to_str(number.into()), false)
+        Operand(ops::int_to_str(number.into()), true)
     }
 }
 

@@ -92,7 +92,7 @@ fn with_blanks(text: &[u8], length: usize) -> usize {
 }
 
 fn label(text: &[u8]) -> usize {
-    span(text, |byte| !b"=\n\r\t;&|^$~(){}!\"[".contains(&byte))
+    span(text, |byte| !b"=\n\r\t;&|^$~(){}!\"[]".contains(&byte))
 }
 
 /// Blanks, a comment and the line's end.
@@ -185,7 +185,7 @@ impl<'a> Scanner<'a> {
             keyword(text),
             (name, Rule::Label),
             (with_blanks(text, blanks_and(text, b'=')), Rule::Equals),
-            (b"\"()&|^$!~{}".contains(&text[0]).into(), Rule::Sign),
+            (b"\"()&|^$!~{}]".contains(&text[0]).into(), Rule::Sign),
             (blanks(text), Rule::Blanks),
             (line_end(text), Rule::LineEnd),
         ])
@@ -300,6 +300,11 @@ impl<'a> Scanner<'a> {
     fn in_variable_name(&mut self) -> Token<'a> {
         let name = &self.rest[..label(self.rest)];
         match name.windows(2).position(|pair| pair == b":-").unwrap_or(name.len()) {
+            // PHP does not see a name of one letter before a fallback.
+            1 if self.rest[1..].starts_with(b":-") => {
+                self.take(1);
+                self.in_variable_name()
+            }
             length @ 1.. => Token::VariableName(self.take(length).trim_ascii()),
             _ if self.rest.starts_with(b":-") => {
                 self.take(2);
@@ -337,6 +342,10 @@ impl<'a> Scanner<'a> {
         let found = match (self.place, self.rest.first()) {
             (Place::Value | Place::RawValue, None) | (Place::Value, Some(b'=')) => return self.end_value(),
             (_, None) => return Token::End,
+            (Place::Value, _) if self.rest == b"$" => {
+                self.take(1);
+                return self.end_value();
+            }
             (Place::Start, Some(b'[')) => {
                 self.take(1);
                 self.place = if self.mode == Mode::Raw { Place::RawSection } else { Place::Section };

@@ -227,7 +227,9 @@ pub fn escaped(vm: &mut Vm, text: &Str) -> Str {
 fn htmlspecialchars(
     vm: &mut Vm,
     string: &Str,
-    #[default(DEFAULT_FLAGS)] flags: i64,
+    #[default(DEFAULT_FLAGS)]
+    #[constant("ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401")]
+    flags: i64,
     encoding: Option<&[u8]>,
     #[default(true)] double_encode: bool,
 ) -> Str {
@@ -238,7 +240,9 @@ fn htmlspecialchars(
 pub fn htmlentities(
     vm: &mut Vm,
     string: &Str,
-    #[default(DEFAULT_FLAGS)] flags: i64,
+    #[default(DEFAULT_FLAGS)]
+    #[constant("ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401")]
+    flags: i64,
     encoding: Option<&[u8]>,
     #[default(true)] double_encode: bool,
 ) -> Str {
@@ -253,7 +257,12 @@ pub fn htmlentities(
 }
 
 #[php_function(pure)]
-fn htmlspecialchars_decode(string: &Str, #[default(DEFAULT_FLAGS)] flags: i64) -> Str {
+fn htmlspecialchars_decode(
+    string: &Str,
+    #[default(DEFAULT_FLAGS)]
+    #[constant("ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401")]
+    flags: i64,
+) -> Str {
     Rules::basic(flags, Charset::Utf8).unescape(string, |character| "&<>\"'".contains(character))
 }
 
@@ -261,7 +270,9 @@ fn htmlspecialchars_decode(string: &Str, #[default(DEFAULT_FLAGS)] flags: i64) -
 pub fn html_entity_decode(
     vm: &mut Vm,
     string: &Str,
-    #[default(DEFAULT_FLAGS)] flags: i64,
+    #[default(DEFAULT_FLAGS)]
+    #[constant("ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401")]
+    flags: i64,
     encoding: Option<&[u8]>,
 ) -> Str {
     if !string.contains(&b'&') {
@@ -277,7 +288,9 @@ fn get_html_translation_table(
     #[default(HTML_SPECIALCHARS)]
     #[constant("HTML_SPECIALCHARS")]
     table: i64,
-    #[default(DEFAULT_FLAGS)] flags: i64,
+    #[default(DEFAULT_FLAGS)]
+    #[constant("ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401")]
+    flags: i64,
     #[default("UTF-8")] encoding: &[u8],
 ) -> Array {
     let charset = Charset::named(vm, Some(encoding));
