@@ -79,7 +79,13 @@ fn get_called_class(vm: &mut Vm) -> Result<Str> {
 }
 
 #[php_function]
-fn get_parent_class(vm: &mut Vm, #[optional] #[ty("object|string")] #[unchecked] object_or_class: Option<&Value>) -> Result<OrFalse<Str>> {
+fn get_parent_class(
+    vm: &mut Vm,
+    #[optional]
+    #[ty("object|string")]
+    #[unchecked]
+    object_or_class: Option<&Value>,
+) -> Result<OrFalse<Str>> {
     let class = match object_or_class {
         Some(given) => Some(required_class_of(vm, given)?),
         None => {

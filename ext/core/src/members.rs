@@ -50,7 +50,12 @@ fn property_exists(vm: &mut Vm, #[ty("")] object_or_class: &Value, property: &St
 }
 
 #[php_function]
-fn get_class_methods(vm: &mut Vm, #[ty("object|string")] #[unchecked] object_or_class: &Value) -> Result<Array> {
+fn get_class_methods(
+    vm: &mut Vm,
+    #[ty("object|string")]
+    #[unchecked]
+    object_or_class: &Value,
+) -> Result<Array> {
     let (class, scope) = (required_class_of(vm, object_or_class)?, vm.scope());
     let visible = class.methods.values().filter(|method| method.is_visible_from(scope));
     Ok(visible.map(|method| &method.name).collect())

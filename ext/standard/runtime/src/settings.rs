@@ -19,7 +19,13 @@ fn exchange(vm: &mut Vm, option: &[u8], value: Str) -> Option<Str> {
 }
 
 #[php_function]
-fn ini_set(vm: &mut Vm, option: &[u8], #[ty("string|int|float|bool|null")] #[unchecked] value: &Value) -> Result<OrFalse<Str>> {
+fn ini_set(
+    vm: &mut Vm,
+    option: &[u8],
+    #[ty("string|int|float|bool|null")]
+    #[unchecked]
+    value: &Value,
+) -> Result<OrFalse<Str>> {
     if matches!(value.view(), View::Array(_) | View::Object(_) | View::Resource(_)) {
         return Err(vm.argument_type_error(2, "must be of type string|int|float|bool|null"));
     }
