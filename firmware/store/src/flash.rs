@@ -22,6 +22,20 @@ pub trait Flash {
 /// Nothing here ever waits, so the futures are ready when first polled.
 pub(crate) struct Adapter<'f>(pub &'f mut dyn Flash);
 
+impl Adapter<'_> {
+    /// The map takes a sector for empty if its ends are, but an erasure that was cut short can leave old items between.
+    fn is_half_erased(&mut self, start: u32) -> Result<bool, FlashFault> {
+        let mut piece = [0; 64];
+        for offset in (start..start + SECTOR).step_by(piece.len()) {
+            self.0.read(offset, &mut piece)?;
+            if piece != [0xff; _] {
+                return Ok(offset != start || piece[..WORD] == [0xff; WORD]);
+            }
+        }
+        Ok(false)
+    }
+}
+
 impl nor::NorFlashError for FlashFault {
     fn kind(&self) -> NorFlashErrorKind {
         NorFlashErrorKind::Other
@@ -53,6 +67,9 @@ impl nor::NorFlash for Adapter<'_> {
     }
 
     async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), FlashFault> {
+        if offset.is_multiple_of(SECTOR) && self.is_half_erased(offset)? {
+            self.0.erase(offset / SECTOR)?;
+        }
         self.0.write(offset, bytes)
     }
 }

@@ -12,6 +12,8 @@ pub struct Key {
 }
 
 impl Key {
+    pub(crate) const IMPOSSIBLE: Key = Key { stored: [0; _] };
+
     pub fn new(bytes: &[u8]) -> Option<Key> {
         let mut stored = [0; 1 + LONGEST];
         stored.get_mut(1..1 + bytes.len()).filter(|room| !room.is_empty())?.copy_from_slice(bytes);
@@ -20,7 +22,7 @@ impl Key {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.stored[1..=usize::from(self.stored[0])]
+        &self.stored[1..][..usize::from(self.stored[0])]
     }
 }
 

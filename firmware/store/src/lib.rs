@@ -126,6 +126,8 @@ impl<'f> Store<'f> {
     pub fn keys(&mut self) -> Result<Vec<Key>, Error> {
         let mut keys = Vec::new();
         if self.is_formatted {
+            // A search visits every sector and mends one that a power cut left half erased. Listing does not mend.
+            self.get(&Key::IMPOSSIBLE)?;
             let mut items = block_on(self.map.fetch_all_items(&mut self.item))?;
             while let Some((key, _)) = block_on(items.next::<&[u8]>(&mut self.item))? {
                 if let Err(place) = keys.binary_search_by(|known: &Key| known.bytes().cmp(key.bytes())) {

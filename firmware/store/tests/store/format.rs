@@ -6,7 +6,7 @@ use crate::key;
 use crate::memory::Memory;
 
 /// The starts of the first two sectors after `a` = `old`, `gone` = `x`, `a` = `new`, and deleting `gone`.
-const FORMAT_1: [&[u8]; 2] = [b"\x01\0\0\0phpr store\r\n", b"SAMPLE"];
+const FORMAT_1: [&[u8]; 2] = [b"\x01\0\0\0phpr store\r\n", b"\0\0\0\0\xcb\xc9\xed9\x05\0\xdc\xe5\x01aold\0\0\0\0\0\0\0\x06\0i\xe7\x04gonex\0\0\xe14\x14\x11\x05\0\xdc\xe5\x01anew\0\0\0"];
 
 fn sample(sectors: [&[u8]; 2]) -> Memory {
     let mut flash = Memory::blank(4);
