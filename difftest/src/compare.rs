@@ -101,6 +101,12 @@ impl Tester {
         Tester::new(Mode::new(phpr, "--jit=off -d opcache.optimization_level=0"), modes)
     }
 
+    /// Leaves out the mode that takes the longest.
+    pub fn without_stress(mut self) -> Tester {
+        self.modes.retain(|mode| mode.flags != ["--jit=stress"]);
+        self
+    }
+
     /// Generated programs catch every error, so a reference run that fails is reported too: the modes could agree on
     /// nothing but a parse error, or a crash.
     pub fn check(&self, program: &Node) -> io::Result<Option<Difference>> {

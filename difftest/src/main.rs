@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use phpr_difftest::{Tester, generate};
 
 const USAGE: &str = "\
-Usage: phpr-difftest PHPR [--php PHP] [--seed FIRST] [--count N] [--failures N] [--out FOLDER]
+Usage: phpr-difftest PHPR [--php PHP] [--seed FIRST] [--count N] [--failures N] [--stress-every N] [--out FOLDER]
        phpr-difftest --print SEED";
 
 struct Options {
@@ -16,6 +16,7 @@ struct Options {
     first_seed: u64,
     count: u64,
     max_failures: u64,
+    stress_every: u64,
     folder: PathBuf,
 }
 
@@ -46,6 +47,7 @@ fn parse_arguments() -> Result<Task, String> {
         first_seed: 0,
         count: 1000,
         max_failures: 5,
+        stress_every: 1,
         folder: "target/difftest".into(),
     };
     let mut arguments = std::env::args_os().skip(1);
@@ -61,6 +63,7 @@ fn parse_arguments() -> Result<Task, String> {
             "--seed" => options.first_seed = number()?,
             "--count" => options.count = number()?,
             "--failures" => options.max_failures = number()?,
+            "--stress-every" => options.stress_every = number()?,
             "--php" => options.php = Some(value.into()),
             "--out" => options.folder = value.into(),
             _ => return Err(format!("unknown option {flag}")),
@@ -73,11 +76,13 @@ fn parse_arguments() -> Result<Task, String> {
 }
 
 fn test(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
-    let tester = Tester::of_phpr(&options.phpr, options.php.as_deref());
+    let every_mode = || Tester::of_phpr(&options.phpr, options.php.as_deref());
+    let (thorough, quick) = (every_mode(), every_mode().without_stress());
     let (mut tested, mut failures) = (0, 0);
     for seed in options.first_seed..options.first_seed.saturating_add(options.count) {
         tested += 1;
         let program = generate(seed);
+        let tester = if seed.is_multiple_of(options.stress_every) { &thorough } else { &quick };
         let Some(difference) = tester.check(&program)? else { continue };
         eprintln!("seed {seed} differs; shrinking");
         let (program, difference) = tester.shrink(program, difference);
