@@ -1,6 +1,7 @@
 //! A built program, as it runs.
 
 use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 use phpr_engine::Vm;
@@ -9,6 +10,7 @@ use phpr_engine::bytecode::image::{Image, ImageWriter, Kind};
 use phpr_engine::runtime::ScriptCache;
 use phpr_engine::value::Str;
 use phpr_ext_files::bundle;
+use phpr_ext_files::system::as_path;
 
 use crate::{Plan, Result, executable, paths};
 
@@ -59,6 +61,17 @@ impl Program {
     /// The real path of the script that runs.
     pub fn main(&self) -> &'static [u8] {
         self.note(MAIN_NOTE)
+    }
+
+    /// Of the image, in bytes.
+    pub fn size(&self) -> usize {
+        self.0.as_bytes().len()
+    }
+
+    /// What a path meant in the directory of the build, if that was bundled; otherwise the path as it is.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        let as_built = as_path(self.note(DIRECTORY_NOTE)).join(path);
+        if bundle::node(paths::bytes_of(&as_built)).is_some() { as_built } else { path.to_owned() }
     }
 
     pub fn is_server(&self) -> bool {

@@ -64,7 +64,10 @@ pub fn with_vm(
 /// As for [`Vm::next_request`], since preloading is a request.
 pub unsafe fn start_caches(vm: &mut Vm, options: &Options) -> bool {
     let outcome = phpr_opcache::start(vm).and_then(|()| phpr_opcache::preload(vm));
-    options.program.into_iter().for_each(|program| program.provide_scripts(vm));
+    if let Some(program) = options.program {
+        program.provide_scripts(vm);
+        crate::program::expect_loading(program);
+    }
     outcome.map_err(|complaint| stdout::write_error(format!("phpr: {complaint}\n"))).is_ok()
 }
 

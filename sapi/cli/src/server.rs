@@ -26,11 +26,25 @@ fn profile_path(given: &Path, worker: &Worker) -> PathBuf {
 }
 
 fn serve(vm: &mut Vm, options: &Options, worker: &Worker) -> u8 {
+    if let Err(complaint) = worker.configure(vm) {
+        return complain(complaint);
+    }
+    // SAFETY: no value has been made but the settings', which the VM holds.
+    let has_caches = unsafe { run::start_caches(vm, options) };
+    worker.log_stray_output();
     let path = options.profile.as_deref().map(|path| profile_path(path, worker));
-    if !profile::start_at(vm, options, path, &format!("worker {}", worker.number())) {
+    if !has_caches || !profile::start_at(vm, options, path, &format!("worker {}", worker.number())) {
         return 1;
     }
-    jit::run_with(vm, options, |vm| worker.serve(vm)).map_or_else(complain, |()| 0)
+    jit::run_with(vm, options, |vm| worker.serve(vm));
+    0
+}
+
+/// The workers that are started from now on get an empty OPcache, as php-fpm's do after a reload.
+fn fresh_start(options: &Options) -> Result<Configuration, String> {
+    let configuration = options.server.configuration()?;
+    phpr_opcache::share_with_children().map_err(|error| format!("the OPcache cannot get its memory: {error}"))?;
+    Ok(configuration)
 }
 
 impl Application for Program<'_> {
@@ -42,14 +56,13 @@ impl Application for Program<'_> {
     }
 
     fn reload(&mut self) -> Result<Configuration, String> {
-        self.0.server.configuration()
+        fresh_start(self.0)
     }
 }
 
 /// Returns the exit status, in each of the server's processes.
 pub fn run(options: &Options) -> u8 {
-    let configuration = options.server.configuration();
-    configuration
+    fresh_start(options)
         .and_then(|configuration| phpr_server::serve(configuration, &mut Program(options)))
         .unwrap_or_else(complain)
 }

@@ -20,7 +20,8 @@ pub use worker::Worker;
 /// What a server needs from the program that it is part of.
 pub trait Application {
     /// Called in each new worker process, where threads may be started. It is to make a `Vm` with [`Worker::host`] and
-    /// [`Worker::extensions`], read `php.ini` into it, call [`Worker::serve`], and return the exit status.
+    /// [`Worker::extensions`], read `php.ini` into it, call [`Worker::configure`] and
+    /// [`Worker::serve`], and return the exit status.
     fn work(&mut self, worker: Worker) -> u8;
     /// Called in the master on SIGUSR2, before new workers are started. After an error the old ones carry on.
     fn reload(&mut self) -> Result<Configuration, String>;

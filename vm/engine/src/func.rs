@@ -61,7 +61,8 @@ impl Func {
             phpr_value::heap::note_observer(phpr_value::heap::Observers::HOOKS);
         }
         let variadic = decl.params.last().filter(|param| param.variadic);
-        let by_reference = (0..64)
+        let takes_references = decl.params.iter().any(|param| param.by_reference);
+        let by_reference = (0..if takes_references { 64 } else { 0 })
             .filter(|&index| decl.params.get(index).or(variadic).is_some_and(|param| param.by_reference))
             .fold(0, |mask, index| mask | 1 << index);
         let variable_count = decl.tables.variables.len() as u32;
@@ -73,8 +74,7 @@ impl Func {
             frame_size: Cell::new((HEADER + variable_count as usize * SLOT) as u32),
             variable_count,
             fixed_params: decl.params.len() as u32 - u32::from(variadic.is_some()),
-            needs_general_call: decl.params.iter().any(|param| param.by_reference)
-                || decl.attributes.iter().any(|attribute| noticed(&attribute.name)),
+            needs_general_call: takes_references || decl.attributes.iter().any(|attribute| noticed(&attribute.name)),
             is_declared: Cell::new(true),
             visibility: decl.visibility,
             modifiers: decl.modifiers,

@@ -7,6 +7,7 @@ use phpr_engine::bytecode::image::{Image, Kind};
 use phpr_engine::prelude::*;
 
 use crate::stat::Stat;
+use crate::system::as_path;
 
 /// With a symbolic link's path, names the note that holds the real path that it leads to.
 pub const LINK_NOTE: &[u8] = b"link:";
@@ -82,6 +83,25 @@ pub fn real_path(path: &[u8], on_disk: impl FnOnce() -> Option<Vec<u8>>) -> Opti
     match BUNDLE.get().and_then(|bundle| bundle.find(path)) {
         Some((real, Node::File(_))) => Some(real),
         directory => on_disk().or(directory.map(|(real, _)| real)),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Regular,
+    Directory,
+    Other,
+}
+
+impl FileKind {
+    /// What a path leads to, in the bundle or on the disk.
+    pub fn of(path: &[u8]) -> Option<FileKind> {
+        let on_disk = || as_path(path).metadata().ok().as_ref().map(Stat::from);
+        Some(match stat(path, on_disk)?.kind() {
+            "file" => FileKind::Regular,
+            "dir" => FileKind::Directory,
+            _ => FileKind::Other,
+        })
     }
 }
 

@@ -76,7 +76,7 @@ impl Stat {
         self.0[field as usize]
     }
 
-    fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self.get(Field::Mode) & 0o170000 {
             0o010000 => "fifo",
             0o020000 => "char",

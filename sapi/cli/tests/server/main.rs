@@ -1,6 +1,7 @@
 //! `-S` and `--fpm`, driven over loopback.
 
 mod as_php;
+mod caches;
 mod fastcgi;
 mod gateway;
 mod harness;

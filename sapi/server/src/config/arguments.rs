@@ -1,8 +1,10 @@
 //! The server's options on a command line.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+
+use phpr_ext_files::bundle::{self, FileKind};
 
 use super::syntax::{self, Line};
 use super::{Address, Configuration, Pool, Service, Site};
@@ -72,10 +74,13 @@ impl Arguments {
 
     fn site(&self, address: &str) -> Result<Pool, String> {
         let root = self.document_root.as_deref().unwrap_or(Path::new("."));
-        let document_root = root.canonicalize().map_err(|_| format!("Directory {} does not exist.", root.display()))?;
-        if !document_root.is_dir() {
+        let on_disk = || Some(root.canonicalize().ok()?.into_os_string().into_vec());
+        let real = bundle::real_path(root.as_os_str().as_bytes(), on_disk);
+        let document_root = real.ok_or_else(|| format!("Directory {} does not exist.", root.display()))?;
+        if FileKind::of(&document_root) != Some(FileKind::Directory) {
             return Err(format!("{} is not a directory.", root.display()));
         }
+        let document_root = OsString::from_vec(document_root).into();
         let router = self.router.as_deref().map(std::path::absolute).transpose().map_err(crate::log::reason)?;
         let mut pool = Pool::new("www", Service::Http(Site { document_root, router, logs_requests: !self.is_quiet }));
         let parsed = Address::parse(address).ok().filter(|_| address.contains(':') && !address.contains('/'));

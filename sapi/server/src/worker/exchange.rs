@@ -67,7 +67,7 @@ pub struct Exchange {
     pub status: Status,
     pub is_disconnected: bool,
     pub flushes_every_write: bool,
-    /// The script has ended, and the response is about to.
+    /// The script has ended, and the response is about to; or no request has come yet. Output is held back.
     pub is_ending: bool,
 }
 
@@ -144,7 +144,7 @@ impl Exchange {
             status: Status::OK,
             is_disconnected: false,
             flushes_every_write: false,
-            is_ending: false,
+            is_ending: true,
         }
     }
 
@@ -198,6 +198,10 @@ impl Exchange {
             self.body.extend_from_slice(part);
             self.transmit(false);
         }
+    }
+
+    pub fn take_body(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.body)
     }
 
     /// Gives the line to the web server's log, and tells whether there is one to give it to.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use memchr::{memchr, memmem, memrchr};
 use phpr_engine::prelude::*;
+use phpr_ext_files::bundle::FileKind;
 use phpr_request::{Body, Origin, Pairs, Request, Status};
 
 use super::exchange::{Peer, dispose_of};
@@ -40,7 +41,9 @@ fn find_script(vm: &mut Vm, post: &Post, variables: &mut Pairs) -> std::result::
     }
     let real = loop {
         match vm.host.real_path(file) {
-            Some(real) if file.len() == requested.len() || as_path(&real).is_file() => break real,
+            Some(real) if file.len() == requested.len() || FileKind::of(&real) == Some(FileKind::Regular) => {
+                break real;
+            }
             Some(_) => return Err(Status::NOT_FOUND),
             None => file = &file[..memrchr(b'/', file).filter(|&slash| slash > 0).ok_or(Status::NOT_FOUND)?],
         }

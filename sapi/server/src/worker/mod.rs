@@ -98,12 +98,24 @@ impl Worker {
         Vec::from_iter(others.into_iter().chain([&phpr_request::SERVER, &functions::COMMON]).chain(gateway)).leak()
     }
 
-    /// Serves requests until the worker is to leave. The error says why it could not start.
-    pub fn serve(&self, vm: &mut Vm) -> std::result::Result<(), String> {
+    /// Applies the pool's settings. The error says which is wrong.
+    pub fn configure(&self, vm: &mut Vm) -> std::result::Result<(), String> {
+        settings::apply_pool(vm, self.post.pool())
+    }
+
+    /// Logs what has been printed with no request to answer, as by a preload script.
+    pub fn log_stray_output(&self) {
+        let output = self.post.exchange.borrow_mut().take_body();
+        if !output.is_empty() {
+            crate::log::line(String::from_utf8_lossy(output.trim_ascii()));
+        }
+    }
+
+    /// Serves requests until the worker is to leave.
+    pub fn serve(&self, vm: &mut Vm) {
         let post = &self.post;
         // Whatever has been installed since, such as a profiler's handler, would not let the request end.
         intake::listen_for_dismissal();
-        settings::apply_pool(vm, post.pool())?;
         post.entrance.notices().post_limit.set(Limits::post_setting(vm));
         vm.expect_many_requests();
         post.crew.board.totals().has_started.set(true);
@@ -133,7 +145,6 @@ impl Worker {
                 post.seat().retires.set(true);
             }
         }
-        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use memchr::memrchr;
 use phpr_engine::bytecode::IncludeKind;
 use phpr_engine::prelude::*;
+use phpr_ext_files::bundle::{self, FileKind};
 use phpr_request::http::{self, Head, Placement};
 use phpr_request::{Body, Status};
 
@@ -28,20 +29,20 @@ impl<'a> Target<'a> {
     /// Drops steps from the end until something exists. A directory stands for its index.
     fn find(root: &[u8], path: &'a [u8]) -> Option<Target<'a>> {
         let mut name = Some(path).filter(|path| path.len() < libc::PATH_MAX as usize)?;
-        let (file, metadata) = loop {
+        let (file, kind) = loop {
             let file = [root, name].concat();
-            match as_path(&file).metadata() {
-                Ok(metadata) => break (file, metadata),
-                Err(_) => name = &name[..memrchr(b'/', name)?],
+            match FileKind::of(&file) {
+                Some(kind) => break (file, kind),
+                None => name = &name[..memrchr(b'/', name)?],
             }
         };
         let path_info = &path[name.len()..];
-        if !metadata.is_dir() {
-            return metadata.is_file().then_some(Target { file, path_info });
+        if kind != FileKind::Directory {
+            return (kind == FileKind::Regular).then_some(Target { file, path_info });
         }
         let directory = file.strip_suffix(b"/").unwrap_or(&file);
         let mut indexes = [&b"/index.php"[..], b"/index.html"].into_iter().map(|index| [directory, index].concat());
-        Some(Target { file: indexes.find(|index| as_path(index).is_file())?, path_info })
+        Some(Target { file: indexes.find(|index| FileKind::of(index) == Some(FileKind::Regular))?, path_info })
     }
 
     fn is_script(&self) -> bool {
@@ -54,12 +55,18 @@ fn send_file(post: &Post, head: &Head, target: Option<&Target<'_>>) -> std::resu
         return Err(Status::METHOD_NOT_ALLOWED);
     }
     let path = &target.ok_or(Status::NOT_FOUND)?.file;
+    let media = http::media_type(path).map(|media| format!("Content-Type: {media}"));
+    let headers = |size: u64| media.iter().cloned().chain([format!("Content-Length: {size}")]).collect::<Vec<_>>();
+    fn borrowed(headers: &[String]) -> Vec<&str> {
+        headers.iter().map(String::as_str).collect()
+    }
+    if let Some(contents) = bundle::contents(path) {
+        post.exchange.borrow_mut().respond(Status::OK, &borrowed(&headers(contents.len() as u64)), contents);
+        return Ok(());
+    }
     let file = File::open(as_path(path)).map_err(|_| Status::NOT_FOUND)?;
     let size = file.metadata().map_err(|_| Status::NOT_FOUND)?.len();
-    let (media, length) =
-        (http::media_type(path).map(|media| format!("Content-Type: {media}")), format!("Content-Length: {size}"));
-    let headers: Vec<&str> = media.as_deref().into_iter().chain([&length[..]]).collect();
-    post.exchange.borrow_mut().respond_with_file(&headers, Tail { file, unsent: 0..size });
+    post.exchange.borrow_mut().respond_with_file(&borrowed(&headers(size)), Tail { file, unsent: 0..size });
     Ok(())
 }
 
