@@ -78,6 +78,7 @@ fn send_cookie(vm: &mut Vm, name: &Str, id: &Str) -> Result {
             _ => {}
         }
     }
+    vm.state::<headers::Response>().headers.retain(|sent| !sent.starts_with(&start));
     headers::header(vm, &header, false, 0);
     Ok(())
 }

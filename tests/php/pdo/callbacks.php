@@ -53,6 +53,7 @@ $old = new PDO('sqlite::memory:');
 attempt('old function', fn() => [$old->sqliteCreateFunction('twice', fn($v) => $v * 2), $old->query('select twice(4)')->fetchColumn()]);
 attempt('old aggregate', fn() => [$old->sqliteCreateAggregate('last', fn($c, $r, $v) => $v, fn($c) => $c), $old->query('select last(4)')->fetchColumn()]);
 attempt('old collation', fn() => [$old->sqliteCreateCollation('same', fn() => 0), $old->query("select 'a' = 'b' collate same")->fetchColumn()]);
+attempt('old array call', fn() => [[$old, 'sqliteCreateFunction']('one', fn() => 1), $old->query('select one()')->fetchColumn()]);
 attempt('old callback', fn() => $old->sqliteCreateFunction('f', 'missing'));
 attempt('old constant', fn() => PDO::SQLITE_DETERMINISTIC);
 attempt('old method', fn() => [method_exists($old, 'sqliteCreateFunction'), method_exists('PDO', 'sqliteCreateFunction'), is_callable([$old, 'sqliteCreateFunction'])]);

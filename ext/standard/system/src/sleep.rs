@@ -2,15 +2,26 @@
 
 use std::time::{Duration, Instant};
 
+use nix::time::{ClockId, ClockNanosleepFlags, clock_nanosleep};
 use phpr_engine::prelude::*;
+use phpr_engine::value::heap::{self, Interrupt};
 
-fn wait(vm: &mut Vm, time: Duration) {
+/// The time that was left, if a signal that the script handles ended the wait.
+fn wait(vm: &mut Vm, time: Duration) -> Option<Duration> {
+    const LONGEST_NAP: Duration = Duration::from_secs(86_400);
     vm.host.flush();
-    // Against a deadline: `thread::sleep` grows by the timer's slack at each signal, and a profiler sends many.
+    // Against a deadline: a sleep that restarts grows by the timer's slack at each signal, and a profiler sends many.
     let start = Instant::now();
     while let Some(left) = time.checked_sub(start.elapsed()) {
-        std::thread::park_timeout(left);
+        let nap = left.min(LONGEST_NAP).into();
+        if clock_nanosleep(ClockId::CLOCK_MONOTONIC, ClockNanosleepFlags::empty(), &nap).is_err()
+            && heap::take_interrupt(Interrupt::Signal)
+        {
+            heap::raise(Interrupt::Signal);
+            return Some(time.saturating_sub(start.elapsed()));
+        }
     }
+    None
 }
 
 fn amount(vm: &mut Vm, position: usize, amount: i64) -> Result<u64> {
@@ -19,22 +30,26 @@ fn amount(vm: &mut Vm, position: usize, amount: i64) -> Result<u64> {
 
 #[php_function]
 fn sleep(vm: &mut Vm, seconds: i64) -> Result<i64> {
-    amount(vm, 1, seconds).map(|seconds| wait(vm, Duration::from_secs(seconds))).map(|()| 0)
+    let time = Duration::from_secs(amount(vm, 1, seconds)?);
+    Ok(wait(vm, time).map_or(0, |left| left.as_secs() as i64))
 }
 
 #[php_function]
 fn usleep(vm: &mut Vm, microseconds: i64) -> Result {
-    amount(vm, 1, microseconds).map(|microseconds| wait(vm, Duration::from_micros(microseconds)))
+    amount(vm, 1, microseconds).map(|microseconds| _ = wait(vm, Duration::from_micros(microseconds)))
 }
 
 #[php_function(returns = "array|bool")]
-fn time_nanosleep(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Result<bool> {
+fn time_nanosleep(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Result<Value> {
     let (seconds, nanoseconds) = (amount(vm, 1, seconds)?, amount(vm, 2, nanoseconds)?);
     if nanoseconds > 999_999_999 {
         return Err(vm.value_error("Nanoseconds was not in the range 0 to 999 999 999 or seconds was negative"));
     }
-    wait(vm, Duration::new(seconds, nanoseconds as u32));
-    Ok(true)
+    let Some(left) = wait(vm, Duration::new(seconds, nanoseconds as u32)) else { return Ok(Value::TRUE) };
+    let mut remainder = Array::new();
+    remainder.set_named("seconds", left.as_secs() as i64);
+    remainder.set_named("nanoseconds", left.subsec_nanos());
+    Ok(remainder.into())
 }
 
 #[php_function]
@@ -45,7 +60,7 @@ fn time_sleep_until(vm: &mut Vm, timestamp: f64) -> Result<bool> {
     }
     let left = Duration::from_secs_f64(timestamp).checked_sub(vm.host.now());
     match left {
-        Some(left) => wait(vm, left),
+        Some(left) => _ = std::iter::successors(Some(left), |&left| wait(vm, left)).last(),
         None => vm.function_warning("Argument #1 ($timestamp) must be greater than or equal to the current time"),
     }
     Ok(left.is_some())

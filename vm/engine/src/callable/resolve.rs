@@ -283,7 +283,11 @@ impl Vm {
             return Ok(closure::callable_of(object));
         }
         let (class, scope) = (object.class(), self.scope());
-        let method = class.resolve_method(name, scope).ok_or_else(|| self.method_error(class, name, scope))?;
+        let method = class.resolve_method(name, scope);
+        if let Some(inner) = method.is_none().then(|| self.forwarding_target(object, name)).flatten() {
+            return self.resolve_dynamic_method(&inner, name);
+        }
+        let method = method.ok_or_else(|| self.method_error(class, name, scope))?;
         Ok(Callable::for_method(method, name, this_for(method, object.into())))
     }
 
