@@ -158,8 +158,8 @@ fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Re
             }
             phpr_engine::builtin::coerce_and_run(vm, frame, args, __run)
         }
-        extern "C" fn __entry(vm: &mut ::phpr_engine::Vm, frame: &::phpr_engine::Frame) -> ::phpr_engine::value::Value {
-            ::phpr_engine::builtin::run_as_builtin(vm, frame, __run)
+        extern "C" fn __entry(vm: &mut phpr_engine::Vm, frame: &phpr_engine::Frame) -> phpr_engine::value::Value {
+            phpr_engine::builtin::run_as_builtin(vm, frame, __run)
         }
         __entry
     })
