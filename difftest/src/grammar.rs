@@ -60,6 +60,8 @@ const INTS: Templates = &[
     (1, "strlen(`text`)"), (1, "(`$array`[`key`] = `int`)"), (1, "`$object`->count++"), (1, "(@`$array`[`key`])"),
     (1, "match (`str`) { 'a', 'b' => 1, '12' => `int`, 'hello' => 3, default => 4 }"), (1, "max(`int`, `int`, 5)"),
     (3, "(`$record`->x ?? 3)"), (2, "`$record`->y"), (1, "`$record`->{'p' . (`n` & 1)}"), (1, "drain(delegating(`int`))"),
+    (1, "`object`->{`bool` ? 'weigh' : 'WEIGH'}(`int`)"), (1, "`object`->{['count', 'loose', 'ratio'][`n` % 3]}"), (1, "$GLOBALS['i1']"),
+    (1, "(`int` << (`int` & 127))"), (1, "magic()(`int`)"), (1, "[`object`, 'weigh'](`int`)"), (1, "spread(...[`int`, `int`])"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
 
@@ -112,6 +114,7 @@ const BOOLS: Templates = &[
     (2, "(`any` === `any`)"), (5, "(!`bool`)"), (4, "(`bool` && `bool`)"), (4, "(`bool` || `bool`)"), (1, "(`bool` xor `bool`)"),
     (3, "((bool) `any`)"), (2, "(!`int`)"), (3, "isset(`$array`[`key`])"), (1, "empty(`$array`[`key`])"), (1, "isset(`$str`[`int`])"),
     (1, "isset(`$object`->next)"), (1, "array_key_exists(`key`, `$array`)"), (2, "(`any` instanceof Doubled)"),
+    (1, "(`any` instanceof Cell)"), (1, "isset(`$any`[`key`])"), (1, "(`object`::class === 'Cell')"), (1, "isset(`$array`[`bool`])"),
     (1, "is_float(`int`)"), (1, "is_string(`any`)"), (1, "is_array(`any`)"), (1, "in_array(`int`, [1, 2, 7], true)"),
 ];
 
@@ -169,6 +172,8 @@ const STATEMENTS: Templates = &[
     (2, "[`$int`, `$int2`] = [`$int2`, `int`];"), (1, "[`$int`, , `$any`] = `array`;"), (1, "$GLOBALS['i0'] = `int`;"),
     (8, "echo `int`, ' ';"), (3, "echo `text`, ' ';"), (6, "show(`any`);"), (2, "show(`float`);"), (2, "`int`;"), (1, "`object`;"),
     (4, "`$table`[`key`] = `array`;"), (4, "`$table`[`key`][`key`] = `int`;"), (2, "`$table`[`n` % 3][`n` & 1] += `int`;"),
+    (2, "`$table`[`n` & 7][`key`] = `int`;"), (1, "unset(`$table`[`key`][`key`]);"), (1, "unset(`$object`->items[`key`]);"),
+    (1, "$GLOBALS['a0'][`key`] = `int`;"), (1, "`$any` = function () use (&`$any`) {};"),
     (2, "`$table` = `$table2`;"), (1, "`$table` = [`$array`, `array`, `$array`];"), (2, "`$herd`[`n` & 3] = `object`;"),
     (1, "`$herd`[`n` & 3]->count = `int`;"), (1, "`$herd`[`n` & 3]->items[`key`] = `int`;"), (2, "`$object`->items = `array`;"),
     (2, "`$object`->label = `str`;"), (1, "`$object`->label .= `str`; `$object`->label = substr(`$object`->label, -9);"),

@@ -83,6 +83,7 @@ class Magic implements ArrayAccess {
     public function __get($name) { return $this->stored; }
     public function __set($name, $value) { $this->stored = $value; }
     public function __toString() { $GLOBALS['i2'] = 7; return 'magic'; }
+    public function __invoke($n) { return $n + $this->stored; }
     public function offsetExists($key): bool { return $key !== 1; }
     public function offsetGet($key): mixed { return $key; }
     public function offsetSet($key, $value): void { $this->stored = $value; }

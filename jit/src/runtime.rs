@@ -270,6 +270,28 @@ pub unsafe extern "C" fn find_property(vm: &mut Vm, func: &Func, ins: &Ins, obje
     or_absent(vm.plain_slot(func, ins, object.class()).and_then(|slot| NonNull::new(object.slot_pointer(slot.index()))))
 }
 
+pub extern "C" fn find_named_method(
+    vm: &mut Vm,
+    func: &Func,
+    ins: &Ins,
+    class: &'static Class,
+    name: Borrowed<Str>,
+) -> Option<&'static Func> {
+    vm.named_method(func, ins, class, &name)
+}
+
+/// A declared property's slot, if the instruction needs nothing but that; it may be absent.
+pub extern "C" fn find_named_property(
+    vm: &mut Vm,
+    func: &Func,
+    ins: &Ins,
+    object: Borrowed<Object>,
+    name: Borrowed<Str>,
+) -> *const Value {
+    let slot = vm.named_slot(func, ins, object.class(), &name);
+    or_absent(slot.and_then(|slot| NonNull::new(object.slot_pointer(slot.index()))))
+}
+
 pub extern "C" fn find_dynamic_property(object: Borrowed<Object>, name: Borrowed<Str>) -> *const Value {
     let table = object.dynamic_properties().filter(|_| !object.has_flag(ObjectFlags::LAZY));
     or_absent(table.and_then(|table| table.storage().find_str(&name)))

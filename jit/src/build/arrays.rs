@@ -231,14 +231,15 @@ impl Builder<'_> {
     pub(super) fn fetch_element(&mut self, access: Access) -> Option<()> {
         let (destination, result) = match self.settle(access)? {
             access @ (Access::Read | Access::Quiet) => self.read_element(access == Access::Quiet, true)?,
-            access @ (Access::Write | Access::ReadWrite | Access::Reference) => {
+            access @ (Access::Write | Access::ReadWrite | Access::Unset | Access::Reference) => {
+                let may_add = matches!(access, Access::Write | Access::Reference);
                 let (destination, place) = (self.destination(Field::Dst)?, self.lasting_place(Field::A)?);
                 let key = self.read(Field::B, Need::Exact).and_then(|key| self.key(key))?;
-                let (place, is_empty) = self.container(place, access != Access::ReadWrite)?;
+                let (place, is_empty) = self.container(place, may_add)?;
                 let array = self.unshare(place)?;
                 let address = match (!is_empty).then(|| self.existing(array, key)).flatten() {
                     Some(address) => address,
-                    None => (access != Access::ReadWrite).then(|| self.insert(array, key))?,
+                    None => may_add.then(|| self.insert(array, key))?,
                 };
                 (
                     destination,

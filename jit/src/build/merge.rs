@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use phpr_opt::trace::{BlockId, Cursor, End, Facts, Range, Type, ValueId};
+use phpr_opt::trace::{Address, BlockId, Cursor, End, Facts, Range, Type, ValueId};
 use phpr_value::{Tag, TagSet, Value};
 
 use super::slots::{BARE, Header, Slot, Stale, VARIABLES, Val};
@@ -153,6 +153,22 @@ impl Builder<'_> {
         args
     }
 
+    /// Where every path brings a write fetch's address in the same region, notes that the joined one is there too.
+    fn join_addresses(&mut self, states: &[State], joined: &[Slot]) {
+        for (index, slot) in joined.iter().enumerate() {
+            let Slot::Value(value @ Val { bits, .. }, _) = *slot else { continue };
+            if !value.is(Tag::Indirect) || self.known_address(bits).is_some() {
+                continue;
+            }
+            let region_in = |state: &State| match state.slots.get(index)? {
+                Slot::Value(value, _) => Some(self.known_address(value.bits)?.region),
+                _ => None,
+            };
+            let common = states.iter().map(region_in).reduce(|one, other| one.filter(|_| one == other)).flatten();
+            self.loops.addresses.extend(common.map(|region| (bits, Address { base: bits, offset: 0, region })));
+        }
+    }
+
     /// Makes the present path the join of `states`, of which there is at least one.
     pub(super) fn merge(&mut self, mut states: Vec<State>) {
         if states.len() == 1 {
@@ -173,6 +189,7 @@ impl Builder<'_> {
             *state = self.suspend();
         }
         let (block, slots) = self.open_join(&shapes);
+        self.join_addresses(&states, &slots);
         let (mut facts, mut poll_after) = (None::<Facts>, None);
         for state in states {
             self.resume(state);

@@ -85,6 +85,14 @@ impl Builder<'_> {
     /// A property's value, borrowed, if it has one.
     fn read_property(&mut self, need: Need) -> Option<Val> {
         let object = self.read_quietly(Field::A, Need::Exact).filter(|object| object.is(Tag::Object))?;
+        if self.name(Field::B).is_none() {
+            let is_there = self.site.saw(Seen::PRESENT) && !self.site.saw(Seen::MISSING) && need == Need::Presence;
+            let name = is_there.then(|| self.read(Field::B, Need::Exact))?.filter(|name| name.is(Tag::Str))?;
+            let (func, ins) = (self.pointer(self.scope().func), self.pointer(self.site.ins));
+            let args = [self.vm_pointer(), func, ins, object.bits, name.bits];
+            let slot = self.query(runtime::find_named_property as _, &args, Region::Volatile);
+            return Some(self.load_through_once(slot, self.site.seen.element));
+        }
         if let Some((name, _)) = self.dynamic_property(object).filter(|_| {
             self.site.instr.op != Op::FetchProp(Access::Quiet) && !matches!(self.site.instr.op, Op::Test(..))
         }) {

@@ -184,12 +184,16 @@ impl Builder<'_> {
         self.locate(place, seen, need).map(|place| self.contents(place))
     }
 
+    pub(super) fn known_address(&self, bits: ValueId) -> Option<Address> {
+        self.loops.addresses.iter().rfind(|known| known.0 == bits).map(|known| known.1)
+    }
+
     /// The place that an operand stands for. A temporary's address is known only if this tree computed it.
     pub(super) fn place(&mut self, field: Field) -> Option<Place> {
         let index = self.index_of(self.site.operand(field))?;
         let value = self.peek(index);
-        match self.loops.addresses.iter().rfind(|known| known.0 == value.bits) {
-            Some(&(_, address)) if value.is(Tag::Indirect) => Some(Place::Heap(address)),
+        match self.known_address(value.bits) {
+            Some(address) if value.is(Tag::Indirect) => Some(Place::Heap(address)),
             _ => (!value.tags.has(Tag::Indirect)).then_some(Place::Frame(index)),
         }
     }

@@ -48,8 +48,21 @@ impl Builder<'_> {
         self.begin_call(func, this, None)
     }
 
+    /// `$object->$name()`.
+    fn init_named_method(&mut self) -> Option<()> {
+        let (object, name) = (self.read(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
+        let is_plain = !self.site.saw(Seen::UNUSUAL_CALL) && !self.site.seen.callees.iter().any(Func::is_static);
+        let class = (object.is(Tag::Object) && name.is(Tag::Str) && is_plain).then(|| self.class_of(object))?;
+        let args = [self.vm_pointer(), self.pointer(self.scope().func), self.pointer(self.site.ins), class, name.bits];
+        let method = self.query(runtime::find_named_method as _, &args, Region::Immutable);
+        let is_found = self.is_nonzero(method);
+        self.guard(is_found, true, ExitReason::Class);
+        self.consume(Field::B);
+        self.begin_call(method, object, None)
+    }
+
     pub(super) fn init_method(&mut self) -> Option<()> {
-        let (name, func) = (self.name(Field::B)?, self.scope().func);
+        let (Some(name), func) = (self.name(Field::B), self.scope().func) else { return self.init_named_method() };
         let object = self
             .read(Field::A, Need::Exact)
             .filter(|object| object.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;

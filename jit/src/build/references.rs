@@ -102,7 +102,7 @@ impl Builder<'_> {
     }
 
     /// The value in a slot that is looked up anew each time, or in the reference there.
-    fn load_through_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
+    pub(super) fn load_through_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
         let address = self.ir.address(slot, 0, Region::Volatile);
         let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
         let is_reference = self.ir.compare_with(Condition::Equal, tag, Tag::Ref as i64);

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::ptr;
 
 use phpr_bytecode::{Access, Op, TypeDecl, Update};
-use phpr_value::{Object, TagSet};
+use phpr_value::{Object, Str, TagSet};
 
 use crate::access::{PlainUse, plain_property};
 use crate::class::{Method, PropertyStorage};
@@ -88,6 +88,14 @@ pub fn property_use(op: Op) -> PlainUse {
     }
 }
 
+/// The word of a [`PlainSlot`].
+fn slot_of(class: &'static Class, name: &Str, func: &Func, usage: PlainUse) -> Option<usize> {
+    let property = plain_property(class, name, func.scope, usage)?;
+    let PropertyStorage::Slot(index @ ..0x1_0000) = property.storage else { return None };
+    let accepted = property.type_decl.map_or(TagSet::MIXED, |declared| declared.tags);
+    Some((index as usize) << 16 | usize::from(accepted.0) << 1 | 1)
+}
+
 impl Vm {
     #[inline(always)]
     fn cached(&self, ins: &Ins, class: &Class) -> Option<usize> {
@@ -117,12 +125,7 @@ impl Vm {
 
     #[cold]
     unsafe fn resolve_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> usize {
-        let find = |usage| {
-            let property = plain_property(class, ins.literal(Field::B).as_str()?, func.scope, usage)?;
-            let PropertyStorage::Slot(index @ ..0x1_0000) = property.storage else { return None };
-            let accepted = property.type_decl.map_or(TagSet::MIXED, |declared| declared.tags);
-            Some((index as usize) << 16 | usize::from(accepted.0) << 1 | 1)
-        };
+        let find = |usage| slot_of(class, ins.literal(Field::B).as_str()?, func, usage);
         // A readonly property's first assignment is plain too; the handler asks for it when the slot is empty.
         let first_only = || find(PlainUse::Initialize).filter(|_| ins.op == Op::AssignProp(Update::Set));
         let answer = find(property_use(ins.op)).or_else(|| first_only().map(|answer| answer & !1)).unwrap_or(0);
@@ -164,6 +167,37 @@ impl Vm {
             _ => 0,
         };
         self.cache(ins, class, answer)
+    }
+
+    /// The table's answer about a class and a name that an instruction has computed. Only a permanent name is kept.
+    #[inline(always)]
+    fn by_name(&mut self, ins: &Ins, class: &Class, name: &Str, resolve: impl FnOnce() -> usize) -> usize {
+        if name.refcount() > 0 {
+            return resolve();
+        }
+        let site = address(ins) ^ name.address().rotate_left(usize::BITS / 2);
+        self.interp.lookups.get(class, site).unwrap_or_else(|| self.interp.lookups.put(class, site, resolve()))
+    }
+
+    /// As [`Self::plain_slot`], for `$object->$name`.
+    #[inline]
+    pub fn named_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class, name: &Str) -> Option<PlainSlot> {
+        let answer = self.by_name(ins, class, name, || slot_of(class, name, func, property_use(ins.op)).unwrap_or(0));
+        (answer != 0).then_some(PlainSlot(answer))
+    }
+
+    /// As [`Self::plain_method`], for `$object->$name()`.
+    #[inline]
+    pub fn named_method(&mut self, func: &Func, ins: &Ins, class: &'static Class, name: &Str) -> Option<&'static Func> {
+        let is_closure = class == self.closure_class();
+        let answer = self.by_name(ins, class, name, || match class.resolve_method(name, func.scope) {
+            Some(Method::Direct(method)) if !is_closure && !method.is_static() && !method.is_abstract() => {
+                address(method)
+            }
+            _ => 0,
+        });
+        // SAFETY: the answer is a function's address or zero.
+        unsafe { ptr::with_exposed_provenance::<Func>(answer).as_ref() }
     }
 
     /// Whether the object's class is known to satisfy a type that was declared in `scope`. A `false` proves nothing.

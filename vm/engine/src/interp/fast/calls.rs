@@ -23,7 +23,7 @@ unsafe fn cached<T>(ins: &Ins, word: usize) -> Option<&'static T> {
 #[inline(always)]
 unsafe fn begin(x: &Fast, func: &'static Func, this: Value) -> Option<Next> {
     write_header(x.slot(Field::Dst).cast(), func, this, x.ins.number(Field::C), FrameFlags::empty());
-    Some(Next::Step)
+    Some(Next::StepInCall)
 }
 
 /// The function that an `InitFunction` has cached. It holds for each request that has declared it.
@@ -110,7 +110,7 @@ handler! {
         let (call, closure) = (x.slot(Field::Dst).cast::<Frame>(), Fast::own::<A>(callee).into_object()?);
         write_header(call, func, this.clone(), x.ins.number(Field::C), FrameFlags::CLOSURE | FrameFlags::DYNAMIC);
         (*call).closure.write(closure);
-        Some(Next::Step)
+        Some(Next::StepInCall)
     }
 }
 
@@ -124,7 +124,8 @@ handler! {
 }
 
 handler! {
-    fn send(x) {
+    #[inline(never)]
+    pub(super) fn send(x) {
         let variable = x.slot(Field::A);
         let value = match (x.ins.argument_is_by_reference(x.fp), (*variable).tag()) {
             (false, Tag::Undef) => return None,
@@ -133,7 +134,7 @@ handler! {
             (true, _) => return Some(Next::Handler(send_new_reference)),
         };
         x.slot(Field::Dst).write(value);
-        Some(Next::Step)
+        Some(Next::StepInCall)
     }
 }
 
@@ -153,7 +154,8 @@ unsafe fn has_its_references(callee: &Frame) -> bool {
 }
 
 handler! {
-    fn call(x) {
+    #[inline(never)]
+    pub(super) fn call(x) {
         let callee = x.slot(Field::A).cast::<Frame>();
         let func = (*callee).func;
         if (*callee).flags.contains(FrameFlags::MAGIC) || (func.needs_general_call && !has_its_references(&*callee)) {
@@ -164,7 +166,7 @@ handler! {
             return func.builtin.map(|_| Next::Handler(call_builtin));
         }
         x.vm.fp = callee;
-        Some(Next::InFrame(func.first_instruction.get(), callee))
+        Some(Next::Enter(func.first_instruction.get(), callee))
     }
 }
 
@@ -196,7 +198,8 @@ unsafe fn clear_variables(frame: &Frame) {
 
 handler! {
     /// For a call with exactly its parameters, each of a type that a tag settles.
-    fn enter(x) {
+    #[inline(never)]
+    pub(super) fn enter(x) {
         let frame = &*x.fp;
         let is_plain = frame.argc == frame.func.fixed_params
             && !frame.flags.intersects(FrameFlags::CLOSURE | FrameFlags::GAPS)
@@ -219,7 +222,7 @@ unsafe fn may_enter(x: &Fast) -> bool {
 
 handler! {
     #[inline(never)]
-    fn enter_with_defaults(x) {
+    pub(super) fn enter_with_defaults(x) {
         if tier::count(x.ins) {
             return Some(Next::Handler(tier::anchor_ran_out));
         }

@@ -32,11 +32,15 @@ const TMP: u8 = 2;
 
 enum Next {
     Step,
+    /// Goes on to the next instruction, which is likely to be part of the same call.
+    StepInCall,
     Goto(*const Ins),
     /// Goes on there after looking at the interrupt flag.
     Poll(*const Ins),
     /// Goes on in another frame, which is published.
     InFrame(*const Ins, *mut Frame),
+    /// The same, at the start of a function.
+    Enter(*const Ins, *mut Frame),
     /// Hands over to another handler, or a result to the dispatch loop.
     Handler(Handler),
     Leave(*const Ins),
@@ -149,6 +153,19 @@ unsafe fn dispatch(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
     if cfg!(sibling_calls) { (*ip).handler.get()(ip, fp, vm) } else { ip }
 }
 
+/// As [`dispatch`], with a direct jump to any of a few likely handlers. Processors predict that from what came before,
+/// and some predict an indirect one only by its last target.
+macro_rules! dispatch_expecting {
+    ($ip:expr, $fp:expr, $vm:expr; $($likely:expr),*) => {{
+        $(if cfg!(sibling_calls) && core::ptr::fn_addr_eq((*$ip).handler.get(), $likely as Handler) {
+            // Keeps the compiler from merging the two jumps again.
+            core::hint::black_box(());
+            return $likely($ip, $fp, $vm);
+        })*
+        dispatch($ip, $fp, $vm)
+    }};
+}
+
 #[inline(always)]
 unsafe fn proceed(ip: *const Ins, fp: *mut Frame, vm: *mut Vm, next: Option<Next>, has_garbage: bool) -> *const Ins {
     let next = match next {
@@ -156,6 +173,8 @@ unsafe fn proceed(ip: *const Ins, fp: *mut Frame, vm: *mut Vm, next: Option<Next
         Some(Next::Handler(handler)) => return handler(ip, fp, vm),
         Some(Next::Leave(next)) => return next,
         Some(Next::InFrame(ip, fp)) => return dispatch(ip, fp, vm),
+        Some(Next::Enter(ip, fp)) => return dispatch_expecting!(ip, fp, vm; calls::enter, calls::enter_with_defaults),
+        Some(Next::StepInCall) => return dispatch_expecting!(ip.add(1), fp, vm; calls::send, calls::call),
         Some(Next::Poll(next)) if (*vm).is_interrupted() => return sweep(ip, fp, vm, next),
         Some(Next::Goto(next) | Next::Poll(next)) => next,
         Some(Next::Step) => ip.add(1),
@@ -176,9 +195,9 @@ unsafe extern "C" fn sweep(done: *const Ins, fp: *mut Frame, vm: *mut Vm, next: 
 }
 
 macro_rules! handler {
-    ($(#[$doc:meta])* fn $name:ident$(<$($param:ident),*>)?($x:ident) $body:block) => {
+    ($(#[$doc:meta])* $visibility:vis fn $name:ident$(<$($param:ident),*>)?($x:ident) $body:block) => {
         $(#[$doc])*
-        unsafe extern "C" fn $name$(<$(const $param: u8),*>)?(
+        $visibility unsafe extern "C" fn $name$(<$(const $param: u8),*>)?(
             ip: *const $crate::code::Ins,
             fp: *mut $crate::Frame,
             vm: *mut $crate::Vm,
