@@ -30,13 +30,36 @@ fn all() -> &'static mut Vec<TrackedIterator> {
     unsafe { &mut (*heap()).iterators }
 }
 
+/// Notes that an array has a mark, which has to go with it: another array could get its address.
+fn watched(array: usize) -> usize {
+    // SAFETY: as in `all`.
+    unsafe { (*heap()).marked_arrays.insert(array) };
+    array
+}
+
+#[inline(always)]
+pub(super) fn note_freed(storage: &Storage) {
+    // SAFETY: as in `all`.
+    if unsafe { !(*heap()).marked_arrays.is_empty() } {
+        drop_marks(ptr::from_ref(storage).addr());
+    }
+}
+
+#[inline(never)]
+fn drop_marks(array: usize) {
+    // SAFETY: as in `all`.
+    if unsafe { (*heap()).marked_arrays.remove(&array) } {
+        marks_in(array).for_each(|mark| mark.array = 0);
+    }
+}
+
 fn marks_in(array: usize) -> impl Iterator<Item = &'static mut Mark> {
     all().iter_mut().flat_map(|tracked| &mut tracked.0).filter(move |mark| mark.array == array)
 }
 
 impl TrackedPosition {
     pub fn new(array: &Array) -> Self {
-        all().push(TrackedIterator(vec![Mark { array: array.address(), position: 0 }]));
+        all().push(TrackedIterator(vec![Mark { array: watched(array.address()), position: 0 }]));
         Self(all().len() - 1)
     }
 
@@ -52,6 +75,9 @@ impl TrackedPosition {
     #[inline]
     pub fn set(&self, array: &Array, position: Position) {
         let marks = &mut all()[self.0].0;
+        if marks[0].array != array.address() {
+            watched(array.address());
+        }
         marks.clear();
         marks.push(Mark { array: array.address(), position: position.0 });
     }
@@ -63,6 +89,10 @@ impl Drop for TrackedPosition {
         list[self.0].0.clear();
         while list.last().is_some_and(|last| last.0.is_empty()) {
             list.pop();
+        }
+        if list.is_empty() {
+            // SAFETY: as in `all`.
+            unsafe { (*heap()).marked_arrays.clear() };
         }
     }
 }
@@ -80,7 +110,7 @@ pub(super) fn note_copy(original: &Storage, copy: &Storage) {
             if marks.len() == MOST_MARKS {
                 marks.remove(1);
             }
-            marks.push(Mark { array: copy, position });
+            marks.push(Mark { array: watched(copy), position });
         }
     }
 }
@@ -91,7 +121,7 @@ impl Array {
     pub fn replace_keeping_iterators(&mut self, rebuilt: Array, moved: impl Fn(usize) -> usize) {
         for mark in marks_in(self.address()) {
             let before = (0..mark.position).filter(|&at| self.at(Position(at)).is_some()).count();
-            *mark = Mark { array: rebuilt.address(), position: moved(before) as u32 };
+            *mark = Mark { array: watched(rebuilt.address()), position: moved(before) as u32 };
         }
         *self = rebuilt;
     }

@@ -362,6 +362,7 @@ impl Array {
 
     #[inline(never)]
     pub(crate) unsafe fn destroy(mut storage: NonNull<Storage>) {
+        iterators::note_freed(storage.as_ref());
         storage.as_mut().drop_contents();
         heap::free(storage.cast(), size_of::<Storage>());
     }

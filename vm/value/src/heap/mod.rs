@@ -11,6 +11,7 @@ use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::cell::UnsafeCell;
+use core::hash::{BuildHasherDefault, Hasher};
 use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicU32, Ordering};
@@ -99,6 +100,8 @@ pub struct Heap {
     pub(crate) resources: alloc::collections::BTreeMap<u32, usize>,
     pub(crate) unnumbered_resources: LiveTable,
     pub(crate) precision: crate::ops::Precision,
+    /// The addresses of the arrays that may have a tracked position.
+    pub(crate) marked_arrays: hashbrown::HashSet<usize, BuildHasherDefault<AddressHasher>>,
 }
 
 struct HeapCell(UnsafeCell<ManuallyDrop<Heap>>);
@@ -130,6 +133,7 @@ impl HeapCell {
             resources: alloc::collections::BTreeMap::new(),
             unnumbered_resources: LiveTable::new(usize::MAX),
             precision: crate::ops::Precision::DEFAULT,
+            marked_arrays: hashbrown::HashSet::with_hasher(BuildHasherDefault::new()),
         })))
     }
 }
@@ -187,6 +191,23 @@ pub const fn size_class(size: usize) -> usize {
 
 const fn is_pooled(block_size: usize) -> bool {
     HAS_POOLS && block_size <= POOLED_LIMIT
+}
+
+#[derive(Default)]
+pub(crate) struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_usize(self.0 as usize ^ usize::from(byte)));
+    }
+
+    fn write_usize(&mut self, address: usize) {
+        self.0 = hash_address(address);
+    }
 }
 
 fn hash_address(address: usize) -> u64 {

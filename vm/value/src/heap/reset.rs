@@ -27,6 +27,7 @@ pub unsafe fn reset() {
     heap.finalize_queue.drain(..).for_each(mem::forget);
     heap.postponed.drain(..).for_each(mem::forget);
     heap.iterators.clear();
+    heap.marked_arrays.clear();
     heap.objects.clear(LiveTable::FIRST_COLLECTION);
     heap.references.clear(LiveTable::FIRST_COLLECTION);
     for (address, size) in heap.large.drain() {
