@@ -69,7 +69,7 @@ pub static EXTENSION: Extension = Extension {
         metadata::{
             stream_get_meta_data, stream_get_meta_data as socket_get_status, stream_isatty, stream_is_local,
             stream_supports_lock, stream_set_blocking, stream_set_blocking as socket_set_blocking, stream_set_timeout,
-            stream_set_timeout as socket_set_timeout, stream_set_chunk_size, stream_set_read_buffer, stream_set_write_buffer,
+            socket_set_timeout, stream_set_chunk_size, stream_set_read_buffer, stream_set_write_buffer,
             stream_set_write_buffer as set_file_buffer
         },
         whole_file::{file_get_contents, file_put_contents, file, readfile, copy, parse_ini_file},

@@ -78,6 +78,11 @@ fn stream_set_timeout(vm: &mut Vm, stream: &Resource, seconds: i64, #[default(0)
     tune(vm, stream, Tuning::Timeout { seconds, microseconds: microseconds % 1_000_000 })
 }
 
+#[php_function(deprecated(since = "8.5", message = "use stream_set_timeout() instead"))]
+fn socket_set_timeout(vm: &mut Vm, stream: &Resource, seconds: i64, #[default(0)] microseconds: i64) -> Result<bool> {
+    stream_set_timeout(vm, stream, seconds, microseconds)
+}
+
 #[php_function]
 fn stream_set_write_buffer(vm: &mut Vm, stream: &Resource, size: i64) -> Result<i64> {
     tune(vm, stream, Tuning::WriteBuffer(size)).map(|accepted| i64::from(accepted) - 1)
