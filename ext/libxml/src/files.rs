@@ -1,6 +1,7 @@
 //! Reading and writing documents through PHP's streams, and the settings that govern it.
 
 use phpr_engine::prelude::*;
+use phpr_ext_files::basedir;
 
 use crate::errors::{Code, Fault, Level, Style};
 use crate::tree::ExternalId;
@@ -64,7 +65,11 @@ fn open(vm: &mut Vm, uri: &Str, mode: &str) -> Result<Option<Value>> {
     let mut path = Value::from(uri);
     if is_local(uri) && mode == "rb" {
         path = vm.call_on_behalf("rawurldecode", &[path])?;
-        if vm.call_on_behalf("file_exists", std::slice::from_ref(&path))?.as_bool() != Some(true) {
+        // PHP looks quietly, so `open_basedir` gives no warning of its own.
+        let is_allowed = |path: &Str| basedir::allows_quietly(vm, path.strip_prefix(b"file://").unwrap_or(path));
+        if !path.as_str().is_some_and(is_allowed)
+            || vm.call_on_behalf("file_exists", std::slice::from_ref(&path))?.as_bool() != Some(true)
+        {
             return Ok(None);
         }
     }

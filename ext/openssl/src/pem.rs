@@ -1,6 +1,7 @@
 //! The text form of keys and certificates, and the files that hold it.
 
 use phpr_engine::prelude::*;
+use phpr_ext_files::basedir;
 use phpr_ext_files::system::as_path;
 use phpr_ext_strings::transfer::{base64_decode, base64_encode};
 
@@ -44,17 +45,26 @@ pub fn write(label: &str, der: &[u8]) -> Str {
     text.finish()
 }
 
+fn without_scheme(path: &[u8]) -> &[u8] {
+    path.strip_prefix(b"file://").unwrap_or(path)
+}
+
+/// To be asked of a path that a function is given. A refusal comes with a warning.
+pub fn may_use(vm: &mut Vm, path: &[u8]) -> bool {
+    basedir::allows_in_full(vm, without_scheme(path))
+}
+
 pub fn read_file(path: &[u8]) -> Option<Vec<u8>> {
-    std::fs::read(as_path(path.strip_prefix(b"file://").unwrap_or(path))).ok()
+    std::fs::read(as_path(without_scheme(path))).ok()
 }
 
 /// An argument is the text itself, or `file://` and the path to it.
 pub fn text_of(vm: &mut Vm, argument: &Value) -> Option<Vec<u8>> {
     let text =
         vm.to_str(Some(argument).filter(|value| matches!(value.view(), View::Str(_) | View::Object(_)))?).ok()?;
-    if text.starts_with(b"file://") { read_file(&text) } else { Some(text.to_vec()) }
+    if text.starts_with(b"file://") { may_use(vm, &text).then(|| read_file(&text))? } else { Some(text.to_vec()) }
 }
 
 pub fn write_file(path: &[u8], text: &[u8]) -> bool {
-    std::fs::write(as_path(path.strip_prefix(b"file://").unwrap_or(path)), text).is_ok()
+    std::fs::write(as_path(without_scheme(path)), text).is_ok()
 }

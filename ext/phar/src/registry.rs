@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use phpr_engine::NameTable;
 use phpr_engine::prelude::*;
+use phpr_ext_files::basedir;
 use phpr_ext_files::system::{as_path, text_of};
 
 use crate::archive::{Archive, Compression, Format, Outcome, normalized};
@@ -93,7 +94,7 @@ fn real_path(path: &[u8]) -> Option<Str> {
 /// Reads the file, unless what was read before is still what it holds.
 pub fn open(vm: &mut Vm, path: &[u8]) -> Outcome<Shared> {
     let unreadable = || format!("unable to open phar for reading \"{}\"", Str::new(path));
-    let real = real_path(path).ok_or_else(unreadable)?;
+    let real = real_path(path).filter(|_| basedir::allows(vm, path)).ok_or_else(unreadable)?;
     if let Some((archive, _)) =
         vm.state::<Registry>().by_path.get(&real).filter(|(_, stamp)| *stamp == Stamp::of(&real))
     {
@@ -120,7 +121,7 @@ pub fn is_valid_name(path: &[u8], is_data: bool) -> bool {
 /// A new archive has no file until its first change.
 pub fn open_or_create(vm: &mut Vm, path: &[u8], is_data: bool) -> Outcome<Shared> {
     let exists = as_path(path).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    let real = real_path(path).filter(|real| {
+    let real = basedir::allows(vm, path).then(|| real_path(path)).flatten().filter(|real| {
         is_valid_name(path, is_data) && !as_path(real).is_dir()
             || exists && !extension_of(path).is_empty() && !(is_data && extension_of(path) == b".phar")
     });
@@ -166,7 +167,7 @@ pub fn find(vm: &mut Vm, url: &[u8]) -> Option<Outcome<(Shared, Str)>> {
     find_open(vm, url).map(Ok).or_else(|| {
         let (path, rest) =
             cuts(without_scheme(url)).find(|(start, _)| !extension_of(start).is_empty() && as_path(start).is_file())?;
-        Some(open(vm, path).map(|archive| (archive, normalized(rest))))
+        basedir::allows(vm, path).then(|| open(vm, path).map(|archive| (archive, normalized(rest))))
     })
 }
 

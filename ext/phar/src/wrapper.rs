@@ -118,6 +118,7 @@ fn list(vm: &mut Vm, url: &[u8]) -> Outcome<Vec<Str>> {
     let (archive, name) = find(vm, url)?;
     let archive = archive.borrow();
     match archive.mounted(&name) {
+        Some(path) if !phpr_ext_files::basedir::allows(vm, &path) => Err("operation failed".into()),
         Some(path) => {
             let entries = phpr_ext_files::system::as_path(&path).read_dir().map_err(|_| "operation failed")?;
             Ok(entries.flatten().map(|entry| entry.file_name().as_encoded_bytes().into()).collect())

@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, RawFd};
 use nix::errno::Errno;
 use phpr_engine::prelude::*;
 use phpr_ext_files::system::refuse_nul;
-use phpr_ext_files::with_stream;
+use phpr_ext_files::{basedir, with_stream};
 
 use crate::{noting, noting_status};
 
@@ -84,6 +84,9 @@ fn posix_isatty(vm: &mut Vm, #[ty("")] file_descriptor: &Value) -> Result<bool> 
 #[php_function]
 fn posix_mkfifo(vm: &mut Vm, filename: &[u8], permissions: i64) -> Result<bool> {
     let path = path_argument(vm, filename)?;
+    if !basedir::allows_quietly(vm, filename) {
+        return Ok(false);
+    }
     // SAFETY: the path outlives the call.
     Ok(noting_status(vm, unsafe { libc::mkfifo(path.as_ptr(), permissions as _) }).is_some())
 }
@@ -97,6 +100,9 @@ fn posix_mknod(
     #[default(0)] minor: i64,
 ) -> Result<bool> {
     let (path, mode) = (path_argument(vm, filename)?, flags as libc::mode_t);
+    if !basedir::allows_quietly(vm, filename) {
+        return Ok(false);
+    }
     let is_device = matches!(mode & libc::S_IFMT, libc::S_IFCHR | libc::S_IFBLK);
     if is_device && major == 0 {
         return Err(vm.argument_error(3, "cannot be 0 for the POSIX_S_IFCHR and POSIX_S_IFBLK modes"));
@@ -107,6 +113,9 @@ fn posix_mknod(
 }
 
 fn has_access(vm: &mut Vm, path: &CStr, rights: i64, options: c_int) -> bool {
+    if !basedir::allows_quietly(vm, path.to_bytes()) {
+        return noting::<()>(vm, Err(Errno::EPERM)).is_some();
+    }
     // SAFETY: the path outlives the call.
     noting_status(vm, unsafe { libc::faccessat(libc::AT_FDCWD, path.as_ptr(), rights as _, options) }).is_some()
 }
@@ -139,6 +148,10 @@ fn configured(vm: &mut Vm, ask: impl FnOnce() -> c_long) -> Option<i64> {
 #[php_function]
 fn posix_pathconf(vm: &mut Vm, path: &[u8], name: i64) -> Result<OrFalse<i64>> {
     let path = filled_path_argument(vm, path)?;
+    if !basedir::allows(vm, path.to_bytes()) {
+        vm.function_warning(format_args!("Invalid path supplied: {}", Str::new(path.to_bytes())));
+        return Ok(None);
+    }
     // SAFETY: the path outlives the call.
     Ok(configured(vm, || unsafe { libc::pathconf(path.as_ptr(), name as _) }))
 }

@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use nix::fcntl::OFlag;
 use nix::unistd::{geteuid, getuid};
 use phpr_engine::prelude::*;
+use phpr_ext_files::basedir;
 use phpr_ext_files::system::{as_path, reason};
 
 use crate::id;
@@ -88,9 +89,18 @@ impl Layout {
     }
 }
 
+/// `open_basedir` binds a script's choice of directory, and not that of the configuration.
+pub fn accepts_save_path(vm: &mut Vm, save_path: &[u8]) -> bool {
+    let directory = save_path.splitn(3, |&byte| byte == b';').last().unwrap_or_default();
+    vm.runtime.settings.is_starting || directory.is_empty() || basedir::allows(vm, directory)
+}
+
 pub fn open(vm: &mut Vm, save_path: &Str) -> bool {
-    let save_path =
-        if save_path.is_empty() { phpr_ext_files::path::temporary_directory(vm) } else { save_path.clone() };
+    let is_chosen = !save_path.is_empty();
+    let save_path = if is_chosen { save_path.clone() } else { phpr_ext_files::path::temporary_directory(vm) };
+    if !is_chosen && !basedir::allows(vm, &save_path) {
+        return false;
+    }
     match Layout::parse(&save_path) {
         Ok(layout) => *store(vm) = FileStore { layout: Some(layout), locked: None },
         Err(place) => {

@@ -75,7 +75,9 @@ pub const VALIDATORS: &[(&str, Validator)] = &[
     ("session.name", accepts_name),
     ("session.referer_check", |vm, value| accepts_deprecated(vm, !value.is_empty(), "Usage of session.referer_check")),
     ("session.save_handler", accepts_store),
-    ("session.save_path", |vm, value| is_open(vm) && !value.contains(&0)),
+    ("session.save_path", |vm, value| {
+        is_open(vm) && !value.contains(&0) && crate::file_store::accepts_save_path(vm, value)
+    }),
     ("session.serialize_handler", |vm, value| {
         let is_acceptable = Format::named(value).is_some() || vm.runtime.settings.is_starting;
         is_open(vm) && requires(vm, is_acceptable, format_args!("Serialization handler \"{value}\" cannot be found"))

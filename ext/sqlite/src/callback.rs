@@ -10,7 +10,7 @@ use phpr_engine::prelude::{Callable, Ref, Result, Value, View, Vm};
 
 use crate::connection::LentVm;
 use crate::statement::value_of;
-use crate::{Connection, c_string, copied, copied_bytes};
+use crate::{Connection, attaching, c_string, copied, copied_bytes};
 
 /// Where PDO and `SQLite3` treat callbacks differently.
 pub struct Dialect {
@@ -166,6 +166,9 @@ unsafe extern "C" fn authorize(
     database: *const c_char,
     trigger: *const c_char,
 ) -> c_int {
+    if !attaching::permits(&(*data.cast::<Callback>()).vm.clone(), action, first) {
+        return SQLITE_DENY;
+    }
     let verdict = enter(data, 0, |vm, authorizer, dialect| {
         let subjects = [first, second, database, trigger].map(|text| Value::from(copied(text)));
         let answer = vm.call(authorizer, &[&[Value::int(action.into())][..], &subjects].concat())?;
@@ -206,7 +209,8 @@ impl Connection {
                     callback.and(Some(collate as _)),
                     None,
                 ),
-                Role::Authorizer => sqlite3_set_authorizer(self.raw, callback.and(Some(authorize as _)), data),
+                Role::Authorizer if callback.is_none() => self.guard_attaching(),
+                Role::Authorizer => sqlite3_set_authorizer(self.raw, Some(authorize), data),
             }
         };
         code == SQLITE_OK

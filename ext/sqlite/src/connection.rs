@@ -51,6 +51,7 @@ impl Connection {
         }
         // The bundled build enforces foreign keys from the start; SQLite's own default, and so PHP's, is not to.
         unsafe { sqlite3_db_config(raw, SQLITE_DBCONFIG_ENABLE_FKEY, 0 as c_int, ptr::null_mut::<c_int>()) };
+        connection.guard_attaching();
         Ok(Rc::new(connection))
     }
 

@@ -3,6 +3,7 @@
 //! SQLite calls back into PHP code, which may use the same connection and the same statements. So nothing here takes
 //! `&mut self`, and a statement refuses to be changed while it is running.
 
+mod attaching;
 mod blob;
 mod callback;
 mod connection;

@@ -156,6 +156,10 @@ impl Sqlite3 {
         }
         // This class takes no URIs, which the bundled build would see in any name that starts so.
         let path = if filename.starts_with(b"file:") { [b"./", filename].concat() } else { filename.to_vec() };
+        if !matches!(filename, b"" | b":memory:") && !phpr_ext_files::basedir::allows_in_full(vm, &path) {
+            let path = std::path::absolute(phpr_ext_files::system::as_path(&path)).unwrap_or_default();
+            return Err(vm.throw_new("Exception", format_args!("open_basedir prohibits opening {}", path.display())));
+        }
         let opened = Connection::open(&path, flags as i32);
         let connection = opened.map_err(|failure| {
             vm.throw_new("Exception", format_args!("Unable to open database: {}", failure.text()))

@@ -186,7 +186,7 @@ fn openssl_pkey_export_to_file(
     options: Option<&Array>,
 ) -> Result<bool> {
     refuse_nul(vm, 2, output_filename)?;
-    let text = export(vm, key, passphrase, options);
+    let text = export(vm, key, passphrase, options).filter(|_| pem::may_use(vm, output_filename));
     vm.check().map(|()| text.is_some_and(|text| pem::write_file(output_filename, &text)))
 }
 

@@ -103,6 +103,9 @@ fn openssl_x509_export_to_file(
 ) -> Result<bool> {
     refuse_nul(vm, 2, output_filename)?;
     let Some(text) = export(vm, certificate, no_text) else { return Ok(false) };
+    if !pem::may_use(vm, output_filename) {
+        return Ok(false);
+    }
     let written = pem::write_file(output_filename, &text).then_some(());
     Ok(or_warn(vm, written, &format!("Error opening file {output_filename}")).is_some())
 }

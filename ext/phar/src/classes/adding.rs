@@ -47,6 +47,9 @@ fn read(vm: &mut Vm, path: &Str) -> Result<Option<(Str, Option<u32>)>> {
 
 pub fn add_file(vm: &mut Vm, this: &Object, path: &Str, name: Option<&Str>) -> Result {
     let complaint = format!("phar error: unable to open file \"{path}\" to add to phar archive");
+    if phpr_engine::runtime::url_scheme(path).is_none() && !phpr_ext_files::basedir::allows(vm, path) {
+        return Err(vm.throw_new(RUNTIME, format_args!("{complaint}, open_basedir restrictions prevent this")));
+    }
     let (contents, permissions) = read(vm, path)?.ok_or_else(|| vm.throw_new(RUNTIME, complaint))?;
     add_string(vm, this, name.unwrap_or(path), &contents, permissions)
 }

@@ -55,6 +55,9 @@ fn converted(vm: &mut Vm, source: &Archive, mut target: Archive, extension: Opti
         let kind = if target.is_data { "data phar" } else { "phar" };
         return Err(format!("{kind} \"{path}\" has invalid extension {}", extension.cloned().unwrap_or_default()));
     }
+    if !phpr_ext_files::basedir::allows(vm, &path) {
+        return Err(format!("unable to open new phar \"{path}\" for writing"));
+    }
     if registry::find_open(vm, &path).is_some() && as_path(&path).exists() {
         return Err(format!(
             "Unable to add newly converted phar \"{path}\" to the list of phars, a phar with that name already exists"

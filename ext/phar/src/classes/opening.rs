@@ -1,6 +1,7 @@
 //! Opening an archive as an object, or for the stub that is running.
 
 use phpr_engine::prelude::*;
+use phpr_ext_files::basedir;
 use phpr_ext_files::system::refuse_nul;
 
 use super::handle::{BAD_CALL, PHAR_ERROR, UNEXPECTED, call_inherited, or_throw, refuse_if};
@@ -67,6 +68,9 @@ pub fn construct(vm: &mut Vm, this: &Object, Wanted { filename, flags, alias, da
 
 pub fn load(vm: &mut Vm, path: &[u8], alias: Option<&Str>) -> Result<bool> {
     refuse_nul(vm, 1, path)?;
+    if !basedir::allows(vm, path) {
+        return Ok(false);
+    }
     let loaded = registry::open(vm, path).and_then(|archive| with_alias(vm, archive, alias));
     or_throw(vm, PHAR_ERROR, loaded).map(|_| true)
 }
@@ -83,15 +87,20 @@ pub fn mount(vm: &mut Vm, inside: &Str, outside: &Str) -> Result {
         true => registry::find(vm, inside).and_then(|found| found.ok()),
         false => of_stub(vm).map(|archive| (archive, normalized(inside))),
     };
-    let failure = format!("Mounting of {inside} to {outside}");
-    let (archive, name) = found.ok_or_else(|| vm.throw_new(PHAR_ERROR, format_args!("{failure} failed")))?;
-    let target =
-        if outside.starts_with(SCHEME) { Some(outside.clone()) } else { vm.host.real_path(outside).map(Str::from) };
+    let complaint = format_args!("Mounting of {inside} to {outside} failed");
+    let (archive, name) = found.ok_or_else(|| vm.throw_new(PHAR_ERROR, complaint))?;
+    let target = if outside.starts_with(SCHEME) {
+        Some(outside.clone())
+    } else {
+        vm.host.real_path(outside).map(Str::from).filter(|real| basedir::allows(vm, real))
+    };
     let (path, is_free) =
         (archive.borrow().path.clone(), !is_magic(&name) && !archive.borrow().entries.contains_key(&name));
     let target =
         target.filter(|target| is_free && !name.is_empty() && !target.starts_with(&archive.borrow().url_of(b"")));
-    let target = target.ok_or_else(|| vm.throw_new(PHAR_ERROR, format_args!("{failure} within phar {path} failed")))?;
+    let shown = if inside.starts_with(SCHEME) { Str::concat(&[b"/", &name]) } else { inside.clone() };
+    let complaint = format_args!("Mounting of {shown} to {outside} within phar {path} failed");
+    let target = target.ok_or_else(|| vm.throw_new(PHAR_ERROR, complaint))?;
     archive.borrow_mut().mounts.push((name, target));
     Ok(())
 }
