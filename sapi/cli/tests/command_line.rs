@@ -168,5 +168,5 @@ fn a_script_reads_its_own_options() {
 #[test]
 fn a_warning_cannot_put_markup_into_a_page() {
     let run = phpr(&["-d", "html_errors=1", "-r", "echo []['<i>'];"]);
-    assert!(run.stdout.contains("<b>Warning</b>:  Undefined array key &quot;&lt;i&gt;&quot; in"), "{}", run.stdout);
+    assert!(run.stdout.contains("<b>Warning</b>:  Undefined array key \"&lt;i>\" in"), "{}", run.stdout);
 }

@@ -14,12 +14,14 @@ const DEFINITIONS: [&str; 2] =
 /// Instructions with no specialised form. These and the next are prefixes.
 #[rustfmt::skip]
 const ONLY_GENERAL: &[&str] = &[
-    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "CheckReturn", "Clone", "ClassName", "Echo", "Tick",
-    "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)", "FetchDim(Unset)", "FetchProp(Unset)",
-    "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchNamed", "FetchGlobals",
+    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "Clone", "Tick",
+    "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)", "FetchDim(Unset)",
+    "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchGlobals",
+    "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
+    "FetchNamed(ArgumentBase, Local)", "FetchNamed(Unset,", "FetchNamed(Reference,", "FetchNamed(Argument,",
     "UnsetProp", "UnsetStatic", "UnsetNamed", "InitStaticVariable", "SpreadElements", "IterInit(ByReference)",
     "IterNext(ByReference)", "InitParentHook", "SelectArgument", "AddArgument", "SpreadArguments", "CallWithList",
-    "CallableFromCall", "BeginSilence", "EndSilence", "Include", "Declare", "SkipAssertion",
+    "CallableFromCall", "BeginSilence", "EndSilence", "Include", "Declare",
     "MakeReference(Assign)", "MakeReference(Return)", "MakeReference(Yield)",
 ];
 

@@ -82,6 +82,8 @@ fn scanned_files_are_read_in_order_of_name() {
     let (place, scanned) = (Place::new("scan", &files), [("PHP_INI_SCAN_DIR", "one:two")]);
     assert_eq!(place.run_with(&scanned, &["-r", "echo ini_get('precision');"], "").stdout, "2");
     assert_eq!(place.run_with(&scanned, &["-n", "-r", "echo ini_get('precision');"], "").stdout, "14");
+    let twice = place.run_with(&scanned, &["--repeat=2", "-r", "echo php_ini_scanned_files();"], "");
+    assert_eq!(twice.stdout, "one/a.ini,\none/b.ini,\ntwo/a.ini\n".repeat(2));
     let expected = "Loaded Configuration File:         \"two/a.ini\"\nScan for additional .ini files in: \"one:two\"\n\
         Additional .ini files parsed:      one/a.ini,\none/b.ini,\ntwo/a.ini\n\n";
     assert_eq!(

@@ -43,6 +43,7 @@ function &lend(array &$list) { foreach ($list as $key => $_) { yield $list[$key]
 function inner($n) { $sent = yield $n; yield $sent; return $n * 2; }
 function outer($n) { $result = yield from inner($n); yield $result; }
 function checked($n): string { try { return $n; } finally { $n++; } }
+function kept($n): int { try { return $n; } finally { $n++; } }
 function typed($n): int { return $n; }
 
 $cases = [
@@ -107,6 +108,8 @@ $cases = [
         unset($GLOBALS['table'][1], $GLOBALS['spare']);
         return [++$counter, $copy['table']];
     },
+    'present globals' => fn($n) => [$GLOBALS['counter'] ?? $n, isset($GLOBALS['table'][0])],
+    'checked returns' => fn($n) => kept($n),
     'this' => fn($n) => new Bag()->user()(same(...)),
     'removal' => function ($n) { $a = [$n, 1, 'key' => 2]; unset($a[1], $a['key']); return $a; },
     'relayed references' => function ($n) {

@@ -37,10 +37,11 @@ fn a_warning_cannot_put_a_clients_tag_in_the_page() {
 fn nothing_of_a_request_is_left_for_the_next() {
     let look = "echo json_encode([getmypid(), class_exists('Left'), function_exists('left'), defined('LEFT'), isset($left),
         getenv('LEFT'), ini_get('precision'), ini_get('memory_limit'), umask(), getcwd(), ob_get_level(), headers_list(), error_get_last(),
-        set_error_handler(null), spl_autoload_functions(), $_COOKIE, date_default_timezone_get(), spl_object_id(new stdClass)]);";
+        set_error_handler(null), spl_autoload_functions(), $_COOKIE, date_default_timezone_get(), spl_object_id(new stdClass),
+        setlocale(LC_ALL, '0')]);";
     let litter = "class Left {} function left() {} define('LEFT', 1); $left = new Left; putenv('LEFT=1'); ini_set('precision', 3);
         umask(0777); chdir('/'); ob_start(); header('Left: 1'); set_error_handler('left'); spl_autoload_register('left');
-        $_COOKIE['left'] = 1; date_default_timezone_set('Asia/Tokyo'); ini_set('memory_limit', '8M');";
+        $_COOKIE['left'] = 1; date_default_timezone_set('Asia/Tokyo'); ini_set('memory_limit', '8M'); setlocale(LC_ALL, 'C.utf8');";
     for mode in ["--jit=off", "--jit=eager"] {
         let server = Server::http(&[mode]);
         let clean = server.run(look).body;
