@@ -1,4 +1,4 @@
-<?php
+<?php // One request only: a forked child would go on to the next one too.
 require __DIR__ . '/../pdo/attempt.inc';
 
 function total(int $limit): int { for ($sum = $i = 0; $i < $limit; $i++) $sum += $i % 7; return $sum; }
