@@ -8,6 +8,9 @@ use std::rc::Rc;
 
 use pcre2_sys::*;
 use phpr_engine::value::Str;
+use phpr_ext_strings::bytes::{self, ByteSet};
+
+use crate::names::GroupNames;
 
 const JIT_STACK: Range<usize> = 32 << 10..192 << 10;
 const UNSET: usize = usize::MAX;
@@ -93,6 +96,17 @@ struct MatchData {
     offsets: *const [usize; 2],
 }
 
+impl MatchData {
+    #[cold]
+    fn new(program: &Program) -> Option<Self> {
+        // SAFETY: the code is live, and the offsets live as long as their match data.
+        unsafe {
+            let raw = NonNull::new(pcre2_match_data_create_from_pattern_8(program.code.as_ptr(), ptr::null_mut()))?;
+            Some(Self { raw, offsets: pcre2_get_ovector_pointer_8(raw.as_ptr()).cast() })
+        }
+    }
+}
+
 impl Drop for MatchData {
     fn drop(&mut self) {
         // SAFETY: it is ours.
@@ -100,21 +114,73 @@ impl Drop for MatchData {
     }
 }
 
-pub struct Regex {
+/// A compiled pattern. It holds nothing of a request's heap.
+pub struct Program {
     code: NonNull<pcre2_code_8>,
-    context: Rc<Context>,
     /// Kept between searches; a search that starts inside another's callback makes its own.
     spare: Cell<Option<MatchData>>,
     has_jit: bool,
-    pub is_utf: bool,
+    is_utf: bool,
+    /// It may have `(*MARK)` or another verb.
+    has_verbs: bool,
+    start: Option<Start>,
     /// With the whole match as group zero.
     pub group_count: usize,
     /// By group, or empty if none has a name.
-    pub names: Vec<Option<Str>>,
+    pub names: Vec<Option<Box<[u8]>>>,
+}
+
+/// The bytes that a match can start with. Most searches fail, and these tell so for less than entering PCRE2 costs.
+struct Start {
+    bytes: ByteSet,
+    is_anchored: bool,
+}
+
+impl Start {
+    /// PCRE2's own scan is quicker through more than this.
+    const LONGEST_SCAN: usize = 16;
+
+    /// # Safety
+    /// The code must be live.
+    unsafe fn of(code: NonNull<pcre2_code_8>) -> Option<Self> {
+        let mut bytes = ByteSet::default();
+        if info::<u32>(code, PCRE2_INFO_FIRSTCODETYPE) == 1 {
+            // PCRE2 does not tell whether the unit ignores case, and a letter's other case need not be ASCII.
+            let unit = u8::try_from(info::<u32>(code, PCRE2_INFO_FIRSTCODEUNIT)).ok().filter(u8::is_ascii)?;
+            let cases = [unit.to_ascii_lowercase(), unit.to_ascii_uppercase()];
+            (0x80..=0xFF).chain(cases).for_each(|byte| bytes.insert(byte));
+        } else {
+            let bitmap = info::<*const [u8; 32]>(code, PCRE2_INFO_FIRSTBITMAP).as_ref()?;
+            let listed = (0..=u8::MAX).filter(|byte| bitmap[usize::from(byte / 8)] >> (byte % 8) & 1 != 0);
+            listed.for_each(|byte: u8| bytes.insert(byte));
+        }
+        Some(Self { bytes, is_anchored: info::<u32>(code, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED != 0 })
+    }
+
+    #[inline(always)]
+    fn rules_out(&self, rest: &[u8]) -> bool {
+        if self.is_anchored {
+            return !rest.first().is_some_and(|&byte| self.bytes.has(byte));
+        }
+        rest.len() <= Self::LONGEST_SCAN && !rest.iter().any(|&byte| self.bytes.has(byte))
+    }
+}
+
+/// A program as one request uses it.
+pub struct Regex {
+    pub program: Rc<Program>,
+    context: Rc<Context>,
+    pub names: GroupNames,
 }
 
 impl Regex {
-    pub fn compile(pattern: &[u8], options: Options, context: Rc<Context>) -> Result<Self, CompileError> {
+    pub fn new(program: Rc<Program>, context: Rc<Context>) -> Self {
+        Self { names: GroupNames::new(&program.names), program, context }
+    }
+}
+
+impl Program {
+    pub fn compile(pattern: &[u8], options: Options) -> Result<Self, CompileError> {
         let (mut status, mut offset) = (0, 0);
         // SAFETY: the pointers are live for each call, and each answer is stored in the type that PCRE2 documents.
         unsafe {
@@ -141,9 +207,11 @@ impl Regex {
                 let entry = info::<*const u8>(code, PCRE2_INFO_NAMETABLE).add((index * size) as usize);
                 names.resize(group_count, None);
                 let name = CStr::from_ptr(entry.add(2).cast::<c_char>()).to_bytes();
-                names[usize::from(u16::from_be_bytes(*entry.cast()))] = Some(Str::new(name));
+                names[usize::from(u16::from_be_bytes(*entry.cast()))] = Some(name.into());
             }
-            Ok(Self { code, context, spare: Cell::new(None), has_jit, is_utf, group_count, names })
+            let has_verbs = bytes::find(pattern, b"(*").is_some();
+            let start = if has_verbs { None } else { Start::of(code) };
+            Ok(Self { code, spare: Cell::new(None), has_jit, is_utf, has_verbs, start, group_count, names })
         }
     }
 }
@@ -156,7 +224,7 @@ unsafe fn info<T>(code: NonNull<pcre2_code_8>, question: u32) -> T {
     answer
 }
 
-impl Drop for Regex {
+impl Drop for Program {
     fn drop(&mut self) {
         // SAFETY: it is ours.
         unsafe { pcre2_code_free_8(self.code.as_ptr()) };
@@ -171,11 +239,12 @@ pub struct Utf8Memo(Option<Str>);
 impl Utf8Memo {
     const WORTH_KEEPING: usize = 128;
 
+    #[inline]
     fn is_valid(&mut self, subject: &Str) -> bool {
         if self.0.as_ref().is_some_and(|known| known.is_same(subject)) {
             return true;
         }
-        let is_valid = std::str::from_utf8(subject).is_ok();
+        let is_valid = subject.is_ascii() || std::str::from_utf8(subject).is_ok();
         if is_valid && subject.len() >= Self::WORTH_KEEPING {
             self.0 = Some(subject.clone());
         }
@@ -186,6 +255,7 @@ impl Utf8Memo {
 /// The successive matches of a pattern in a subject.
 pub struct Search<'a> {
     pub regex: &'a Regex,
+    program: &'a Program,
     pub subject: &'a Str,
     data: Option<MatchData>,
     position: usize,
@@ -197,30 +267,33 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(regex: &'a Regex, subject: &'a Str, position: usize, memo: &mut Utf8Memo) -> Self {
-        let data = regex.spare.take().or_else(|| {
-            // SAFETY: the code is live, and the offsets live as long as their match data.
-            unsafe {
-                let raw = NonNull::new(pcre2_match_data_create_from_pattern_8(regex.code.as_ptr(), ptr::null_mut()))?;
-                Some(MatchData { raw, offsets: pcre2_get_ovector_pointer_8(raw.as_ptr()).cast() })
-            }
-        });
-        let is_checked = !regex.is_utf || (!is_inside_character(subject, position) && memo.is_valid(subject));
-        Self { regex, subject, data, position, is_checked, was_empty: false, matched_groups: 0 }
+        let program = &*regex.program;
+        let data = program.spare.take().or_else(|| MatchData::new(program));
+        let is_checked = !program.is_utf || (!is_inside_character(subject, position) && memo.is_valid(subject));
+        Self { regex, program, subject, data, position, is_checked, was_empty: false, matched_groups: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt(&mut self, options: u32) -> Result<bool, Error> {
-        let Some(data) = self.data.as_ref().filter(|_| self.position <= self.subject.len()) else {
+        let (Some(data), Some(rest)) = (&self.data, self.subject.get(self.position..)) else {
             return Err(Error::Internal);
         };
-        let run = if self.regex.has_jit && self.is_checked && options == 0 { pcre2_jit_match_8 } else { pcre2_match_8 };
-        let options = if self.is_checked { options | PCRE2_NO_UTF_CHECK } else { options };
-        let (code, subject, context) = (self.regex.code.as_ptr(), self.subject, self.regex.context.raw);
+        let (code, context, data) = (self.program.code.as_ptr(), self.regex.context.raw, data.raw.as_ptr());
+        let (text, len) = (self.subject.as_ptr(), self.subject.len());
         // SAFETY: all are live, the position is within the subject, and only a checked subject skips the check.
-        let status =
-            unsafe { run(code, subject.as_ptr(), subject.len(), self.position, options, data.raw.as_ptr(), context) };
+        let status = unsafe {
+            if !self.is_checked {
+                pcre2_match_8(code, text, len, self.position, options, data, context)
+            } else if self.program.start.as_ref().is_some_and(|start| start.rules_out(rest)) {
+                PCRE2_ERROR_NOMATCH
+            } else if self.program.has_jit && options == 0 {
+                pcre2_jit_match_8(code, text, len, self.position, PCRE2_NO_UTF_CHECK, data, context)
+            } else {
+                pcre2_match_8(code, text, len, self.position, options | PCRE2_NO_UTF_CHECK, data, context)
+            }
+        };
         self.matched_groups = status.max(0) as usize;
         match status {
             1.. => Ok(true),
@@ -229,29 +302,33 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Another match may start at the same place only if it is not empty.
+    #[inline(never)]
+    fn attempt_after_empty_match(&mut self) -> Result<bool, Error> {
+        if self.attempt(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
+            return Ok(true);
+        }
+        if self.position == self.subject.len() {
+            return Ok(false);
+        }
+        self.position += 1;
+        while self.program.is_utf && is_inside_character(self.subject, self.position) {
+            self.position += 1;
+        }
+        self.attempt(0)
+    }
+
     /// Moves to the next match, and tells whether there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool, Error> {
-        // After an empty match, another may start at the same place only if it is not empty.
-        if !(self.was_empty && self.attempt(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)?) {
-            if self.was_empty {
-                if self.position == self.subject.len() {
-                    return Ok(false);
-                }
-                self.position += 1;
-                while self.regex.is_utf && is_inside_character(self.subject, self.position) {
-                    self.position += 1;
-                }
-            }
-            if !self.attempt(0)? {
-                return Ok(false);
-            }
+        if !(if self.was_empty { self.attempt_after_empty_match()? } else { self.attempt(0)? }) {
+            return Ok(false);
         }
         // `\K` in an assertion can make a match end before it starts.
         let whole = self.group(0).ok_or(Error::Internal)?;
         (self.position, self.was_empty) = (whole.end, whole.is_empty());
         // A position inside a character goes back to PCRE2 to be reported.
-        self.is_checked &= !self.regex.is_utf || !is_inside_character(self.subject, self.position);
+        self.is_checked &= !self.program.is_utf || !is_inside_character(self.subject, self.position);
         Ok(true)
     }
 
@@ -271,6 +348,7 @@ impl<'a> Search<'a> {
     /// The name of the last `(*MARK)` that the present match passed.
     #[inline]
     pub fn mark(&self) -> Option<Str> {
+        self.program.has_verbs.then_some(())?;
         // SAFETY: a mark is a terminated string inside the compiled pattern.
         unsafe {
             let mark = pcre2_get_mark_8(self.data.as_ref()?.raw.as_ptr());
@@ -280,8 +358,9 @@ impl<'a> Search<'a> {
 }
 
 impl Drop for Search<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
-        self.regex.spare.set(self.data.take());
+        self.program.spare.set(self.data.take());
     }
 }
 

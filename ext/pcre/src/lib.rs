@@ -5,7 +5,8 @@
 #[allow(unsafe_code)]
 pub mod engine;
 pub mod matching;
-pub mod pattern;
+pub mod names;
+mod pattern;
 mod replace;
 
 use engine::Error;

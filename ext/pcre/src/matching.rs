@@ -17,7 +17,7 @@ pub const PREG_SPLIT_OFFSET_CAPTURE: i64 = 4;
 pub const PREG_GREP_INVERT: i64 = 1;
 const ORDER_MASK: i64 = 0xFF;
 
-#[inline]
+#[inline(always)]
 fn capture(subject: &Str, group: Option<Range<usize>>, flags: i64) -> Value {
     let offset = group.as_ref().map_or(-1, |group| group.start as i64);
     let text = match group {
@@ -25,21 +25,24 @@ fn capture(subject: &Str, group: Option<Range<usize>>, flags: i64) -> Value {
         None if flags & PREG_UNMATCHED_AS_NULL != 0 => Value::NULL,
         None => Str::empty().into(),
     };
-    if flags & PREG_OFFSET_CAPTURE == 0 { text } else { Array::from_iter([text, offset.into()]).into() }
+    if flags & PREG_OFFSET_CAPTURE == 0 { text } else { with_offset(text, offset).into() }
 }
 
-/// A list by group number, with each named group also under its name, just before.
-#[inline]
+#[inline(never)]
+fn with_offset(text: Value, offset: i64) -> Array {
+    let mut pair = Array::with_capacity(2);
+    pair.push(text);
+    pair.push(offset);
+    pair
+}
+
+#[inline(always)]
 fn by_group(search: &Search, values: impl ExactSizeIterator<Item = Value>) -> Array {
-    if search.regex.names.is_empty() {
-        return values.collect();
+    if !search.regex.names.is_empty() {
+        return search.regex.names.arrange(values, |number| search.group(number).is_some());
     }
-    let mut groups = Array::with_hash_capacity(values.len() * 2);
-    for ((value, name), number) in values.zip(&search.regex.names).zip(0..) {
-        // Of several groups with one name, one that took part is not displaced by one that did not.
-        if let Some(name) = name.as_ref().filter(|&name| search.group(number).is_some() || !groups.contains(name)) {
-            groups.set(name, value.clone());
-        }
+    let mut groups = Array::with_capacity(values.len());
+    for value in values {
         groups.push(value);
     }
     groups
@@ -47,7 +50,8 @@ fn by_group(search: &Search, values: impl ExactSizeIterator<Item = Value>) -> Ar
 
 /// The present match, as `preg_match` reports it.
 pub fn groups(search: &Search, flags: i64) -> Array {
-    let count = if flags & PREG_UNMATCHED_AS_NULL != 0 { search.regex.group_count } else { search.matched_groups };
+    let count =
+        if flags & PREG_UNMATCHED_AS_NULL != 0 { search.regex.program.group_count } else { search.matched_groups };
     let mut groups = by_group(search, (0..count).map(|index| capture(search.subject, search.group(index), flags)));
     if let Some(mark) = search.mark() {
         groups.set(&static_str!("MARK"), mark);
@@ -55,7 +59,7 @@ pub fn groups(search: &Search, flags: i64) -> Array {
     groups
 }
 
-#[inline]
+#[inline(always)]
 fn start_of(vm: &mut Vm, subject: &Str, offset: i64) -> Result<usize> {
     match offset {
         i64::MIN => Err(vm.argument_error(5, format_args!("must be greater than {}", i64::MIN))),
@@ -111,18 +115,21 @@ fn preg_match_all(
 ) -> Result<OrFalse<i64>> {
     let Some(regex) = compiled(vm, pattern) else { return Ok(None) };
     let start = start_of(vm, subject, offset)?;
-    let (mut search, mut found) = (search(vm, &regex, subject, start), Array::new());
+    let mut search = search(vm, &regex, subject, start);
+    let mut found = Array::new();
     let outcome = match flags & ORDER_MASK {
         3.. => return Err(bad_flags(vm)),
         _ if matches.is_none() || start > subject.len() => each_match(&mut search, |_, _| {}),
         PREG_SET_ORDER => each_match(&mut search, |search, _| found.push(groups(search, flags))),
         _ => {
-            let (mut columns, mut marks) = (vec![Array::new(); regex.group_count], Array::new());
+            let (mut columns, mut marks) = (vec![Array::new(); regex.program.group_count], Array::new());
             let outcome = each_match(&mut search, |search, number| {
                 for (index, column) in columns.iter_mut().enumerate() {
                     column.push(capture(subject, search.group(index), flags));
                 }
-                search.mark().into_iter().for_each(|mark| marks.set(number, mark));
+                if let Some(mark) = search.mark() {
+                    marks.set(number, mark);
+                }
             });
             found = by_group(&search, columns.into_iter().map(Value::from));
             if !marks.is_empty() {
@@ -146,7 +153,8 @@ fn preg_split(
     #[default(0)] flags: i64,
 ) -> OrFalse<Array> {
     let regex = compiled(vm, pattern)?;
-    let (mut search, mut pieces, mut start) = (search(vm, &regex, subject, 0), Array::new(), 0);
+    let mut search = search(vm, &regex, subject, 0);
+    let (mut pieces, mut start) = (Array::new(), 0);
     let capture_flags = if flags & PREG_SPLIT_OFFSET_CAPTURE != 0 { PREG_OFFSET_CAPTURE } else { 0 };
     let mut add = |piece: Option<Range<usize>>| {
         let is_kept = flags & PREG_SPLIT_NO_EMPTY == 0 || piece.as_ref().is_some_and(|piece| !piece.is_empty());

@@ -1,66 +1,113 @@
-//! PHP's delimited patterns, and the request's cache of them.
+//! PHP's delimited patterns, and the caches of them.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use pcre2_sys::*;
 use phpr_engine::NameTable;
 use phpr_engine::prelude::*;
 
-use crate::engine::{Context, Error, Options, Regex, Search, Utf8Memo};
+use crate::engine::{Context, Error, Options, Program, Regex, Search, Utf8Memo};
 
 const CACHE_SIZE: usize = 4096;
+const RECENT: usize = 256;
 
-#[derive(Default)]
 pub struct State {
     cache: NameTable<Rc<Regex>>,
-    context: Rc<Context>,
+    /// Some of the cache's entries, placed by their hashes.
+    recent: [Option<(Str, Rc<Regex>)>; RECENT],
     /// The generation of the settings that the context's limits come from.
     settings_generation: Option<u64>,
     memo: Utf8Memo,
     pub last_error: Option<Error>,
 }
 
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            cache: NameTable::default(),
+            recent: [const { None }; RECENT],
+            settings_generation: None,
+            memo: Utf8Memo::default(),
+            last_error: None,
+        }
+    }
+}
+
+/// What outlives a request.
+#[derive(Default)]
+struct Worker {
+    context: Rc<Context>,
+    /// By pattern, and by whether the JIT was asked for.
+    programs: HashMap<(Box<[u8]>, bool), Rc<Program>>,
+}
+
 /// The compiled pattern; or `None`, after a warning.
-#[inline]
+#[inline(always)]
 pub fn compiled(vm: &mut Vm, pattern: &Str) -> Option<Rc<Regex>> {
     let settings_generation = Some(vm.runtime.settings.generation);
     let state = vm.state::<State>();
-    match state.cache.get(pattern) {
-        Some(regex) if state.settings_generation == settings_generation => Some(regex.clone()),
+    match &state.recent[pattern.hash() as usize % RECENT] {
+        Some((known, regex)) if known == pattern && state.settings_generation == settings_generation => {
+            Some(regex.clone())
+        }
         _ => prepare(vm, pattern),
     }
 }
 
+#[inline(never)]
 fn prepare(vm: &mut Vm, pattern: &Str) -> Option<Rc<Regex>> {
-    let (backtracks, depth) = (vm.ini_int("pcre.backtrack_limit"), vm.ini_int("pcre.recursion_limit"));
-    let (jit, settings_generation) = (vm.ini_bool("pcre.jit"), vm.runtime.settings.generation);
-    let state = vm.state::<State>();
-    state.context.set_limits(backtracks as u32, depth as u32);
-    state.settings_generation = Some(settings_generation);
-    if let Some(regex) = state.cache.get(pattern) {
-        return Some(regex.clone());
+    let settings_generation = Some(vm.runtime.settings.generation);
+    if std::mem::replace(&mut vm.state::<State>().settings_generation, settings_generation) != settings_generation {
+        let (backtracks, depth) = (vm.ini_int("pcre.backtrack_limit"), vm.ini_int("pcre.recursion_limit"));
+        vm.worker_state::<Worker>().context.set_limits(backtracks as u32, depth as u32);
     }
-    let compile = |(body, options)| {
-        Regex::compile(body, Options { jit, ..options }, state.context.clone())
-            .map_err(|error| format!("Compilation failed: {} at offset {}", error.message, error.offset))
-    };
-    match parse(pattern).and_then(compile).map(Rc::new) {
-        Ok(regex) => {
-            if state.cache.len() >= CACHE_SIZE {
-                state.cache.drain(..CACHE_SIZE / 8);
-            }
-            state.cache.insert(pattern.clone(), regex.clone());
-            Some(regex)
-        }
+    let regex = vm.state::<State>().cache.get(pattern).cloned().or_else(|| add_to_cache(vm, pattern))?;
+    vm.state::<State>().recent[pattern.hash() as usize % RECENT] = Some((pattern.clone(), regex.clone()));
+    Some(regex)
+}
+
+fn add_to_cache(vm: &mut Vm, pattern: &Str) -> Option<Rc<Regex>> {
+    let regex = match program(vm, pattern) {
+        Ok(program) => Rc::new(Regex::new(program, vm.worker_state::<Worker>().context.clone())),
         Err(message) => {
             vm.function_warning(message);
-            fail(vm, Error::Internal)
+            return fail(vm, Error::Internal);
         }
+    };
+    let cache = &mut vm.state::<State>().cache;
+    if cache.len() >= CACHE_SIZE {
+        cache.drain(..CACHE_SIZE / 8);
     }
+    cache.insert(pattern.clone(), regex.clone());
+    Some(regex)
+}
+
+fn program(vm: &mut Vm, pattern: &[u8]) -> core::result::Result<Rc<Program>, String> {
+    let jit = vm.ini_bool("pcre.jit");
+    let compile = || {
+        let (body, options) = parse(pattern)?;
+        Program::compile(body, Options { jit, ..options })
+            .map(Rc::new)
+            .map_err(|error| format!("Compilation failed: {} at offset {}", error.message, error.offset))
+    };
+    if !vm.serves_many_requests() {
+        return compile();
+    }
+    let (programs, key) = (&mut vm.worker_state::<Worker>().programs, (pattern.into(), jit));
+    if let Some(program) = programs.get(&key) {
+        return Ok(program.clone());
+    }
+    if programs.len() >= CACHE_SIZE {
+        programs.extract_if(|_, _| true).take(CACHE_SIZE / 8).for_each(drop);
+    }
+    let program = compile()?;
+    programs.insert(key, program.clone());
+    Ok(program)
 }
 
 /// Starts a search, which clears the last error.
-#[inline]
+#[inline(always)]
 pub fn search<'a>(vm: &mut Vm, regex: &'a Regex, subject: &'a Str, position: usize) -> Search<'a> {
     let state = vm.state::<State>();
     state.last_error = None;

@@ -25,6 +25,7 @@ fn backreference(text: &[u8]) -> Option<(usize, usize)> {
     (!is_braced || text.get(end) == Some(&b'}')).then_some((group, end + usize::from(is_braced)))
 }
 
+#[inline(always)]
 fn expand(mut template: &[u8], search: &Search, result: &mut StrBuf) {
     while let Some(start) = template.iter().position(|byte| matches!(byte, b'\\' | b'$')) {
         result.append(&template[..start]);
@@ -53,9 +54,10 @@ impl Replacer {
     }
 
     /// `None` after an error in the pattern or in matching.
-    fn one(&mut self, vm: &mut Vm, pattern: &Str, replacement: Replacement, subject: &Str) -> Result<Option<Str>> {
+    fn one(&mut self, vm: &mut Vm, pattern: &Str, replacement: &Replacement, subject: &Str) -> Result<Option<Str>> {
         let Some(regex) = compiled(vm, pattern) else { return vm.check().map(|()| None) };
-        let (mut search, mut result, mut copied) = (search(vm, &regex, subject, 0), None::<StrBuf>, 0);
+        let mut search = search(vm, &regex, subject, 0);
+        let (mut result, mut copied) = (None::<StrBuf>, 0);
         for _ in 0..self.limit as u64 {
             match search.advance() {
                 Ok(true) => self.count += 1,
@@ -65,7 +67,7 @@ impl Replacer {
             let result = result.get_or_insert_with(|| StrBuf::with_capacity(subject.len() + 16));
             result.append(subject.get(copied..search.whole().start).unwrap_or_default());
             copied = search.whole().end;
-            match replacement {
+            match *replacement {
                 Replacement::Templates(template) => {
                     expand(template.as_str().map_or(&[], Str::as_bytes), &search, result)
                 }
@@ -100,7 +102,7 @@ impl Replacer {
             let pattern = vm.to_str(&pattern.copied())?;
             let template = templates.as_mut().map(|all| vm.to_str(&all.next().map(Value::copied).unwrap_or_default()));
             let template = template.transpose()?.map(Value::from);
-            match self.one(vm, &pattern, template.as_ref().map_or(with, Replacement::Templates), &subject)? {
+            match self.one(vm, &pattern, &template.as_ref().map_or(with, Replacement::Templates), &subject)? {
                 Some(replaced) => subject = replaced,
                 None => return Ok(None),
             }
@@ -108,14 +110,20 @@ impl Replacer {
         Ok((!self.is_filter || self.count > count_before).then_some(subject))
     }
 
+    #[inline(always)]
     fn each_subject(&mut self, vm: &mut Vm, patterns: &Value, with: Replacement, subject: &Value) -> Result<Value> {
         if matches!(with, Replacement::Templates(all) if all.tag() == Tag::Array) && patterns.tag() != Tag::Array {
             let message = "must be of type array when argument #2 ($replacement) is an array, string given";
             return Err(vm.argument_type_error(1, message));
         }
         if let (Some(pattern), Some(subject), false) = (patterns.as_str(), subject.as_str(), self.is_filter) {
-            return self.one(vm, pattern, with, subject).map(Value::from);
+            return self.one(vm, pattern, &with, subject).map(Value::from);
         }
+        self.each_of_many(vm, patterns, with, subject)
+    }
+
+    #[inline(never)]
+    fn each_of_many(&mut self, vm: &mut Vm, patterns: &Value, with: Replacement, subject: &Value) -> Result<Value> {
         let Some(subjects) = subject.as_array() else {
             return self.each_pattern(vm, patterns, with, subject).map(Value::from);
         };
@@ -126,6 +134,7 @@ impl Replacer {
         Ok(results.into())
     }
 
+    #[inline(always)]
     fn run(
         mut self,
         vm: &mut Vm,
