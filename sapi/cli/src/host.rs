@@ -18,11 +18,44 @@ use crate::{stdout, time_limit};
 pub struct CommandLine {
     /// Resolving costs a system call for each component, and a program's files share a few directories.
     real_directories: HashMap<PathBuf, PathBuf>,
+    /// A server goes without, since it must see at once that a requested script is gone.
+    real_files: Option<HashMap<Vec<u8>, RealPath>>,
 }
+
+struct RealPath {
+    path: Vec<u8>,
+    found_at: libc::time_t,
+}
+
+const MOST_REAL_FILES: usize = 8192;
+/// PHP's default `realpath_cache_ttl`.
+const REAL_FILE_SECONDS: libc::time_t = 120;
 
 const MOST_REAL_DIRECTORIES: usize = 4096;
 
 impl CommandLine {
+    pub fn remembering_files() -> Self {
+        Self { real_files: Some(HashMap::new()), ..Self::default() }
+    }
+
+    /// As in PHP, an absolute path that was found is trusted for a while, and one that was not is tried again.
+    fn recall_or_resolve(&mut self, path: &[u8]) -> Option<Vec<u8>> {
+        // SAFETY: with a null pointer, the call only gives its result.
+        let now = unsafe { libc::time(std::ptr::null_mut()) };
+        let known = self.real_files.as_ref().and_then(|files| files.get(path));
+        if let Some(known) = known.filter(|known| (0..REAL_FILE_SECONDS).contains(&(now - known.found_at))) {
+            return Some(known.path.clone());
+        }
+        let real = self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec();
+        if let Some(files) = self.real_files.as_mut().filter(|_| path.starts_with(b"/")) {
+            if files.len() == MOST_REAL_FILES {
+                files.clear();
+            }
+            files.insert(path.to_vec(), RealPath { path: real.clone(), found_at: now });
+        }
+        Some(real)
+    }
+
     fn resolve(&mut self, path: &Path) -> io::Result<PathBuf> {
         // `Path` overlooks a final slash or dot, which only a directory may have.
         let name = path.file_name().filter(|name| path.as_os_str().as_bytes().ends_with(name.as_bytes()));
@@ -85,13 +118,12 @@ impl Host for CommandLine {
     }
 
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>> {
-        bundle::real_path(path, || {
-            Some(self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec())
-        })
+        bundle::real_path(path, || self.recall_or_resolve(path))
     }
 
     fn forget_real_paths(&mut self) {
         self.real_directories.clear();
+        self.real_files.iter_mut().for_each(HashMap::clear);
     }
 
     fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
