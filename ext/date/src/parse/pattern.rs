@@ -28,8 +28,9 @@ fn position(index: usize) -> Positions {
     Positions::checked_shl(1, index as u32).unwrap_or(0)
 }
 
+#[inline(always)]
 fn starts_with_word(text: &[u8], word: &str) -> bool {
-    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
+    text.len() >= word.len() && text.iter().zip(word.as_bytes()).all(|(one, other)| one.eq_ignore_ascii_case(other))
 }
 
 impl Pattern {
@@ -64,13 +65,16 @@ impl Pattern {
     }
 
     /// For a pattern with no parts.
+    #[inline(always)]
     fn lengths(&self, text: &[u8]) -> Positions {
-        let word = |word: &str| if starts_with_word(text, word) { position(word.len()) } else { 0 };
+        let is_exactly =
+            |word: &str| text.len() >= word.len() && text.iter().zip(word.bytes()).all(|(&one, other)| one == other);
+        let ending = |all, word: &&str| all | position(word.len());
         match *self {
-            Pattern::Word(only) => word(only),
-            Pattern::Words(words) => words.iter().fold(0, |all, one| all | word(one)),
-            Pattern::Exactly(bytes) if text.starts_with(bytes.as_bytes()) => position(bytes.len()),
-            Pattern::ExactWords(words) => words.iter().fold(0, |all, one| all | Pattern::Exactly(one).lengths(text)),
+            Pattern::Word(word) if starts_with_word(text, word) => position(word.len()),
+            Pattern::Words(words) => words.iter().filter(|word| starts_with_word(text, word)).fold(0, ending),
+            Pattern::Exactly(word) if is_exactly(word) => position(word.len()),
+            Pattern::ExactWords(words) => words.iter().filter(|word| is_exactly(word)).fold(0, ending),
             Pattern::Run(passes, least, most) => {
                 let length = text.iter().chain(&[0]).take(most.into()).take_while(|&&byte| passes(byte)).count();
                 (least.into()..=length).fold(0, |all, length| all | position(length))

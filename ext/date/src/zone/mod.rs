@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod location;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -12,10 +13,22 @@ use phpr_engine::prelude::*;
 
 /// Of the Gregorian calendar's 400 years, after which every yearly rule repeats.
 const CYCLE: i64 = 146_097 * 86_400;
+const NEARBY: u64 = 86_400;
 
 pub struct Region {
     pub name: Str,
     rules: TimeZone,
+    /// One operation on a date asks about several instants near it, and the next one mostly does too.
+    recent: Cell<Option<Period>>,
+    last_miss: Cell<i64>,
+}
+
+/// From one change of rule until the next.
+#[derive(Clone, Copy)]
+struct Period {
+    start: i64,
+    end: i64,
+    rule: Rule,
 }
 
 #[derive(Clone)]
@@ -48,6 +61,26 @@ pub fn offset_text(offset: i64, separator: &str, with_seconds: bool) -> String {
 }
 
 impl Region {
+    fn new(name: Str, rules: TimeZone) -> Self {
+        Self { name, rules, recent: Cell::new(None), last_miss: Cell::new(i64::MIN) }
+    }
+
+    fn rule_at(&self, timestamp: i64) -> Rule {
+        if let Some(period) = self.recent.get().filter(|period| (period.start..period.end).contains(&timestamp)) {
+            return period.rule;
+        }
+        let instant = in_range(timestamp);
+        let info = self.rules.to_offset_info(instant);
+        let rule = Rule { offset: info.offset().seconds().into(), is_summer: info.dst().is_dst() };
+        // Finding a period's ends costs more than finding its rule, so scattered instants do without.
+        if self.last_miss.replace(timestamp).abs_diff(timestamp) <= NEARBY && timestamp.unsigned_abs() < CYCLE as u64 {
+            let start = self.last_transition(timestamp).unwrap_or(-CYCLE);
+            let end = self.transitions_after(timestamp).next().unwrap_or(CYCLE);
+            self.recent.set(Some(Period { start, end, rule }));
+        }
+        rule
+    }
+
     /// The instants after `timestamp` at which the rule changes.
     pub fn transitions_after(&self, timestamp: i64) -> impl Iterator<Item = i64> {
         let start = in_range(timestamp.min(Timestamp::MAX.as_second()));
@@ -84,10 +117,7 @@ impl Zone {
         match self {
             Zone::Offset(offset) => Rule { offset: *offset, is_summer: false },
             Zone::Abbreviation(_, rule) => *rule,
-            Zone::Region(region) => {
-                let info = region.rules.to_offset_info(in_range(timestamp));
-                Rule { offset: info.offset().seconds().into(), is_summer: info.dst().is_dst() }
-            }
+            Zone::Region(region) => region.rule_at(timestamp),
         }
     }
 
@@ -140,7 +170,7 @@ pub fn region(vm: &mut Vm, name: &Str) -> Option<Zone> {
         return Some(zone.clone());
     }
     let rules = jiff::tz::db().get(str::from_utf8(name).ok()?).ok().filter(|rules| !rules.is_unknown())?;
-    Some(regions.entry(name.clone()).or_insert(Zone::Region(Rc::new(Region { name: name.clone(), rules }))).clone())
+    Some(regions.entry(name.clone()).or_insert(Zone::Region(Rc::new(Region::new(name.clone(), rules)))).clone())
 }
 
 pub fn default_zone(vm: &mut Vm) -> Zone {
