@@ -6,7 +6,10 @@ use phpr_engine::bytecode::RelativeClass;
 use phpr_engine::prelude::*;
 
 /// `Class::NAME`, in its two parts.
+#[inline]
 fn split_class_constant(name: &Str) -> Option<(Str, Str)> {
+    // Without an early exit, the scan is done in vectors.
+    name.iter().fold(false, |has_colon, &byte| has_colon | (byte == b':')).then_some(())?;
     let colons = name.windows(2).rposition(|pair| pair == b"::")?;
     Some((name.slice(0..colons), name.slice(colons + 2..name.len())))
 }
@@ -53,7 +56,7 @@ fn define(vm: &mut Vm, constant_name: &Str, value: &Value, #[default(false)] cas
 fn defined(vm: &mut Vm, constant_name: &Str) -> Result<bool> {
     let Some((class, name)) = split_class_constant(constant_name) else {
         let name = constant_name.strip_prefix(b"\\").map_or_else(|| constant_name.clone(), Str::new);
-        return Ok(vm.find_constant(&name).is_some());
+        return Ok(vm.global_constant(&name).is_some());
     };
     let constant =
         named_class(vm, &class)?.filter(|class| !class.is_trait()).and_then(|class| class.constants.get(&name));

@@ -1,8 +1,5 @@
 //! An object's class, identity and properties.
 
-use alloc::format;
-use alloc::string::String;
-
 use phpr_engine::prelude::*;
 
 #[php_function]
@@ -59,6 +56,10 @@ fn spl_object_id(object: &Object) -> i64 {
 }
 
 #[php_function]
-fn spl_object_hash(object: &Object) -> String {
-    format!("{:016x}0000000000000000", object.id())
+fn spl_object_hash(object: &Object) -> Str {
+    let (mut hash, id) = ([b'0'; 32], object.id());
+    for (digit, place) in hash[8..16].iter_mut().rev().zip(0..) {
+        *digit = b"0123456789abcdef"[(id >> (4 * place) & 15) as usize];
+    }
+    Str::new(&hash)
 }

@@ -23,6 +23,7 @@ fn is_cased(character: char) -> bool {
         || (!character.is_ascii() && character.general_category() == GeneralCategory::TitlecaseLetter)
 }
 
+#[inline]
 fn is_case_ignorable(character: char) -> bool {
     use GeneralCategory::*;
     if character.is_ascii() {
@@ -95,10 +96,27 @@ fn write_mapped(character: char, mode: i64, write: &mut impl FnMut(char)) {
     }
 }
 
+fn raises(mode: i64) -> bool {
+    matches!(mode, MB_CASE_UPPER | MB_CASE_TITLE | MB_CASE_UPPER_SIMPLE | MB_CASE_TITLE_SIMPLE)
+}
+
+fn convert_ascii(text: &mut [u8], mode: i64) {
+    match mode {
+        MB_CASE_UPPER | MB_CASE_UPPER_SIMPLE => text.make_ascii_uppercase(),
+        MB_CASE_TITLE | MB_CASE_TITLE_SIMPLE => {
+            let mut is_in_word = false;
+            for byte in text {
+                *byte = if is_in_word { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() };
+                is_in_word = byte.is_ascii_alphabetic() || (is_in_word && is_case_ignorable(char::from(*byte)));
+            }
+        }
+        _ => text.make_ascii_lowercase(),
+    }
+}
+
 /// In Turkish, the dot is no part of the case.
 fn turkish(character: char, mode: i64) -> Option<char> {
-    let raises = matches!(mode, MB_CASE_UPPER | MB_CASE_TITLE | MB_CASE_UPPER_SIMPLE | MB_CASE_TITLE_SIMPLE);
-    match (character, raises) {
+    match (character, raises(mode)) {
         ('i', true) => Some('İ'),
         ('I', false) => Some('ı'),
         ('İ', false) => Some('i'),
@@ -112,9 +130,10 @@ pub fn converted(text: &[u8], mode: i64, encoding: EncodingRef) -> Vec<u8> {
     const REACH: usize = 64;
     let (is_turkish, mut skipped) = (encoding.name == "ISO-8859-9", 0);
     let is_title = matches!(mode, MB_CASE_TITLE | MB_CASE_TITLE_SIMPLE);
-    if text.is_ascii() && !is_title && !is_turkish {
-        let is_upper = matches!(mode, MB_CASE_UPPER | MB_CASE_UPPER_SIMPLE);
-        return if is_upper { text.to_ascii_uppercase() } else { text.to_ascii_lowercase() };
+    if text.is_ascii() && !is_turkish {
+        let mut result = text.to_vec();
+        convert_ascii(&mut result, mode);
+        return result;
     }
     let tracks_words =
         is_title || (mode == MB_CASE_LOWER && phpr_ext_strings::bytes::find(text, "Σ".as_bytes()).is_some());
@@ -132,6 +151,8 @@ pub fn converted(text: &[u8], mode: i64, encoding: EncodingRef) -> Vec<u8> {
         let is_final_sigma =
             character == 'Σ' && mode == MB_CASE_LOWER && is_in_word && skipped < REACH && !word_goes_on();
         match is_final_sigma.then_some('ς').or(turkish(character, mode).filter(|_| is_turkish)) {
+            None if character.is_ascii() && raises(mode) => result.push(character.to_ascii_uppercase() as u8),
+            None if character.is_ascii() => result.push(character.to_ascii_lowercase() as u8),
             None => write_mapped(character, mode, &mut |it| pivot::push(&mut result, Some(it))),
             special => pivot::push(&mut result, special),
         }
@@ -148,8 +169,13 @@ fn convert(vm: &mut Vm, string: &Str, mode: i64, position: usize, encoding: Opti
     if !(MB_CASE_UPPER..=MB_CASE_FOLD_SIMPLE).contains(&mode) {
         return Err(vm.argument_error(2, "must be one of the MB_CASE_* constants"));
     }
-    if mode == MB_CASE_LOWER && encoding.is_utf8() && string.is_ascii() {
-        return Ok(string.to_lowercase());
+    if encoding.is_utf8() && string.is_ascii() {
+        if mode == MB_CASE_LOWER {
+            return Ok(string.to_lowercase());
+        }
+        let mut result = string.clone();
+        convert_ascii(result.make_mut(), mode);
+        return Ok(result);
     }
     Ok(encoded(vm, encoding, &converted(&encoding.decode(string), mode, encoding)))
 }

@@ -58,6 +58,11 @@ impl List {
         Some(if self.flags & LIFO == 0 { index } else { self.elements.len() - 1 - index })
     }
 
+    #[cold]
+    fn search(&self, serial: Serial) -> Option<usize> {
+        self.elements.iter().position(|element| element.1 == serial)
+    }
+
     pub fn unlink(&mut self, place: usize) {
         self.unlinked = self.elements.remove(place).map(|(_, serial)| serial);
         if self.cursor.element == self.unlinked {
@@ -71,10 +76,12 @@ impl List {
 }
 
 impl ListCursor {
+    #[inline(always)]
     fn at(self, list: &List, index: usize) -> Self {
         Self { element: list.elements.get(index).map(|&(_, serial)| serial), index, ..self }
     }
 
+    #[inline(always)]
     pub fn first(list: &List, flags: i64) -> Self {
         let index = if flags & LIFO == 0 { 0 } else { list.elements.len().wrapping_sub(1) };
         Self { key: index as isize as i64, ..Self::default() }.at(list, index)
@@ -84,20 +91,21 @@ impl ListCursor {
         self.element.is_some()
     }
 
+    #[inline(always)]
     fn place(self, list: &List) -> Option<usize> {
         let serial = self.element?;
-        let is_here = |element: &Element| element.1 == serial;
-        list.elements
-            .get(self.index)
-            .filter(|element| is_here(element))
-            .map(|_| self.index)
-            .or_else(|| list.elements.iter().position(is_here))
+        match list.elements.get(self.index) {
+            Some(element) if element.1 == serial => Some(self.index),
+            _ => list.search(serial),
+        }
     }
 
+    #[inline(always)]
     pub fn value(self, list: &List) -> Value {
         self.place(list).map_or(Value::NULL, |place| list.elements[place].0.clone())
     }
 
+    #[inline(always)]
     pub fn advanced(self, list: &mut List, flags: i64) -> Self {
         if !self.is_valid() {
             return self;

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use phpr_engine::prelude::*;
+use phpr_engine::value::array::Position;
 
 /// Changes the array behind a by-reference parameter in place. `change` must not run PHP code.
 #[inline(always)]
@@ -25,6 +26,16 @@ pub fn append_renumbered(array: &mut Array, source: &Array) {
         Some(values) => array.extend(values.iter().map(Value::copied_element)),
         None => source.iter().for_each(|(key, value)| add_renumbered(array, key, value.copied_element())),
     }
+}
+
+/// A list with something of each element.
+#[inline(always)]
+pub fn list_of(array: &Array, part: impl Fn(KeyRef<'_>, &Value) -> Value) -> Array {
+    let end = array.end().0;
+    if end as usize != array.len() {
+        return array.iter().map(|(key, value)| part(key, value)).collect();
+    }
+    (0..end).map(|position| array.at(Position(position)).map_or(Value::NULL, |(key, value)| part(key, value))).collect()
 }
 
 /// An empty array with room for `len` elements under keys like those of `model`.

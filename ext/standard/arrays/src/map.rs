@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use phpr_engine::prelude::*;
 
-use crate::element::shaped_like;
+use crate::element::{is_plain_list, shaped_like};
 
 pub const ARRAY_FILTER_USE_BOTH: i64 = 1;
 pub const ARRAY_FILTER_USE_KEY: i64 = 2;
@@ -58,19 +58,43 @@ fn is_true(vm: &mut Vm, answer: impl FnOnce(&mut Vm) -> Result<Value>) -> Result
 
 #[php_function]
 fn array_filter(vm: &mut Vm, array: &Array, callback: Option<Callable>, #[default(0)] mode: i64) -> Result<Array> {
-    let mut kept = Array::new();
-    for (key, value) in array {
-        let keeps = match (&callback, mode) {
-            (None, _) => vm.to_bool(value),
-            (Some(callback), 0) => is_true(vm, |vm| vm.call_with(callback, &[value]))?,
-            (Some(callback), ARRAY_FILTER_USE_KEY) => is_true(vm, |vm| vm.call_with(callback, &[&key.to_value()]))?,
-            (Some(callback), _) => is_true(vm, |vm| vm.call_with(callback, &[value, &key.to_value()]))?,
-        };
-        if keeps {
+    match (&callback, mode) {
+        (None, _) => filter(array, |_, value| Ok(value.as_bool().unwrap_or_else(|| vm.to_bool(value)))),
+        (Some(callback), 0) => filter(array, |_, value| is_true(vm, |vm| vm.call_with(callback, &[value]))),
+        (Some(callback), ARRAY_FILTER_USE_KEY) => {
+            filter(array, |key, _| is_true(vm, |vm| vm.call_with(callback, &[&key.to_value()])))
+        }
+        (Some(callback), _) => {
+            filter(array, |key, value| is_true(vm, |vm| vm.call_with(callback, &[value, &key.to_value()])))
+        }
+    }
+}
+
+#[inline(always)]
+fn filter(array: &Array, mut keeps: impl FnMut(KeyRef<'_>, &Value) -> Result<bool>) -> Result<Array> {
+    let Some(list) = array.as_list().filter(|_| is_plain_list(array)) else {
+        let mut kept = Array::new();
+        for (key, value) in array {
+            if keeps(key, value)? {
+                kept.set(key, value.copied_element());
+            }
+        }
+        return Ok(kept);
+    };
+    // Nothing is copied until an element is dropped, so that a list that loses none is shared.
+    let mut changed = None::<Array>;
+    for (index, value) in list.iter().enumerate() {
+        let key = KeyRef::Int(index as i64);
+        let is_kept = keeps(key, value)?;
+        if !is_kept || value.tag() == Tag::Ref {
+            changed
+                .get_or_insert_with(|| if index == 0 { Array::new() } else { list[..index].iter().cloned().collect() });
+        }
+        if let (Some(kept), true) = (&mut changed, is_kept) {
             kept.set(key, value.copied_element());
         }
     }
-    Ok(kept)
+    Ok(changed.unwrap_or_else(|| array.clone()))
 }
 
 #[php_function]

@@ -3,14 +3,14 @@
 use phpr_engine::access::Presence;
 use phpr_engine::prelude::*;
 
-use crate::element::{add_renumbered, exact_key, is_plain_list, keyed_by_values_of, shaped_like, span};
+use crate::element::{add_renumbered, exact_key, is_plain_list, keyed_by_values_of, list_of, shaped_like, span};
 
 pub const CASE_LOWER: i64 = 0;
 pub const CASE_UPPER: i64 = 1;
 
 #[php_function(pure)]
 fn array_values(array: &Array) -> Array {
-    if array.as_list().is_some() { array.clone() } else { array.values().map(Value::copied_element).collect() }
+    if array.as_list().is_some() { array.clone() } else { list_of(array, |_, value| value.copied_element()) }
 }
 
 #[inline(always)]

@@ -2,6 +2,8 @@
 
 use phpr_engine::prelude::*;
 
+use crate::element::list_of;
+
 /// The key of the next of `elements` that is the needle, with a loop of its own for each common kind of needle.
 #[inline(always)]
 fn find<'a, K>(
@@ -58,7 +60,12 @@ fn array_keys(
     #[optional] filter_value: Option<&Value>,
     #[default(false)] strict: bool,
 ) -> Result<Array> {
-    let Some(needle) = filter_value else { return Ok(array.keys().map(KeyRef::to_value).collect()) };
+    let Some(needle) = filter_value else {
+        return Ok(match array.as_list() {
+            Some(list) => (0..list.len()).map(|index| index as i64).collect(),
+            None => list_of(array, |key, _| key.to_value()),
+        });
+    };
     let (mut keys, mut elements) = (Array::new(), array.iter());
     while let Some(key) = find(vm, needle, strict, &mut elements)? {
         keys.push(key.to_value());

@@ -74,13 +74,22 @@ impl Mode {
 /// Powers of ten up to this one are exact floats.
 const EXACT_POWER: u32 = 22;
 
+static POWERS_OF_TEN: [f64; EXACT_POWER as usize + 1] = {
+    let (mut powers, mut power) = ([1.0; EXACT_POWER as usize + 1], 1);
+    while power < powers.len() {
+        powers[power] = powers[power - 1] * 10.0;
+        power += 1;
+    }
+    powers
+};
+
 /// Rounds the decimal that the float stands for: 1.005 is a tie, though its float is a little less.
 fn round_float(value: f64, places: i32, mode: Mode) -> f64 {
     if !value.is_finite() || value == 0.0 {
         return value;
     }
     let scale = match places.unsigned_abs() {
-        power @ ..=EXACT_POWER => 10u128.pow(power) as f64,
+        power @ ..=EXACT_POWER => POWERS_OF_TEN[power as usize],
         power => ops::power_floats(10.0, power.into()),
     };
     let unscale = |scaled: f64| if places > 0 { scaled / scale } else { scaled * scale };
@@ -142,6 +151,21 @@ fn ceil(num: Number) -> f64 {
 /// PHP writes zeros past this many decimals.
 const MAX_DECIMALS: usize = 318;
 
+/// Writes a magnitude that is already rounded to `decimals` places.
+fn append_rounded(text: &mut StrBuf, magnitude: f64, decimals: usize) {
+    // Up to fifteen digits survive as a float, so scaling gives back the integer that rounding chose.
+    let Some(scaled) = POWERS_OF_TEN.get(decimals).map(|scale| magnitude * scale).filter(|&scaled| scaled < 1e15)
+    else {
+        return write!(text, "{:.*}", decimals.min(MAX_DECIMALS), magnitude);
+    };
+    let digits = ops::IntText::new((scaled + 0.5) as i64);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+    text.append(if whole.is_empty() { b"0" } else { whole });
+    text.push(b'.');
+    text.repeat(b'0', decimals - fraction.len());
+    text.append(fraction);
+}
+
 #[php_function(pure)]
 fn number_format(
     vm: &mut Vm,
@@ -157,15 +181,14 @@ fn number_format(
     // The parameter is declared as a float, but an integer keeps all its digits.
     let is_large = num.abs() >= 4503599627370496.0 && ops::float_fits_int(num);
     match frame.args()[0].as_int().or(is_large.then_some(num as i64)) {
+        Some(whole) if places >= 0 => digits.append(&ops::IntText::unsigned(whole.unsigned_abs())[..]),
         Some(whole) => {
             let unit = 10u128.pow(places.min(0).unsigned_abs().min(20));
             write!(digits, "{}", (u128::from(whole.unsigned_abs()) + unit / 2) / unit * unit);
         }
         None if num.is_nan() => return Ok(static_str!("nan")),
         None if num.is_infinite() => return Ok(static_str!("inf")),
-        None => {
-            write!(digits, "{:.*}", shown.min(MAX_DECIMALS), round_float(num.abs(), places, Mode::HalfAwayFromZero))
-        }
+        None => append_rounded(&mut digits, round_float(num.abs(), places, Mode::HalfAwayFromZero), shown),
     }
     let mut parts = digits.split(|&byte| byte == b'.');
     let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());

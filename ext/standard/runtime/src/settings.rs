@@ -10,7 +10,9 @@ use crate::ini_syntax;
 
 #[php_function]
 fn ini_get(vm: &mut Vm, option: &[u8]) -> OrFalse<Str> {
-    vm.setting(option).map(|setting| setting.value.unwrap_or_default())
+    // `ini` remembers its answers, but does not tell a setting with no value from an unknown one.
+    let value = core::str::from_utf8(option).ok().and_then(|name| vm.ini(name));
+    value.or_else(|| vm.setting(option).map(|setting| setting.value.unwrap_or_default()))
 }
 
 fn exchange(vm: &mut Vm, option: &[u8], value: Str) -> Option<Str> {

@@ -7,8 +7,62 @@ use phpr_engine::value::string::bytes_equal;
 /// Setting up a search for a whole needle costs as much as several false starts at its first byte.
 const FALSE_STARTS: usize = 6;
 
-#[inline]
+/// Up to this many places, comparing words is quicker than calling a vector search.
+const SHORT_SEARCH: usize = 48;
+/// Separators and repeated words tend to come again within this many places.
+const NEARBY: usize = 16;
+
+/// The high bit of each of the eight bytes from `start` on that is `byte`.
+#[inline(always)]
+fn places_of(byte: u8, text: &[u8], start: usize) -> u64 {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7F; 8]);
+    let Some(&word) = text.get(start..).and_then(<[u8]>::first_chunk) else { return 0 };
+    let differences = u64::from_le_bytes(word) ^ (u64::from(byte) * u64::from_ne_bytes([1; 8]));
+    !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)
+}
+
+/// Tries the first `places` starts, at all of which the needle must fit.
+#[inline(always)]
+fn find_nearby(haystack: &[u8], needle: &[u8], places: usize) -> Option<usize> {
+    let (first, last) = (*needle.first()?, *needle.last()?);
+    let is_at = |start: usize| bytes_equal(&haystack[start..][..needle.len()], needle);
+    let Some(last_word) = places.checked_sub(8) else {
+        return (0..places).find(|&start| haystack[start] == first && is_at(start));
+    };
+    let mut word = 0;
+    loop {
+        let mut likely = places_of(first, haystack, word) & places_of(last, haystack, word + needle.len() - 1);
+        while likely != 0 {
+            let start = word + likely.trailing_zeros() as usize / 8;
+            if needle.len() <= 2 || is_at(start) {
+                return Some(start);
+            }
+            likely &= likely - 1;
+        }
+        if word == last_word {
+            return None;
+        }
+        word = last_word.min(word + 8);
+    }
+}
+
+#[inline(always)]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let places = haystack.len().checked_sub(needle.len())? + 1;
+    let nearby = if places <= SHORT_SEARCH { places } else { NEARBY };
+    let found = match *needle {
+        [] => Some(0),
+        [byte] => find_nearby(haystack, &[byte], nearby),
+        _ => find_nearby(haystack, needle, nearby),
+    };
+    if found.is_some() || nearby == places {
+        return found;
+    }
+    find_far(&haystack[nearby..], needle).map(|start| nearby + start)
+}
+
+#[inline(never)]
+fn find_far(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let Some((&first, others)) = needle.split_first() else { return Some(0) };
     let (starts, mut from) = (haystack.get(..haystack.len().checked_sub(others.len())?)?, 0);
     for _ in 0..FALSE_STARTS {
@@ -35,14 +89,26 @@ pub fn find_ignoring_case(haystack: &[u8], needle: &[u8]) -> Option<usize> {
         .find(|&start| haystack[start..][..needle.len()].eq_ignore_ascii_case(needle))
 }
 
+#[inline]
+pub fn count_byte(haystack: &[u8], byte: u8) -> usize {
+    if haystack.len() > SHORT_SEARCH {
+        return memchr::memchr_iter(byte, haystack).count();
+    }
+    haystack.iter().fold(0u8, |count, &other| count + u8::from(other == byte)).into()
+}
+
 /// The starts of the matches of a needle that is not empty. They do not overlap.
+#[inline]
 pub fn matches<'a>(haystack: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
     let mut from = 0;
-    core::iter::from_fn(move || {
-        let start = from + find(&haystack[from..], needle)?;
-        from = start + needle.len();
-        Some(start)
-    })
+    core::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let start = from + find(&haystack[from..], needle)?;
+            from = start + needle.len();
+            Some(start)
+        },
+    )
 }
 
 #[derive(Clone, Copy, Default)]
@@ -152,7 +218,7 @@ pub fn unescape(text: &Str, marker: u8, mut read: impl FnMut(&mut StrBuf, &[u8])
 }
 
 /// Reserves `size × count + extra` bytes, or stops the script as PHP does.
-#[inline]
+#[inline(always)]
 pub fn reserve(vm: &mut Vm, size: usize, count: i64, extra: usize) -> Result<usize> {
     match usize::try_from(count).ok().and_then(|count| size.checked_mul(count)?.checked_add(extra)) {
         Some(total @ ..4096) => Ok(total),

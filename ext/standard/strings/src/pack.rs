@@ -19,7 +19,20 @@ struct Numeric {
 }
 
 impl Numeric {
+    #[inline(always)]
     fn of(code: u8) -> Option<Self> {
+        static BY_CODE: [Option<Numeric>; 128] = {
+            let (mut table, mut code) = ([None; 128], 0);
+            while code < table.len() {
+                table[code] = Numeric::described_by(code as u8);
+                code += 1;
+            }
+            table
+        };
+        *BY_CODE.get(usize::from(code))?
+    }
+
+    const fn described_by(code: u8) -> Option<Self> {
         let (kind, size) = match code {
             b'c' => (Kind::Signed, 1),
             b'C' => (Kind::Unsigned, 1),
@@ -35,6 +48,7 @@ impl Numeric {
         Some(Self { kind, size, is_big_endian: matches!(code, b'n' | b'N' | b'J' | b'G' | b'E') })
     }
 
+    #[inline(always)]
     fn write(self, vm: &mut Vm, value: &Value, output: &mut StrBuf) {
         let bits = match (self.kind, self.size) {
             (Kind::Float, 4) => (vm.to_float(value) as f32).to_bits().into(),
@@ -45,9 +59,13 @@ impl Numeric {
         output.append(&bits.to_le_bytes()[..self.size]);
     }
 
+    #[inline(always)]
     fn read(self, field: &[u8]) -> Value {
         let unused = 64 - 8 * self.size;
-        let big_endian = field.iter().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+        let big_endian = match field.try_into() {
+            Ok(word) => u32::from_be_bytes(word).into(),
+            Err(_) => field.iter().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte)),
+        };
         let bits = if self.is_big_endian { big_endian } else { big_endian.swap_bytes() >> unused };
         match (self.kind, self.size) {
             (Kind::Float, 4) => f64::from(f32::from_bits(bits as u32)).into(),
@@ -61,6 +79,7 @@ impl Numeric {
 const MAX_COUNT: usize = i32::MAX as usize;
 
 /// Takes a code and its count off the format; no count stands for `*`. A count past [`MAX_COUNT`] is one more than it.
+#[inline(always)]
 fn next_code(format: &mut &[u8]) -> Option<(u8, Option<usize>)> {
     let code = *format.split_off_first()?;
     if let Some(rest) = format.strip_prefix(b"*") {
@@ -205,7 +224,7 @@ fn unpack(vm: &mut Vm, mut format: &[u8], string: &[u8], #[default(0)] offset: i
             vm.function_warning(format_args!("Type {}: integer overflow", Str::byte(code)));
             return Ok(None);
         }
-        let name = &format[..memchr::memchr(b'/', format).unwrap_or(format.len())];
+        let name = &format[..format.iter().position(|&byte| byte == b'/').unwrap_or(format.len())];
         format = format.get(name.len() + 1..).unwrap_or_default();
         let (name, left, numeric) = (&name[..name.len().min(200)], data.len() - position, Numeric::of(code));
         let (size, repeats) = match (code, numeric) {
@@ -219,7 +238,19 @@ fn unpack(vm: &mut Vm, mut format: &[u8], string: &[u8], #[default(0)] offset: i
             }
             _ => return Err(vm.value_error(format_args!("Invalid format type {}", Str::byte(code)))),
         };
-        for number in 1..=repeats.unwrap_or_else(|| left / size) as i64 {
+        let times = repeats.unwrap_or_else(|| left / size);
+        if let (Some(numeric), [], 1..) = (numeric, name, times)
+            && fields.is_empty()
+            && let Some(run) = times.checked_mul(size).and_then(|len| data[position..].get(..len))
+        {
+            // The keys start at one.
+            fields = Array::with_capacity(times + 1);
+            fields.set(1, numeric.read(&run[..size]));
+            (1..times).for_each(|index| fields.push(numeric.read(&run[index * size..][..size])));
+            position += run.len();
+            continue;
+        }
+        for number in 1..=times as i64 {
             let Some(field) = data[position..].get(..size) else {
                 let (code, left) = (char::from(code), data.len() - position);
                 let verb = if left == 1 { "was" } else { "were" };

@@ -1,12 +1,13 @@
 //! Finding one string in another.
 
 use phpr_engine::prelude::*;
+use phpr_engine::value::string::bytes_equal;
 
 use crate::bytes::{self, ByteSet};
 use crate::slice::window;
 
 /// An offset from either end that must lie within the haystack.
-#[inline]
+#[inline(always)]
 fn contained(vm: &mut Vm, position: usize, len: usize, offset: i64) -> Result<usize> {
     let start = if offset < 0 { offset + len as i64 } else { offset };
     if (0..=len as i64).contains(&start) {
@@ -65,12 +66,12 @@ fn str_contains(haystack: &[u8], needle: &[u8]) -> bool {
 
 #[php_function(pure)]
 fn str_starts_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.starts_with(needle)
+    haystack.get(..needle.len()).is_some_and(|start| bytes_equal(start, needle))
 }
 
 #[php_function(pure)]
 fn str_ends_with(haystack: &[u8], needle: &[u8]) -> bool {
-    haystack.ends_with(needle)
+    haystack.len().checked_sub(needle.len()).is_some_and(|start| bytes_equal(&haystack[start..], needle))
 }
 
 #[php_function(pure)]
@@ -89,7 +90,7 @@ fn substr_count(
         part = &part[..contained(vm, 4, part.len(), length)?];
     }
     Ok(match *needle {
-        [byte] => memchr::memchr_iter(byte, part).count(),
+        [byte] => bytes::count_byte(part, byte),
         _ => bytes::matches(part, needle).count(),
     })
 }
@@ -98,7 +99,7 @@ fn substr_count(
 #[inline]
 fn first_of(text: &[u8], characters: &[u8]) -> Option<usize> {
     match *characters {
-        [only] => memchr::memchr(only, text),
+        [only] => bytes::find(text, &[only]),
         [first, second] => memchr::memchr2(first, second, text),
         [first, second, third] => memchr::memchr3(first, second, third, text),
         _ => {

@@ -65,24 +65,58 @@ fn substr_replace(
     Ok(results.into())
 }
 
-const BLANKS: ByteSet = ByteSet::of(b" \n\r\t\x0B\0");
+const BLANKS: &[u8; 6] = b" \n\r\t\x0B\0";
 
 #[inline(always)]
+fn is_blank(byte: u8) -> bool {
+    byte <= b' ' && const { ByteSet::of(BLANKS) }.has(byte)
+}
+
+/// Indentation and padding repeat one byte, so such runs are passed a word at a time.
+#[inline(always)]
 fn start_without(text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> usize {
-    text.iter().position(|&byte| !is_trimmed(byte)).unwrap_or(text.len())
+    let mut rest = text;
+    while let [byte, after @ ..] = rest
+        && is_trimmed(*byte)
+    {
+        rest = after;
+        while let Some((word, after)) = rest.split_first_chunk()
+            && *word == [*byte; 8]
+        {
+            rest = after;
+        }
+    }
+    text.len() - rest.len()
+}
+
+#[inline(always)]
+fn end_without(mut text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> usize {
+    while let [before @ .., byte] = text
+        && is_trimmed(*byte)
+    {
+        text = before;
+        while let Some((before, word)) = text.split_last_chunk()
+            && *word == [*byte; 8]
+        {
+            text = before;
+        }
+    }
+    text.len()
 }
 
 #[inline(always)]
 fn trim_ends<const LEFT: bool, const RIGHT: bool>(vm: &mut Vm, string: &Str, characters: &[u8]) -> Str {
     #[inline(always)]
     fn kept<const LEFT: bool, const RIGHT: bool>(text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> Range<usize> {
-        let end = text.iter().rposition(|&byte| !(RIGHT && is_trimmed(byte))).map_or(0, |last| last + 1);
+        let end = end_without(text, |byte| RIGHT && is_trimmed(byte));
         start_without(&text[..end], |byte| LEFT && is_trimmed(byte))..end
     }
     string.slice(match *characters {
+        _ if characters == BLANKS => kept::<LEFT, RIGHT>(string, is_blank),
         [only] => kept::<LEFT, RIGHT>(string, |byte| byte == only),
+        [one, other] if one != b'.' => kept::<LEFT, RIGHT>(string, |byte| byte == one || byte == other),
         _ => {
-            let set = if characters == b" \n\r\t\x0B\0" { BLANKS } else { ByteSet::with_ranges(vm, characters) };
+            let set = ByteSet::with_ranges(vm, characters);
             kept::<LEFT, RIGHT>(string, |byte| set.has(byte))
         }
     })
@@ -168,9 +202,12 @@ fn explode(
     }
     let cuts = usize::try_from(limit.max(1) - 1).ok().filter(|_| limit >= 0).unwrap_or(usize::MAX);
     let (mut pieces, mut start) = (Array::with_capacity(4), 0);
-    for end in bytes::matches(string, separator).take(cuts) {
-        pieces.push(&string[start..end]);
-        start = end + separator.len();
+    let text = string.as_bytes();
+    while pieces.len() < cuts
+        && let Some(len) = bytes::find(&text[start..], separator)
+    {
+        pieces.push(Str::new(&text[start..start + len]));
+        start += len + separator.len();
     }
     pieces.push(string.slice(start..string.len()));
     for _ in 0..limit.min(0).unsigned_abs().min(pieces.len() as u64) {
@@ -195,29 +232,44 @@ fn implode(vm: &mut Vm, #[ty("array|string")] separator: &Value, array: Option<&
 }
 
 fn join(vm: &mut Vm, separator: &[u8], pieces: &Array) -> Result<Str> {
-    let mut values = pieces.values();
-    let Some(first) = values.next() else { return Ok(Str::empty()) };
-    if pieces.len() == 1 {
-        return vm.to_str(first);
+    match pieces.as_list() {
+        Some(list) => join_values(vm, separator, list.iter()),
+        None => join_values(vm, separator, pieces.values()),
     }
+}
+
+#[inline(always)]
+fn join_values<'a>(
+    vm: &mut Vm,
+    separator: &[u8],
+    mut pieces: impl ExactSizeIterator<Item = &'a Value> + Clone,
+) -> Result<Str> {
     let estimate =
-        pieces.values().map(|piece| piece.as_str().map_or(4, |text| text.len())).fold(0, usize::saturating_add);
-    let mut joined = StrBuf::with_capacity(bytes::reserve(vm, separator.len(), values.len() as i64, estimate)?);
-    let mut append = |joined: &mut StrBuf, piece: &Value| {
-        match piece.view() {
-            View::Str(text) => joined.append(text),
-            View::Int(number) => joined.append_int(number),
-            View::Float(number) if !number.is_nan() => ops::append_value(joined, piece, &mut Vec::new()),
-            _ => joined.append(vm.to_str(&piece.copied())?),
-        }
-        Ok(())
-    };
-    append(&mut joined, first)?;
-    for piece in values {
-        joined.append(separator);
-        append(&mut joined, piece)?;
+        pieces.clone().map(|piece| piece.as_str().map_or(4, |text| text.len())).fold(0, usize::saturating_add);
+    let Some(mut piece) = pieces.next() else { return Ok(Str::empty()) };
+    if pieces.len() == 0 {
+        return vm.to_str(piece);
     }
-    Ok(joined.finish())
+    let mut joined = StrBuf::with_capacity(bytes::reserve(vm, separator.len(), pieces.len() as i64, estimate)?);
+    loop {
+        match piece.as_str() {
+            Some(text) => joined.append(text.as_bytes()),
+            None => append_converted(vm, &mut joined, piece)?,
+        }
+        let Some(next) = pieces.next() else { return Ok(joined.finish()) };
+        joined.append(separator);
+        piece = next;
+    }
+}
+
+#[inline(never)]
+fn append_converted(vm: &mut Vm, joined: &mut StrBuf, piece: &Value) -> Result {
+    match piece.view() {
+        View::Int(number) => joined.append_int(number),
+        View::Float(number) if !number.is_nan() => ops::append_value(joined, piece, &mut Vec::new()),
+        _ => joined.append(vm.to_str(&piece.copied())?),
+    }
+    Ok(())
 }
 
 /// What `strtok` has left to split.

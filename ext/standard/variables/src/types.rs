@@ -44,7 +44,7 @@ fn settype(vm: &mut Vm, #[ty("mixed")] var: &Ref, r#type: &Str) -> Result<bool> 
 fn intval(vm: &mut Vm, value: &Value, #[default(10)] base: i64) -> i64 {
     match value.as_str() {
         Some(text) if base != 10 => parse_in_base(text, base),
-        _ => vm.to_int(value),
+        _ => value.as_int().unwrap_or_else(|| vm.to_int(value)),
     }
 }
 
@@ -108,7 +108,19 @@ fn is_resource(value: &Value) -> bool {
 
 #[php_function(pure)]
 fn is_numeric(value: &Value) -> bool {
-    value.as_str().map_or(TagSet::NUMBER.has(value.tag()), |text| ops::parse_number(text).is_some())
+    value
+        .as_str()
+        .map_or(TagSet::NUMBER.has(value.tag()), |text| is_plain_decimal(text) || ops::parse_number(text).is_some())
+}
+
+/// A short run of digits with at most one point after the first, whose value need not be worked out.
+#[inline]
+fn is_plain_decimal(text: &[u8]) -> bool {
+    let mut others = text.iter().filter(|byte| !byte.is_ascii_digit());
+    matches!(text, [b'0'..=b'9', ..])
+        && text.len() <= 24
+        && matches!(others.next(), None | Some(b'.'))
+        && others.next().is_none()
 }
 
 #[php_function]
@@ -124,6 +136,11 @@ fn is_callable(
             let has = |index: i64, tags: TagSet| pair.get(index).is_some_and(|part| tags.has(part.target().tag()));
             pair.len() == 2 && has(0, TagSet::STR.or(TagSet::OBJECT)) && has(1, TagSet::STR)
         }
+        // A refusal's reason is costly to word, and these need none.
+        View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => false,
+        View::Str(function) if !function.contains(&b':') => vm.find_function(function).is_some(),
+        View::Object(_) => vm.has_callable_type(value)?,
+        View::Array(pair) if pair.len() != 2 => false,
         _ => vm.resolve_callable(value)?.is_ok(),
     };
     if let Some(name) = name {

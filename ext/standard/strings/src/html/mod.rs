@@ -76,6 +76,13 @@ impl<'a> Reference<'a> {
     }
 }
 
+#[inline(always)]
+fn append_entity(text: &mut StrBuf, name: &str) {
+    text.push(b'&');
+    text.append(name);
+    text.push(b';');
+}
+
 struct Rules {
     flags: i64,
     doctype: Doctype,
@@ -104,6 +111,7 @@ impl Rules {
         (character == '\'' && !self.has(SINGLE_QUOTES)) || (character == '"' && !self.has(ENT_COMPAT))
     }
 
+    #[inline(always)]
     fn name(&self, character: char) -> Option<&'static str> {
         match character {
             _ if self.leaves_alone(character) => None,
@@ -170,6 +178,15 @@ impl Rules {
         let (mut escaped, mut rest) = (StrBuf::with_capacity(string.len() + string.len() / 4 + 16), string.as_bytes());
         while let Some(start) = next_special(rest) {
             escaped.append(&rest[..start]);
+            if !sees_all
+                && rest[start].is_ascii()
+                && (double_encode || rest[start] != b'&')
+                && let Some(name) = self.name(rest[start].into())
+            {
+                append_entity(&mut escaped, name);
+                rest = &rest[start + 1..];
+                continue;
+            }
             let (unit, mut len) = self.charset.next(&rest[start..]);
             rest = &rest[start..];
             match unit {
@@ -182,9 +199,7 @@ impl Rules {
                 }
                 Unit::Known(character) if let Some((name, more)) = self.longest_name(character, &rest[len..]) => {
                     len += more;
-                    escaped.push(b'&');
-                    escaped.append(name);
-                    escaped.push(b';');
+                    append_entity(&mut escaped, name);
                 }
                 Unit::Known(character) if self.has(ENT_DISALLOWED) && !self.doctype.allows(character.into()) => {
                     escaped.append(replacement);

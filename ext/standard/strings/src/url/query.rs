@@ -121,7 +121,7 @@ fn parse_str(vm: &mut Vm, string: &[u8], result: &Ref) -> Result {
 }
 
 struct QueryBuilder<'a> {
-    encode: fn(&Str) -> Str,
+    encoding_type: i64,
     numeric_prefix: &'a [u8],
     separator: Str,
     /// The addresses of the arrays and objects that are being written, which are skipped if they recur.
@@ -130,6 +130,10 @@ struct QueryBuilder<'a> {
 }
 
 impl QueryBuilder<'_> {
+    fn encode(&self, text: &Str) -> Str {
+        if self.encoding_type == PHP_QUERY_RFC3986 { rawurlencode(text) } else { urlencode(text) }
+    }
+
     fn container(&mut self, vm: &mut Vm, name: Option<&[u8]>, container: &Value) -> Result {
         if self.open.contains(&container.bits()) {
             return Ok(());
@@ -144,7 +148,7 @@ impl QueryBuilder<'_> {
         self.open.push(container.bits());
         for (key, value) in &members {
             let key = match key {
-                KeyRef::Str(text) => (self.encode)(text),
+                KeyRef::Str(text) => self.encode(text),
                 KeyRef::Int(index) if name.is_none() => Str::concat(&[self.numeric_prefix, &ops::IntText::new(index)]),
                 KeyRef::Int(index) => ops::int_to_str(index),
             };
@@ -174,7 +178,7 @@ impl QueryBuilder<'_> {
         if !self.query.is_empty() {
             self.query.append(&self.separator);
         }
-        [name, b"=", &(self.encode)(&text)].into_iter().for_each(|part| self.query.append(part));
+        [name, b"=", &self.encode(&text)].into_iter().for_each(|part| self.query.append(part));
         Ok(())
     }
 }
@@ -193,7 +197,6 @@ fn http_build_query(
         return Err(vm.argument_type_error(1, format_args!("must not be an enum, {} given", case.class())));
     }
     let separator = arg_separator.cloned().or_else(|| vm.ini("arg_separator.output")).unwrap_or(Str::byte(b'&'));
-    let encode = if encoding_type == PHP_QUERY_RFC3986 { rawurlencode } else { urlencode };
-    let mut builder = QueryBuilder { encode, numeric_prefix, separator, open: Vec::new(), query: StrBuf::new() };
+    let mut builder = QueryBuilder { encoding_type, numeric_prefix, separator, open: Vec::new(), query: StrBuf::new() };
     builder.container(vm, None, data).map(|()| builder.query.finish())
 }
