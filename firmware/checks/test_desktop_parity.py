@@ -11,8 +11,20 @@ LANGUAGE_AREAS = "access arrays classes closures collector generators hash jit j
 BENCHMARK_SCALE = "0.01"
 # The error of a script that wants an extension that boards are built without.
 MISSING = re.compile(r'undefined function \S+\(\)|(?:Class|Interface) "[^"]+" not found|Undefined constant "[^"]+"')
-# These need more stack than a board has, or catch the error that would show an extension to be missing.
-UNFIT = {"jit/deep_calls", "hash/passwords", "strings/arguments"}
+# What each script needs that a board lacks, where its output does not show that as MISSING does.
+UNFIT = {
+    "collector/large_garbage": "a larger heap",
+    "hash/algorithms": "rare-digests",
+    "hash/contexts": "rare-digests",
+    "hash/passwords": "passwords",
+    "jit/deep_calls": "a larger stack",
+    "reflection/builtins": "bcmath and dates",
+    "runtime/introspection": "the SAPI cli",
+    "strings/arguments": "other extensions",
+    "strings/less_common": "crypt()",
+    "strings/small_extensions": "bcmath",
+    "variables/types": "a larger heap",
+}
 # QEMU takes long over the rest, so they run only if PHPR_ALL_WORKLOADS is set.
 QUICK_WORKLOADS = {"event_dispatch", "exceptions", "generators", "json_parser", "pipelines", "sales_report"}
 

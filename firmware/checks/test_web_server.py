@@ -70,4 +70,5 @@ class Site(BoardCase):
                 self.assertEqual(answers, [200, 201, 200])
             self.assertEqual(self.server.wait(60), 0)
             peaks.append(int(re.search(r"heap: (\d+)", self.log.read_text())[1]))
+        print(f"(peaks of {peaks} bytes) ", end="", flush=True)
         self.assertLessEqual(peaks[1], peaks[0] + 4096)
