@@ -6,7 +6,7 @@
 pub mod engine;
 pub mod matching;
 pub mod names;
-mod pattern;
+pub mod pattern;
 mod replace;
 
 use engine::Error;
