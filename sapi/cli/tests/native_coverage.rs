@@ -15,7 +15,7 @@ const DEFINITIONS: [&str; 2] =
 #[rustfmt::skip]
 const ONLY_GENERAL: &[&str] = &[
     "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "Clone", "Tick",
-    "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)", "FetchDim(Unset)",
+    "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)",
     "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchGlobals",
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
     "FetchNamed(ArgumentBase, Local)", "FetchNamed(Unset,", "FetchNamed(Reference,", "FetchNamed(Argument,",
