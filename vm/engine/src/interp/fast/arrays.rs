@@ -56,7 +56,7 @@ handler! {
         }
         match container.as_array()?.get(key_of(key)?) {
             Some(found) => deliver::<A, B, D>(x, found),
-            None if x.ins.op == Op::FetchDim(Access::Quiet) => deliver::<A, B, D>(x, &core::mem::ManuallyDrop::new(Value::NULL)),
+            None if matches!(x.ins.op, Op::FetchDim(Access::Quiet)) => deliver::<A, B, D>(x, &core::mem::ManuallyDrop::new(Value::NULL)),
             None => None,
         }
     }
@@ -83,7 +83,7 @@ unsafe fn element<const A: u8, const B: u8>(x: &Fast, must_exist: bool) -> Optio
 
 handler! {
     fn fetch_to_write<A, B>(x) {
-        let slot = element::<A, B>(x, x.ins.op != Op::FetchDim(Access::Write))?;
+        let slot = element::<A, B>(x, !matches!(x.ins.op, Op::FetchDim(Access::Write)))?;
         let key = x.spent::<B>(Field::B);
         x.slot(Field::Dst).write(Value::indirect(slot));
         x.release(1, key);

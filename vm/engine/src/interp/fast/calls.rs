@@ -254,14 +254,13 @@ const NOTHING: u8 = 3;
 
 handler! {
     fn return_value<A>(x) {
-        let (fp, func) = (x.fp, x.func());
+        let fp = x.fp;
         let null = core::mem::ManuallyDrop::new(Value::NULL);
         let value = if A == NOTHING { &*null } else { x.defined::<A>(Field::A)? };
         if A != NOTHING
-            && x.ins.op == Op::Return(ReturnCheck::Checked)
+            && matches!(x.ins.op, Op::Return(ReturnCheck::Checked))
             && !x.ins.return_tags().has(value.tag())
-            && !returns_static(&*fp, value)
-            && !x.vm.object_has_type_as(&func.body.get()?.last_returned, value.as_object()?, func.decl.return_type.as_ref(), func.scope)
+            && !has_return_class(x.vm, &*fp, value)
         {
             return None;
         }
@@ -280,6 +279,15 @@ handler! {
         }
         Some(if x.vm.is_interrupted() { Next::Leave(x.vm.after(call, call.add(1))) } else { Next::InFrame(call.add(1), caller) })
     }
+}
+
+/// Out of line because it lends out addresses on the stack, and a handler that does so cannot end in a jump.
+#[inline(never)]
+fn has_return_class(vm: &mut Vm, frame: &Frame, value: &Value) -> bool {
+    let func = frame.func;
+    let (Some(body), Some(object)) = (func.body.get(), value.as_object()) else { return false };
+    returns_static(frame, value)
+        || vm.object_has_type_as(&body.last_returned, object, func.decl.return_type.as_ref(), func.scope)
 }
 
 #[inline(always)]
