@@ -40,7 +40,9 @@ fn trace_compiler(criterion: &mut Criterion) {
     criterion.bench_function("trace/emit", |bencher| bencher.iter(summing_loop));
     let Some(mut backend) = Backend::new(false, false) else { return };
     let (trace, links) = (summing_loop(), Links { vm: 1 << 40, tree: 1 << 41, detour: Default::default() });
-    criterion.bench_function("trace/lower", |bencher| bencher.iter(|| backend.compile(&trace, links).unwrap()));
+    criterion.bench_function("trace/lower", |bencher| {
+        bencher.iter(|| backend.compile(&trace, &Default::default(), links).unwrap())
+    });
 }
 
 criterion_group!(benches, trace_compiler);

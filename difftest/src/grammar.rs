@@ -62,6 +62,7 @@ const INTS: Templates = &[
     (3, "(`$record`->x ?? 3)"), (2, "`$record`->y"), (1, "`$record`->{'p' . (`n` & 1)}"), (1, "drain(delegating(`int`))"),
     (1, "`object`->{`bool` ? 'weigh' : 'WEIGH'}(`int`)"), (1, "`object`->{['count', 'loose', 'ratio'][`n` % 3]}"), (1, "$GLOBALS['i1']"),
     (1, "(`int` << (`int` & 127))"), (1, "magic()(`int`)"), (1, "[`object`, 'weigh'](`int`)"), (1, "spread(...[`int`, `int`])"),
+    (1, "spread(`int`, `any`, `$array`)"), (1, "spread(first: `$int`)"), (1, "`$callable`(`int`, `any`)"), (1, "strlen(get_class(`object`))"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
 
@@ -240,6 +241,8 @@ pub const SIGNATURES: &[(&str, &str)] = &[
     ("$i0", "`int`"), ("int $i0", "`int`"), ("$i0, $f0", "`int`, `float`"), ("int $i0, float $f0", "`int`, `int`"),
     ("$i0, string $s0", "`int`, `scalar`"), ("int $i0, array $a0", "`int`, `array`"), ("$i0, Cell $o0", "`int`, `object`"),
     ("&$i0, $m0", "`$int`, `any`"), ("$i0, $t0", "`int`, `$table`"), ("$i0, callable $c0", "`int`, `$callable`"), ("$i0, &$a0", "`int`, `$array`"), ("$i0, $i1 = 3", "`int`"), ("int|float $i0, ?int $i1 = null", "`int`, `int`"),
+    ("$i0, $i1 = 3, $s0 = 'x'", "s0: `str`, i0: `int`"), ("int $i0, $a0 = [1], $m0 = null", "`int`, m0: `any`"), ("&$i0, $m0", "m0: `any`, i0: `$int`"),
+    ("$i0, ...$a0", "`int`, `any`, `int`"), ("$i0, int ...$a0", "`int`, `int`, `scalar`"), ("$i0", "`int`, `any`"),
 ];
 
 pub const RETURN_TYPES: &[&str] = &["", "", "", ": int", ": int", ": int|float", ": float", ": ?int", ": mixed"];

@@ -95,7 +95,9 @@ pub fn calls_out(body: &Body, range: Range<Pc>, depth: usize, is_inert: &impl Fn
     };
     (range.start.0..range.end.0).map(Pc).filter(|&pc| recording.is_frequent(pc)).any(|pc| {
         match body.code.instrs[pc.index()].op {
-            Op::Call(_) => recording.at(pc).callees.overflowed() || recording.at(pc).callees.iter().any(is_opaque),
+            Op::Call(_) | Op::CallWithNames(_) => {
+                recording.at(pc).callees.overflowed() || recording.at(pc).callees.iter().any(is_opaque)
+            }
             Op::IterNext(passing) => {
                 passing == Passing::ByReference || recording.at(pc).classes.iter().next().is_some()
             }
@@ -130,6 +132,7 @@ pub struct Knowledge {
     pub dump_forms: Option<fn(&str)>,
     flows: HashMap<*const Func, Rc<Flow>>,
     blame: HashMap<(*const Func, Pc), u8>,
+    turns: HashMap<*const Ins, usize>,
     class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
 }
 
@@ -146,6 +149,12 @@ impl Knowledge {
     pub fn blame(&mut self, func: &'static Func, pc: Pc, amount: u8) {
         let blame = self.blame.entry((ptr::from_ref(func), pc)).or_default();
         *blame = blame.saturating_add(amount);
+    }
+
+    /// Numbers instructions in the order in which they first ask.
+    pub fn turn_of(&mut self, ins: &Ins) -> usize {
+        let next = self.turns.len();
+        *self.turns.entry(ptr::from_ref(ins)).or_insert(next)
     }
 
     pub fn has_failed(&self, func: &'static Func, pc: Pc) -> bool {

@@ -26,6 +26,7 @@ use phpr_engine::{Func, Vm};
 use phpr_value::heap::{self, Observers};
 pub use stats::Stats;
 
+pub use self::build::Origins;
 use self::exit::Tree;
 use self::native::arena::Arena;
 pub use self::native::lower::{Backend, Detour, Links};
@@ -207,7 +208,7 @@ impl Jit {
             tree: ptr::from_ref(tree).expose_provenance(),
             detour: self.machine.as_ref().map(|machine| machine.detour).unwrap_or_default(),
         };
-        Job { number: stats.trees.len(), trace: built.trace, links }
+        Job { number: stats.trees.len(), trace: built.trace, origins: built.origins, links }
     }
 
     fn install(&mut self, vm: &mut Vm, finished: Finished) {
@@ -227,6 +228,7 @@ impl Jit {
         else {
             return self.abort_tree(finished.number, "the code arena is full");
         };
+        vm.interp.beacon.add_code(entry as usize, &code.sites);
         if let Some(name_code) = self.options.name_code {
             name_code(entry as usize, code.bytes.len(), &title(tree));
         }

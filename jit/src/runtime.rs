@@ -257,6 +257,10 @@ pub extern "C" fn is_instance(vm: &mut Vm, class: &'static Class, of: &'static C
     vm.is_instance(class, of).into()
 }
 
+pub extern "C" fn find_function(vm: &mut Vm, name: Borrowed<Str>) -> Option<&'static Func> {
+    vm.function_named(&name)
+}
+
 pub unsafe extern "C" fn find_method(
     vm: &mut Vm,
     func: &Func,

@@ -4,6 +4,8 @@
 
 use std::ptr;
 
+use phpr_bytecode::Op;
+use phpr_engine::access::Magic;
 use phpr_engine::class::ElementHandlers;
 use phpr_engine::code::{Field, Ins, Kind};
 use phpr_engine::frame::FrameFlags;
@@ -11,7 +13,7 @@ use phpr_engine::interp::exec::{Exec, Flow};
 use phpr_engine::interp::{general, store_call_result};
 use phpr_engine::{Frame, Func, ObjectExt, Result, Vm, access, call, generator};
 use phpr_value::heap::{self, Observers};
-use phpr_value::{Object, Tag, TagSet, Value};
+use phpr_value::{Object, Str, Tag, TagSet, Value};
 
 #[repr(u64)]
 pub enum Stepped {
@@ -43,22 +45,64 @@ unsafe fn perform(
     if vm.unwinding.is_none() && heap::observers() == observers && !is_due { outcome } else { Stepped::Left }
 }
 
+pub type Step = unsafe extern "C" fn(&mut Vm, *mut Frame, &'static Ins, Observers) -> Stepped;
+
+/// Makes the call that an instruction has prepared, if it has.
+#[inline(always)]
+unsafe fn complete(x: &mut Exec<'_>, flow: Flow) -> Result<Flow> {
+    let Flow::Call(callee) = flow else { return Ok(flow) };
+    make_call(x, callee).map(|()| Flow::Next)
+}
+
+unsafe fn make_call(x: &mut Exec<'_>, callee: *mut Frame) -> Result {
+    if x.vm.native_stack_is_low() {
+        call::arguments::abandon(callee);
+        return Err(x.vm.native_stack_overflow());
+    }
+    (*callee).flags |= FrameFlags::ENTRY;
+    store_call_result(x.fp, x.ins, x.vm.run_frame(callee)?);
+    Ok(())
+}
+
 /// Any instruction, and any call that it makes.
 #[inline(never)]
-pub unsafe extern "C" fn general(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
-    perform(vm, fp, ins, observers, |x| match general::run(x)? {
-        Flow::Call(callee) if x.vm.native_stack_is_low() => {
-            call::arguments::abandon(callee);
-            Err(x.vm.native_stack_overflow())
-        }
-        Flow::Call(callee) => {
-            (*callee).flags |= FrameFlags::ENTRY;
-            store_call_result(fp, ins, x.vm.run_frame(callee)?);
-            Ok(Flow::Next)
-        }
-        flow => Ok(flow),
-    })
+unsafe extern "C" fn general(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
+    perform(vm, fp, ins, observers, |x| general::run(x).and_then(|flow| complete(x, flow)))
 }
+
+/// As [`general`], for one kind of instruction.
+pub fn general_for(op: Op) -> Step {
+    struct AsStep;
+    impl general::Wrapper for AsStep {
+        type Pointer = Step;
+
+        fn around<I: general::Implementation>() -> Step {
+            unsafe extern "C" fn step<I: general::Implementation>(
+                vm: &mut Vm,
+                fp: *mut Frame,
+                ins: &'static Ins,
+                observers: Observers,
+            ) -> Stepped {
+                perform(vm, fp, ins, observers, |x| I::run(x).and_then(|flow| complete(x, flow)))
+            }
+            step::<I>
+        }
+    }
+    general::wrapped::<AsStep>(op)
+}
+
+/// Some steps go on to call PHP code through a pointer, which many virtual machines predict only by its last target. So
+/// they come in copies, which the sites take in turn.
+macro_rules! copies {
+    ($step:ident) => {
+        [$step::<0> as Step, $step::<1>, $step::<2>, $step::<3>]
+    };
+}
+
+pub const GENERATOR: [Step; 4] = copies!(generator);
+pub const READ_OFFSET: [Step; 4] = copies!(read_offset);
+pub const MAGIC_GET: [Step; 4] = copies!(magic_get);
+pub const MAGIC_SET: [Step; 4] = copies!(magic_set);
 
 #[inline(always)]
 unsafe fn store(x: &mut Exec<'_>, field: Field, value: Value) -> Result {
@@ -73,7 +117,13 @@ unsafe fn store(x: &mut Exec<'_>, field: Field, value: Value) -> Result {
 }
 
 /// A `foreach` by value that has been seen to go over a generator.
-pub unsafe extern "C" fn generator(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
+unsafe extern "C" fn generator<const COPY: u8>(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    std::hint::black_box(COPY);
     let iterator = ins.slot(fp, Field::A);
     let Some(subject) = (*iterator).as_object().filter(|object| vm.is_generator(object)) else {
         return general(vm, fp, ins, observers);
@@ -128,7 +178,13 @@ unsafe fn offset_target(
 }
 
 /// `$object[$key]`.
-pub unsafe extern "C" fn read_offset(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
+unsafe extern "C" fn read_offset<const COPY: u8>(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    std::hint::black_box(COPY);
     let Some((object, method, handlers)) = offset_target(fp, ins, false) else {
         return general(vm, fp, ins, observers);
     };
@@ -136,7 +192,7 @@ pub unsafe extern "C" fn read_offset(vm: &mut Vm, fp: *mut Frame, ins: &'static 
         let (_container, key) = (x.take(Field::A), x.take(Field::B).into_target());
         let value = match handlers {
             Some(handlers) => (handlers.read)(x.vm, &object, &key)?,
-            None => x.vm.call_method(&object, method, &[key])?,
+            None => x.vm.call_method_with(&object, method, [&key])?,
         };
         store(x, Field::Dst, value.into_target()).map(|()| Flow::Next)
     })
@@ -153,8 +209,64 @@ pub unsafe extern "C" fn write_offset(vm: &mut Vm, fp: *mut Frame, ins: &'static
             (x.take(Field::A), x.take(Field::B).into_target(), x.take(Field::C).into_target());
         match handlers {
             Some(handlers) => (handlers.write)(x.vm, &object, Some(&key), value)?,
-            None => drop(x.vm.call_method(&object, method, &[key, value])?),
+            None => drop(x.vm.call_method_with(&object, method, [&key, &value])?),
         }
         Ok(Flow::Next)
+    })
+}
+
+/// The object in `a`, the name in `b` and the magic method, if that is all that the access comes to.
+#[inline(always)]
+unsafe fn magic_target(vm: &Vm, fp: *mut Frame, ins: &Ins, magic: Magic) -> Option<(Object, Str, &'static Func)> {
+    let (object, name) = (defined(fp, ins, Field::A)?.as_object()?, defined(fp, ins, Field::B)?.as_str()?);
+    let method = vm.sole_magic(object, magic, name, (*fp).func.scope)?;
+    Some((object.clone(), name.clone(), method))
+}
+
+/// Lets go of an operand that has been copied.
+#[inline(always)]
+fn consume(x: &mut Exec<'_>, field: Field) {
+    if x.ins.kind(field) == Kind::Tmp {
+        x.take(field);
+    }
+}
+
+/// Reading a property that has been seen to go to `__get`.
+unsafe extern "C" fn magic_get<const COPY: u8>(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    std::hint::black_box(COPY);
+    let Some((object, name, method)) = magic_target(vm, fp, ins, Magic::Get) else {
+        return general(vm, fp, ins, observers);
+    };
+    perform(vm, fp, ins, observers, move |x| {
+        [Field::A, Field::B].into_iter().for_each(|field| consume(x, field));
+        let value = x
+            .vm
+            .inside_magic(&object, Magic::Get, &name, |vm| vm.call_method_with(&object, method, [&(&name).into()]))?;
+        store(x, Field::Dst, value).map(|()| Flow::Next)
+    })
+}
+
+/// Assigning to a property that has been seen to go to `__set`.
+unsafe extern "C" fn magic_set<const COPY: u8>(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    std::hint::black_box(COPY);
+    let target = defined(fp, ins, Field::C).and_then(|_| magic_target(vm, fp, ins, Magic::Set));
+    let Some((object, name, method)) = target else { return general(vm, fp, ins, observers) };
+    perform(vm, fp, ins, observers, move |x| {
+        [Field::A, Field::B].into_iter().for_each(|field| consume(x, field));
+        let value = x.take(Field::C).into_target();
+        x.vm.inside_magic(&object, Magic::Set, &name, |vm| {
+            vm.call_method_with(&object, method, [&(&name).into(), &value])
+        })?;
+        store(x, Field::Dst, value).map(|()| Flow::Next)
     })
 }

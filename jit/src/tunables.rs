@@ -66,3 +66,5 @@ pub const ARENA_SIZE: usize = 128 << 20;
 
 /// Under `--jit=stress`, one guard in this many fails: few enough that those late in a tree are reached.
 pub const GUARDS_PER_STRESS: u64 = 40;
+/// A call with more arguments than this past the fixed parameters is entered the general way.
+pub const MOST_SURPLUS: u32 = 6;

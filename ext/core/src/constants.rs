@@ -54,10 +54,12 @@ fn define(vm: &mut Vm, constant_name: &Str, value: &Value, #[default(false)] cas
 
 #[php_function]
 fn defined(vm: &mut Vm, constant_name: &Str) -> Result<bool> {
-    let Some((class, name)) = split_class_constant(constant_name) else {
-        let name = constant_name.strip_prefix(b"\\").map_or_else(|| constant_name.clone(), Str::new);
-        return Ok(vm.global_constant(&name).is_some());
-    };
+    vm.recalls_constant(constant_name).map_or_else(|| is_defined(vm, constant_name), Ok)
+}
+
+#[inline(never)]
+fn is_defined(vm: &mut Vm, constant_name: &Str) -> Result<bool> {
+    let Some((class, name)) = split_class_constant(constant_name) else { return Ok(vm.has_constant(constant_name)) };
     let constant =
         named_class(vm, &class)?.filter(|class| !class.is_trait()).and_then(|class| class.constants.get(&name));
     match constant.filter(|constant| constant.is_visible_from(vm.scope())) {

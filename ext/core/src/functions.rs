@@ -5,8 +5,8 @@ use phpr_engine::frame::FrameFlags;
 use phpr_engine::prelude::*;
 
 #[php_function]
-fn function_exists(vm: &mut Vm, function: &[u8]) -> bool {
-    vm.find_function(function.strip_prefix(b"\\").unwrap_or(function)).is_some()
+fn function_exists(vm: &mut Vm, function: &Str) -> bool {
+    vm.function_named(function).is_some()
 }
 
 #[php_function]

@@ -423,6 +423,10 @@ impl Builder<'_> {
 
     pub(super) fn new_array(&mut self) -> Option<()> {
         let (destination, room) = (self.destination(Field::Dst)?, self.ir.int(self.site.instr.a.number().into()));
+        if self.ir.constant(room) == Some(0) {
+            let empty = self.constant(&Array::new().into());
+            return self.finish(destination, empty);
+        }
         let bits = self.call_helper(runtime::new_array as _, &[room]);
         let array = self.fresh(Tag::Array, bits);
         self.finish(destination, array)
@@ -442,33 +446,41 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// Moves the values of some slots into a new array's run of elements.
+    fn fill(&mut self, array: ValueId, slots: std::ops::Range<usize>, stride: usize) -> Val {
+        let data = self.array_field(array, DATA, Region::ArrayShape);
+        for (position, index) in slots.enumerate() {
+            let value = self.take(index);
+            let value = self.owned(value);
+            self.initialize(self.ir.address(data, position * stride, Region::Element), value);
+        }
+        self.fresh(Tag::Array, array)
+    }
+
+    /// Moves the values of some slots into a new list.
+    pub(super) fn list_of(&mut self, slots: std::ops::Range<usize>) -> Val {
+        let size = self.ir.int(slots.len() as i64);
+        let bits = self.call_helper(runtime::new_list as _, &[size]);
+        let none = self.ir.int(0);
+        for ((width, offset), known) in [(PACKED_LEN, size), (LEN, size), (HASH_LEN, none)] {
+            self.ir.at.facts.remember(Op::Load(width, self.ir.address(bits, offset, Region::ArrayShape)), known);
+        }
+        self.fill(bits, slots, SLOT)
+    }
+
     pub(super) fn make_array(&mut self) -> Option<()> {
         let (destination, first) = (self.destination(Field::Dst)?, self.index_of(self.site.instr.a)?);
-        let (bits, count, stride) = match self.site.instr.b {
+        let array = match self.site.instr.b {
             Operand::Const(id) => {
                 let keys: &Array =
                     self.scope().body.code.literal(id).as_array().filter(|keys| keys.end().0 as usize == keys.len())?;
                 let stride = if keys.storage().is_packed() { SLOT } else { size_of::<Bucket>() };
                 let template = self.ir.int(keys.address() as i64);
-                (self.call_helper(runtime::new_record as _, &[template]), keys.len(), stride)
+                let bits = self.call_helper(runtime::new_record as _, &[template]);
+                self.fill(bits, first..first + keys.len(), stride)
             }
-            count => {
-                let size = self.ir.int(count.number().into());
-                let bits = self.call_helper(runtime::new_list as _, &[size]);
-                self.ir
-                    .at
-                    .facts
-                    .remember(Op::Load(PACKED_LEN.0, self.ir.address(bits, PACKED_LEN.1, Region::ArrayShape)), size);
-                (bits, count.number() as usize, SLOT)
-            }
+            count => self.list_of(first..first + count.number() as usize),
         };
-        let data = self.array_field(bits, DATA, Region::ArrayShape);
-        for position in 0..count {
-            let value = self.take(first + position);
-            let value = self.owned(value);
-            self.initialize(self.ir.address(data, position * stride, Region::Element), value);
-        }
-        let array = self.fresh(Tag::Array, bits);
         self.finish(destination, array)
     }
 }

@@ -1,35 +1,39 @@
 //! Making a tree tell a profiler where it is.
 //!
-//! The stores are added to the finished tree, so a profiled run inlines, peels and optimizes just as any other does.
+//! A sample in the tree's own code finds its line from its address. So the tree only has to say which frame is its root
+//! and, when it calls a routine, from which line. That is added to the finished tree, so a profiled run inlines, peels and
+//! optimizes just as any other does.
 
-use std::collections::HashMap;
 use std::mem::{self, offset_of};
 use std::ptr;
 
-use phpr_engine::Vm;
+use hashbrown::HashMap;
 use phpr_engine::code::Ins;
 use phpr_engine::frame::SLOT;
 use phpr_engine::observe::{NativeSite, SiteMark};
-use phpr_opt::trace::{Address, BlockId, Emitter, End, Op, Range, Region, Type, ValueId, Width};
+use phpr_engine::{Func, Vm};
+use phpr_opt::trace::{Address, BlockId, Emitter, Op, Range, Region, Type, ValueId, Width};
 
 use super::Builder;
 
-/// Which line each operation came from.
+/// Which line each operation came from: each site, after the first node that was built for it. Empty unless watched.
 #[derive(Default)]
-pub(super) struct Origins {
-    /// Each site, after the first node that was built for it; ascending.
-    runs: Vec<(ValueId, SiteMark)>,
-    /// By the calls that were inlined to get there, and the function and line.
-    sites: HashMap<(Vec<*const Ins>, usize, u32), SiteMark>,
-    /// The instruction that each open scope is at.
-    open: Vec<*const Ins>,
-}
+pub struct Origins(Vec<(ValueId, SiteMark)>);
 
 impl Origins {
-    fn of(&self, node: ValueId) -> Option<SiteMark> {
-        let later = self.runs.partition_point(|run| run.0 <= node);
-        self.runs.get(later.saturating_sub(1)).map(|run| run.1)
+    pub fn of(&self, node: ValueId) -> Option<SiteMark> {
+        let later = self.0.partition_point(|run| run.0 <= node);
+        self.0.get(later.saturating_sub(1)).map(|run| run.1).filter(|&site| site != SiteMark::NONE)
     }
+}
+
+#[derive(Default)]
+pub(super) struct OriginLog {
+    pub origins: Origins,
+    /// By the call that was inlined to get there, if any, and the function and line.
+    sites: HashMap<(Option<(SiteMark, *const Ins)>, *const Func, u32), SiteMark>,
+    /// Where each open scope is.
+    open: Vec<(SiteMark, *const Ins)>,
 }
 
 impl Builder<'_> {
@@ -38,18 +42,21 @@ impl Builder<'_> {
         if !self.vm.interp.beacon.is_watched() {
             return;
         }
-        let (scope, origins) = (&self.scopes[self.scopes.len() - 1], &mut self.origins);
-        origins.open.resize(self.scopes.len() - 1, ptr::null());
-        let key = (origins.open.clone(), ptr::from_ref(scope.func).addr(), self.site.instr.line);
-        origins.open.push(self.site.ins);
-        let site = *origins.sites.entry(key).or_insert_with(|| {
-            let frames = self.scopes.iter().map(|scope| scope.func).zip(origins.open.iter().copied()).collect();
+        let (scope, log) = (&self.scopes[self.scopes.len() - 1], &mut self.origin_log);
+        log.open.truncate(self.scopes.len() - 1);
+        let key = (log.open.last().copied(), ptr::from_ref(scope.func), self.site.instr.line);
+        let site = *log.sites.entry(key).or_insert_with(|| {
+            let places = log.open.iter().map(|open| open.1).chain([ptr::from_ref(self.site.ins)]);
+            let frames = self.scopes.iter().map(|scope| scope.func).zip(places).collect();
             self.vm.interp.beacon.add_site(NativeSite { frames, innermost_offset: scope.base * SLOT })
         });
+        log.open.push((site, self.site.ins));
         // Building a loop again takes nodes back.
-        let next = ValueId(self.ir.trace.nodes.len() as u32);
-        origins.runs.truncate(origins.runs.partition_point(|run| run.0 < next));
-        origins.runs.push((next, site));
+        let (next, runs) = (ValueId(self.ir.trace.nodes.len() as u32), &mut log.origins.0);
+        while runs.pop_if(|run| run.0 >= next).is_some() {}
+        if runs.last().is_none_or(|run| run.1 != site) {
+            runs.push((next, site));
+        }
     }
 
     fn publish_root(&mut self) {
@@ -57,59 +64,32 @@ impl Builder<'_> {
         self.ir.push(Op::Store(Width::Word, address, Emitter::FRAME), Type::Void, Range::FULL);
     }
 
-    fn publish_site(&mut self, site: SiteMark) {
-        let (address, mark) = (super::slots::frame_address(0).plus(SiteMark::OFFSET), self.ir.int(site.0.into()));
-        self.ir.push(Op::Store(Width::Half, address, mark), Type::Void, Range::FULL);
-    }
-
     /// Whatever is handed the VM may run other frames, which publish themselves.
     fn may_run_frames(&mut self, op: Op) -> bool {
         let vm = self.vm_pointer();
-        matches!(op, Op::Call(call) | Op::CallForValue(call) | Op::CallIf { call, .. } if call.args().contains(&vm))
+        matches!(op, Op::Call(call) | Op::CallForValue(call) if call.args().contains(&vm))
     }
 
-    /// Adds a block's stores, given the site that is published at its start, and returns the one at its end.
-    fn light_block(&mut self, block: BlockId, mut published: Option<SiteMark>) -> Option<SiteMark> {
-        let (index, mut has_lost_root) = (block.0 as usize, block == BlockId(0));
-        self.ir.at.block = block;
-        for node in mem::take(&mut self.ir.trace.blocks[index].body) {
-            let (op, origin) = (self.ir.trace[node].op, self.origins.of(node));
-            if !matches!(op, Op::Second(_)) {
-                if mem::take(&mut has_lost_root) {
-                    self.publish_root();
-                }
-                if let Some(site) = origin.filter(|_| origin != published) {
-                    self.publish_site(site);
-                    published = origin;
-                }
-            }
-            self.ir.trace.blocks[index].body.push(node);
-            has_lost_root |= self.may_run_frames(op);
-        }
-        if has_lost_root {
-            self.publish_root();
-        }
-        if matches!(self.ir.trace.blocks[index].end, End::Return { .. }) {
-            self.publish_site(SiteMark::NONE);
-        }
-        published
-    }
-
-    /// If a profiler watches, has the finished tree publish its site wherever that changes.
+    /// If a profiler watches, has the finished tree publish its root at the start, and after each call that may change it.
     pub(super) fn light_beacon(&mut self) {
         if !self.vm.interp.beacon.is_watched() {
             return;
         }
-        let (order, count) = (self.ir.trace.reverse_postorder(), self.ir.trace.blocks.len());
-        let (mut predecessors, mut at_end) = (vec![Vec::new(); count], vec![None; count]);
-        for block in order.iter().map(|block| block.0 as usize) {
-            self.ir.trace.blocks[block].end.successors(|next| predecessors[next.0 as usize].push(block));
-        }
-        for block in order {
-            // A back edge has not been seen yet, and so disagrees.
-            let arriving = predecessors[block.0 as usize].iter().map(|&from| at_end[from]);
-            let agreed = arriving.reduce(|one, other| if one == other { one } else { None }).flatten();
-            at_end[block.0 as usize] = self.light_block(block, agreed);
+        self.origin_log.origins.0.push((ValueId(self.ir.trace.nodes.len() as u32), SiteMark::NONE));
+        for block in self.ir.trace.reverse_postorder() {
+            let (index, mut has_lost_root) = (block.0 as usize, block == BlockId(0));
+            self.ir.at.block = block;
+            for node in mem::take(&mut self.ir.trace.blocks[index].body) {
+                let op = self.ir.trace[node].op;
+                if !matches!(op, Op::Second(_)) && mem::take(&mut has_lost_root) {
+                    self.publish_root();
+                }
+                self.ir.trace.blocks[index].body.push(node);
+                has_lost_root |= self.may_run_frames(op);
+            }
+            if has_lost_root {
+                self.publish_root();
+            }
         }
     }
 }

@@ -32,6 +32,7 @@ pub(super) fn may_be_intrinsic(func: &Func) -> bool {
         "count",
         "ord",
         "chr",
+        "get_class",
         "intval",
         "floatval",
         "sqrt",
@@ -53,6 +54,10 @@ impl Builder<'_> {
             (Intrinsic::Strlen, Tag::Str) => self.string_length(value),
             (Intrinsic::Count, Tag::Array) => self.array_length(value),
             (Intrinsic::Ord, Tag::Str) => self.only_byte(value)?,
+            (Intrinsic::GetClass, Tag::Object) => {
+                let class = self.class_of(value);
+                return Some(self.name_of_class(class));
+            }
             (Intrinsic::Chr, Tag::Int) => {
                 let is_byte = self.ir.compare_with(Condition::Below, value.bits, 256);
                 return self.decide(is_byte, true, false, ExitReason::Bounds).then(|| self.byte_string(value.bits));
@@ -79,6 +84,7 @@ impl Builder<'_> {
             b"count" => return self.argument(base, 0).and_then(|value| self.apply(Intrinsic::Count, value)),
             b"ord" => return self.argument(base, 0).and_then(|value| self.apply(Intrinsic::Ord, value)),
             b"chr" => return self.argument(base, 0).and_then(|value| self.apply(Intrinsic::Chr, value)),
+            b"get_class" => return self.argument(base, 0).and_then(|value| self.apply(Intrinsic::GetClass, value)),
             b"intval" => return self.argument(base, 0).and_then(|value| self.convert(Cast::Int, value)),
             b"floatval" => return self.argument(base, 0).and_then(|value| self.convert(Cast::Float, value)),
             b"sqrt" => Unary::Sqrt,

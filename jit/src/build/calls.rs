@@ -2,7 +2,8 @@
 
 use std::mem::offset_of;
 
-use phpr_bytecode::{FunctionFlags, Pc};
+use phpr_bytecode::{FunctionFlags, Operand, Pc};
+use phpr_engine::call::arguments::Arrangement;
 use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Frame, Func, Vm};
@@ -47,6 +48,30 @@ impl Builder<'_> {
         } else {
             self.call_natively(base, header, Some(func))
         }
+    }
+
+    /// Puts named arguments in their parameters' places, with defaults in the gaps, and makes a plain call.
+    pub(super) fn call_with_names(&mut self) -> Option<()> {
+        let (base, Operand::Const(names)) = (self.index_of(self.site.instr.a)?, self.site.instr.b) else { return None };
+        let Slot::Header(header) = self.slot(base + HEADER) else { return None };
+        let func = self.known_func(header.func).or_else(|| self.settle_callee(header))?;
+        let params = &func.body.get().filter(|_| !func.has(FunctionFlags::RETURNS_REFERENCE))?.params;
+        let order = Arrangement::of(func, self.scope().body.code.literal(names).as_array()?)?;
+        let mut defaults =
+            order.gaps().map(|gap| self.request_value(&params[gap].default)).collect::<Option<Vec<_>>>()?.into_iter();
+        let header = Header { func: self.pointer(func), argc: order.sources().len() as u32, ..header };
+        let inlines = self.is_worth_inlining(base, func, header.argc);
+        if !inlines {
+            // Once the arguments have moved, the instruction cannot be tried again.
+            self.check_stacks();
+        }
+        let first = base + VARIABLES;
+        let take =
+            |source: &Option<u8>| source.map(|index| self.take(first + usize::from(index))).or_else(|| defaults.next());
+        for (index, value) in (first..).zip(order.sources().iter().filter_map(take).collect::<Vec<_>>()) {
+            self.replace(index, Slot::Value(value, Stale::Both));
+        }
+        if inlines { self.inline(base, header, func) } else { self.call_natively(base, header, Some(func)) }
     }
 
     /// Makes a call whose header the general implementation has written.
@@ -110,7 +135,7 @@ impl Builder<'_> {
             false => tunables::LARGEST_INLINED,
         };
         !is_unusual
-            && argc <= func.fixed_params
+            && super::frames::takes_in_registers(func, argc)
             && size <= largest
             && (recursion == 0 || (recursion == 1 && !flow.has_loops()))
             && self.scopes.len() <= tunables::DEEPEST_INLINING

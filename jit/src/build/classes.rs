@@ -100,9 +100,13 @@ impl Builder<'_> {
                 .filter(|value| value.is(Tag::Object))
                 .map(|value| self.class_of(value))?,
         };
-        let name = self.ir.load(Width::Word, self.ir.address(class, offset_of!(ClassHeader, name), Region::Immutable));
-        let name = self.typed(Tag::Str, name);
+        let name = self.name_of_class(class);
         self.finish(destination, name)
+    }
+
+    pub(super) fn name_of_class(&mut self, class: ValueId) -> Val {
+        let name = self.ir.load(Width::Word, self.ir.address(class, offset_of!(ClassHeader, name), Region::Immutable));
+        self.typed(Tag::Str, name)
     }
 
     /// Whether a class is, or descends from, one with the name of `wanted`. In another request the name may mean

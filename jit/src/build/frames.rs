@@ -4,10 +4,10 @@ use std::mem::offset_of;
 
 use phpr_bytecode::ownership::Held;
 use phpr_bytecode::{FunctionFlags, Operand, Pc, PseudoTypes, ReturnCheck};
-use phpr_engine::Frame;
 use phpr_engine::callable::closure_slot;
 use phpr_engine::code::Field;
 use phpr_engine::frame::{FrameFlags, SLOT};
+use phpr_engine::{Frame, Func};
 use phpr_opt::trace::{Binary, Condition, End, ValueId, Width};
 use phpr_value::{Array, Tag, TagSet, Value};
 
@@ -15,7 +15,13 @@ use super::Builder;
 use super::places::{Need, Place};
 use super::slots::{ANY_VARIABLE, CLOSURE, HEADER, Slot, Stale, THIS, VARIABLES, Val, frame_address};
 use crate::exit::ExitReason;
-use crate::runtime;
+use crate::{runtime, tunables};
+
+/// Whether `Enter` has a specialised form for this many arguments.
+pub(super) fn takes_in_registers(func: &Func, argc: u32) -> bool {
+    argc <= func.fixed_params
+        || (func.has_room_for(argc) && func.by_reference == 0 && argc - func.fixed_params <= tunables::MOST_SURPLUS)
+}
 
 impl Builder<'_> {
     /// Describes the frame as the interpreter has it on reaching `start`.
@@ -51,7 +57,7 @@ impl Builder<'_> {
     /// Settles how many arguments the root frame has, and guards that nothing about its call is unusual.
     fn root_argument_count(&mut self) -> Option<u32> {
         let (func, counts) = (self.scope().func, self.scope().body.recording.get()?.argument_counts.get());
-        if counts >> func.fixed_params.min(30) > 1 {
+        if !counts.checked_ilog2().is_some_and(|most| most < 31 && takes_in_registers(func, most)) {
             return None;
         }
         let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
@@ -64,10 +70,27 @@ impl Builder<'_> {
         let argc = self
             .ir
             .load(Width::Half, phpr_opt::trace::Address { region: phpr_opt::trace::Region::Immutable, ..address });
-        (0..=func.fixed_params.min(30)).rev().filter(|count| counts >> count & 1 != 0).find(|&count| {
+        (0..31).rev().filter(|count| counts >> count & 1 != 0).find(|&count| {
             let is_this = self.ir.compare_with(Condition::Equal, argc, count.into());
             self.decide(is_this, true, counts & ((1 << count) - 1) != 0, ExitReason::Arguments)
         })
+    }
+
+    /// Guards that the arguments past the fixed parameters need no coercion.
+    fn check_surplus(&mut self, slots: std::ops::Range<usize>) -> Option<()> {
+        let (func, body) = (self.scope().func, self.scope().body);
+        let position = func.fixed_params as usize;
+        for index in slots {
+            if self.slot(index) == Slot::Dead {
+                self.describe(index, Slot::Memory(TagSet::MIXED));
+            }
+            if let Some(declared) = body.params.get(position).and_then(|check| check.type_decl) {
+                let (given, seen) = (self.peek(index), body.recording.get()?.argument_tags(position));
+                let value = self.check_type(given, (declared, func.scope), seen)?;
+                (value.tags == self.refined(given).tags).then_some(())?;
+            }
+        }
+        Some(())
     }
 
     pub(super) fn enter(&mut self) -> Option<()> {
@@ -102,9 +125,15 @@ impl Builder<'_> {
                 || value.is(Tag::Float) && self.refined(given).is(Tag::Int);
             variables.push(if is_coerced { Some(Some(value).filter(|_| !by_reference)?) } else { None });
         }
-        if func.is_variadic() {
-            variables.push(Some(self.constant(&Array::new().into())));
-        }
+        let surplus = first + func.fixed_params as usize..first + argc.max(func.fixed_params as usize);
+        self.check_surplus(surplus.clone())?;
+        let surplus: Vec<Val> = if func.is_variadic() {
+            let rest = if surplus.is_empty() { self.constant(&Array::new().into()) } else { self.list_of(surplus) };
+            variables.push(Some(rest));
+            vec![rest.borrowed()]
+        } else {
+            surplus.map(|index| self.take(index)).collect()
+        };
         let closure = match self.slot(base + CLOSURE) {
             Slot::Dead if func.has(FunctionFlags::CLOSURE) => {
                 self.describe(base + CLOSURE, Slot::Memory(TagSet::OBJECT));
@@ -116,7 +145,10 @@ impl Builder<'_> {
             let value = self.contents(Place::Heap(self.closure_slot(closure, closure_slot::CAPTURES + capture)));
             variables.push(Some(Val { tags: value.tags.and(ANY_VARIABLE), ..value }));
         }
-        variables.resize(func.variable_count as usize, Some(self.constant(&Value::UNDEF)));
+        let absent = Some(self.constant(&Value::UNDEF));
+        variables.resize(func.spare_variables().start as usize, absent);
+        variables.extend(surplus.into_iter().map(Some));
+        variables.resize(func.variable_count as usize, absent);
         for (index, value) in (first..).zip(variables) {
             value.into_iter().for_each(|value| self.replace(index, Slot::Value(value, Stale::Both)));
         }

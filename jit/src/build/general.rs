@@ -2,7 +2,8 @@
 
 use std::mem::offset_of;
 
-use phpr_bytecode::{Access, Op, Operand, Passing};
+use phpr_bytecode::{Access, FunctionFlags, Op, Operand, Passing, Update};
+use phpr_engine::access::Magic;
 use phpr_engine::code::Field;
 use phpr_opt::trace::{Binary, Condition, ValueId, Width};
 use phpr_value::heap::{Heap, Observers};
@@ -28,6 +29,11 @@ impl Builder<'_> {
             let (func, base) = (self.scopes[depth].func, self.scopes[depth].base);
             // Until `Enter` has run, only the arguments exist; they are flushed as they are.
             (base..base + VARIABLES + func.fixed_params as usize).for_each(|index| self.flush(index));
+            for index in func.spare_variables().map(|variable| base + VARIABLES + variable as usize) {
+                if !matches!(self.slot(index), Slot::Value(value, _) if value.is(Tag::Undef)) {
+                    self.flush(index);
+                }
+            }
             if Self::has_open_variables(func) && reach == Reach::Anything {
                 (0..func.variable_count as usize).for_each(|variable| self.surrender(base + VARIABLES + variable));
             }
@@ -190,15 +196,21 @@ impl Builder<'_> {
     }
 
     /// The way into the general implementation that suits what the instruction has seen.
-    fn runner(&mut self) -> *const () {
+    fn runner(&mut self) -> steps::Step {
         let (generator, classes) = (self.vm.generator_class(), self.site.seen.classes);
-        match self.site.instr.op {
-            Op::IterNext(Passing::ByValue) if classes.iter().any(|class| class == generator) => steps::generator as _,
-            Op::IterNext(Passing::ByReference) => steps::by_reference as _,
-            Op::FetchDim(Access::Read) if classes.iter().next().is_some() => steps::read_offset as _,
-            Op::AssignDim(phpr_bytecode::Update::Set) if classes.iter().next().is_some() => steps::write_offset as _,
-            _ => steps::general as _,
-        }
+        let has = |magic: Magic| classes.iter().any(|class| magic.in_class(class).is_some());
+        let copies = match self.site.instr.op {
+            Op::IterNext(Passing::ByValue) if classes.iter().any(|class| class == generator) => steps::GENERATOR,
+            Op::IterNext(Passing::ByReference) => return steps::by_reference,
+            Op::FetchDim(Access::Read) if classes.iter().next().is_some() => steps::READ_OFFSET,
+            Op::AssignDim(Update::Set) if classes.iter().next().is_some() => return steps::write_offset,
+            Op::FetchProp(Access::Read) if has(Magic::Get) && !self.scope().func.has(FunctionFlags::INITIALIZER) => {
+                steps::MAGIC_GET
+            }
+            Op::AssignProp(Update::Set) if has(Magic::Set) => steps::MAGIC_SET,
+            op => return steps::general_for(op),
+        };
+        copies[self.knowledge.turn_of(self.site.ins) % copies.len()]
     }
 
     /// Traces an instruction through its general implementation.
@@ -230,7 +242,7 @@ impl Builder<'_> {
             self.ir.int(self.observers.bits().into()),
         ];
         let runner = self.runner();
-        let outcome = self.call_helper(runner, &args);
+        let outcome = self.call_helper(runner as _, &args);
         let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
         self.forget_stale_result();
         let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);

@@ -85,7 +85,8 @@ impl Builder<'_> {
     /// Whether a slot is a variable of the innermost frame that the code ahead overwrites before it reads.
     pub(super) fn is_dead_variable(&self, index: usize) -> bool {
         let scope = self.scope();
-        let variable = index.checked_sub(scope.base + VARIABLES).filter(|&id| id < scope.func.variable_count as usize);
+        let variable =
+            index.checked_sub(scope.base + VARIABLES).filter(|&id| id < scope.func.spare_variables().start as usize);
         variable.is_some_and(|id| !scope.flow.is_live(self.site.pc, id))
     }
 

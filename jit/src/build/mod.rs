@@ -43,6 +43,7 @@ use phpr_engine::{Func, Vm};
 use phpr_opt::trace::{Call, Cursor, Emitter, Op as IrOp, Range, Region, SnapshotId, Trace, Type, ValueId};
 use phpr_value::heap::Observers;
 
+pub use self::beacon::Origins;
 use self::coverage::Form;
 use self::slots::{Slot, Val};
 use crate::exit::{Exit, ExitReason};
@@ -100,13 +101,14 @@ pub struct Builder<'a> {
     /// Exits to the start of the present instruction that are still accurate.
     open_exits: Vec<(ExitReason, SnapshotId)>,
     loops: loops::Loops,
-    origins: beacon::Origins,
+    origin_log: beacon::OriginLog,
 }
 
 /// A tree in SSA form, with the table for each snapshot.
 pub struct Built {
     pub trace: Trace,
     pub exits: Vec<Exit>,
+    pub origins: Origins,
 }
 
 /// Builds the tree that starts at an anchor of a recorded function.
@@ -127,7 +129,7 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
         exits: Vec::new(),
         open_exits: Vec::new(),
         loops: loops::Loops::default(),
-        origins: beacon::Origins::default(),
+        origin_log: beacon::OriginLog::default(),
     };
     let start = site.instr.target().unwrap_or(anchor);
     builder.open_scope(func, 0);
@@ -143,7 +145,7 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
     builder.run_scope(start);
     phpr_opt::trace::eliminate_dead_code(&mut builder.ir.trace);
     builder.light_beacon();
-    Built { trace: builder.ir.trace, exits: builder.exits }
+    Built { trace: builder.ir.trace, exits: builder.exits, origins: builder.origin_log.origins }
 }
 
 impl Site {
@@ -316,6 +318,8 @@ impl Builder<'_> {
             Op::New => self.new_object(),
             Op::SendVariable => self.send_variable(),
             Op::Call(_) => self.call(),
+            Op::SelectArgument => self.select_argument(),
+            Op::CallWithNames(_) => self.call_with_names(),
             Op::Echo => self.echo(),
             Op::ClassName => self.class_name(),
             Op::SkipAssertion => self.skip_assertion(),

@@ -25,7 +25,8 @@ use crate::runtime;
 impl Builder<'_> {
     fn begin_call(&mut self, func: ValueId, this: Val, closure: Option<Val>) -> Option<()> {
         let base = self.index_of(self.site.instr.dst)?;
-        let flags = closure.map_or(FrameFlags::empty(), |_| FrameFlags::CLOSURE | FrameFlags::DYNAMIC);
+        let mut flags = closure.map_or(FrameFlags::empty(), |_| FrameFlags::CLOSURE);
+        flags.set(FrameFlags::DYNAMIC, self.site.instr.op == phpr_bytecode::Op::InitDynamic);
         self.consume(Field::A);
         self.replace(base + THIS, Slot::Value(this, Stale::Both));
         let header = Header { func, argc: self.site.instr.c.number(), flags, link: None, is_stored: false };
@@ -141,10 +142,22 @@ impl Builder<'_> {
         self.ir.address(closure, SLOTS_OFFSET + index as usize * SLOT, Region::Immutable)
     }
 
+    /// `$name()`, where the name has only been a function's.
+    fn init_named_function(&mut self, name: Val) -> Option<()> {
+        let callees = self.site.seen.callees;
+        let args = callees.iter().all(|callee| callee.scope.is_none()).then(|| [self.vm_pointer(), name.bits])?;
+        let func = self.query(runtime::find_function as _, &args, Region::Volatile);
+        let (is_found, this) = (self.is_nonzero(func), self.constant(&Value::NULL));
+        self.guard(is_found, true, ExitReason::Callee);
+        self.begin_call(func, this, None)
+    }
+
     pub(super) fn init_closure(&mut self) -> Option<()> {
-        let closure = self
-            .read(Field::A, Need::Exact)
-            .filter(|value| value.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;
+        let callee = self.read(Field::A, Need::Exact).filter(|_| !self.site.saw(Seen::UNUSUAL_CALL))?;
+        if callee.is(Tag::Str) {
+            return self.init_named_function(callee);
+        }
+        let closure = Some(callee).filter(|value| value.is(Tag::Object))?;
         let (class, closure_class) = (self.class_of(closure), self.vm.closure_class());
         if !self.by_class(class, |class| class == closure_class)? {
             let is_plain = |method: &&Func| method.builtin.is_none() && !method.is_static();
@@ -203,11 +216,26 @@ impl Builder<'_> {
         self.index_of(Operand::Tmp(TmpId(base.into()))).unwrap_or(0)
     }
 
+    /// For a callee that takes nothing by reference, there is nothing to select.
+    pub(super) fn select_argument(&mut self) -> Option<()> {
+        let Slot::Header(Header { func, .. }) = self.slot(self.index_of(self.site.instr.a)? + HEADER) else {
+            return None;
+        };
+        if let Some(known) = self.known_func(func) {
+            return (known.by_reference == 0).then_some(());
+        }
+        let mask = self.ir.load(Width::Word, self.ir.address(func, offset_of!(Func, by_reference), Region::Immutable));
+        let takes_values = self.ir.compare_with(Condition::Equal, mask, 0);
+        self.guard(takes_values, true, ExitReason::Callee);
+        Some(())
+    }
+
     /// Whether the argument operand is taken by reference. An unknown callee is guarded not to.
     fn is_by_reference(&mut self) -> Option<bool> {
         let position = match self.site.instr.c {
             Operand::Argument { position, .. } if position != SELECTED_ARGUMENT => position,
-            _ => return None,
+            // Only `select_argument` leaves the header out of memory.
+            _ => return matches!(self.slot(self.pending_call() + HEADER), Slot::Header(_)).then_some(false),
         };
         let base = self.pending_call();
         let func = match self.slot(base + HEADER) {

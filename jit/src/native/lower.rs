@@ -16,8 +16,11 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
+use phpr_engine::observe::SiteMark;
 use phpr_opt::trace::{Binary, BlockId, Call, Condition, End, Op, SnapshotId, Trace, Type, Unary, ValueId, Width};
 use phpr_value::Tag;
+
+use crate::build::Origins;
 
 /// The addresses that exits need.
 #[derive(Clone, Copy)]
@@ -45,6 +48,8 @@ impl Detour {
 pub struct MachineCode {
     pub bytes: Vec<u8>,
     pub listing: Option<String>,
+    /// Under a profiler, the offset at which each stretch of one line starts.
+    pub sites: Vec<(u32, SiteMark)>,
 }
 
 pub struct Backend {
@@ -67,11 +72,11 @@ impl Backend {
         (isa.pointer_type() == I64).then(|| Backend { isa, context: Context::new(), lists_code, detoured: Vec::new() })
     }
 
-    pub fn compile(&mut self, trace: &Trace, links: Links) -> Result<MachineCode, String> {
+    pub fn compile(&mut self, trace: &Trace, origins: &Origins, links: Links) -> Result<MachineCode, String> {
         self.context.clear();
         self.context.set_disasm(self.lists_code);
         self.context.func.signature = signature(self.isa.default_call_conv(), 2, Returns::PhpValue);
-        Lowering::run(trace, links, &mut self.context.func, &mut self.detoured);
+        Lowering::run(trace, origins, links, &mut self.context.func, &mut self.detoured);
         self.finish()
     }
 
@@ -102,7 +107,10 @@ impl Backend {
         if !compiled.buffer.relocs().is_empty() {
             return Err("the processor lacks an instruction".into());
         }
-        Ok(MachineCode { bytes: compiled.code_buffer().to_vec(), listing: compiled.vcode.clone() })
+        let spans = compiled.buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
+        let mut sites: Vec<_> = spans.map(|span| (span.start, SiteMark(span.loc.bits()))).collect();
+        sites.dedup_by_key(|site| site.1);
+        Ok(MachineCode { bytes: compiled.code_buffer().to_vec(), listing: compiled.vcode.clone(), sites })
     }
 }
 
@@ -133,6 +141,9 @@ const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
 struct Lowering<'a> {
     trace: &'a Trace,
+    origins: &'a Origins,
+    /// Under a profiler, the line being lowered.
+    site: Option<SiteMark>,
     at: FuncCursor<'a>,
     frame: Value,
     /// Each value's results.
@@ -148,12 +159,20 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn run(trace: &'a Trace, links: Links, function: &'a mut ir::Function, detoured: &'a mut Vec<i64>) {
+    fn run(
+        trace: &'a Trace,
+        origins: &'a Origins,
+        links: Links,
+        function: &'a mut ir::Function,
+        detoured: &'a mut Vec<i64>,
+    ) {
         let blocks: Vec<Block> = trace.blocks.iter().map(|_| function.dfg.make_block()).collect();
         let [_vm, frame] = [(); 2].map(|()| function.dfg.append_block_param(blocks[0], I64));
         let (values, exits) = (vec![[None; 2]; trace.nodes.len()], vec![None; trace.snapshots.len()]);
         let mut this = Lowering {
             trace,
+            origins,
+            site: None,
             at: FuncCursor::new(function),
             frame,
             values,
@@ -300,7 +319,13 @@ impl<'a> Lowering<'a> {
             self.values[param.0 as usize][0] =
                 Some(self.at.func.dfg.append_block_param(block, machine_type(self.trace[param].ty)));
         }
-        source.body.iter().for_each(|&value| self.values[value.0 as usize] = self.operation(value));
+        for &value in &source.body {
+            if let Some(site) = self.origins.of(value) {
+                self.site = Some(site);
+                self.at.set_srcloc(ir::SourceLoc::new(site.0));
+            }
+            self.values[value.0 as usize] = self.operation(value);
+        }
         match &source.end {
             End::Jump(target, args) => {
                 let args: Vec<BlockArg> = args.iter().map(|&arg| self.value(arg).into()).collect();
@@ -318,6 +343,7 @@ impl<'a> Lowering<'a> {
                 self.at.ins().jump(exit, &[]);
             }
             End::Return { tag, bits } => {
+                self.mark_frame(self.site.and(Some(SiteMark::NONE)));
                 let (tag, bits) = (self.value(*tag), self.value(*bits));
                 self.return_value(bits, tag);
             }
@@ -343,7 +369,16 @@ impl<'a> Lowering<'a> {
         self.at.ins().store(MEMORY, value, base, offset);
     }
 
+    fn mark_frame(&mut self, mark: Option<SiteMark>) {
+        if let Some(mark) = mark {
+            let mark = self.at.ins().iconst(I32, i64::from(mark.0));
+            self.at.ins().store(MEMORY, mark, self.frame, SiteMark::OFFSET as i32);
+        }
+    }
+
     fn call_with(&mut self, target: Value, args: &[Value], returns: Returns) -> [Option<Value>; 2] {
+        // What returns a value runs in a frame of its own.
+        self.mark_frame(self.site.filter(|_| returns != Returns::PhpValue));
         let function = &mut *self.at.func;
         let convention = if returns == Returns::Nothing { CallConv::PreserveAll } else { function.signature.call_conv };
         let make = || function.import_signature(signature(convention, args.len(), returns));

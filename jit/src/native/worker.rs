@@ -8,11 +8,13 @@ use phpr_opt::trace::Trace;
 use phpr_value::heap::Interrupt;
 
 use super::lower::{Backend, Links, MachineCode};
+use crate::build::Origins;
 
 /// It reads none of the VM's memory: the addresses in it are only numbers.
 pub struct Job {
     pub number: usize,
     pub trace: Trace,
+    pub origins: Origins,
     pub links: Links,
 }
 
@@ -25,7 +27,11 @@ pub struct Finished {
 impl Job {
     pub fn run(self, backend: &mut Backend) -> Finished {
         let start = Instant::now();
-        Finished { number: self.number, code: backend.compile(&self.trace, self.links), time: start.elapsed() }
+        Finished {
+            number: self.number,
+            code: backend.compile(&self.trace, &self.origins, self.links),
+            time: start.elapsed(),
+        }
     }
 }
 

@@ -101,7 +101,7 @@ pub fn result(function: &FunctionDecl, instr: &Instr, operands: &[Fact; 3]) -> F
             TagSet::INT
         }
         Op::Cast(Cast::Float) => TagSet::FLOAT,
-        Op::Cast(Cast::String) | Op::Intrinsic(Intrinsic::Chr) | Op::ClassName => TagSet::STR,
+        Op::Cast(Cast::String) | Op::Intrinsic(Intrinsic::Chr | Intrinsic::GetClass) | Op::ClassName => TagSet::STR,
         Op::Cast(Cast::Array) | Op::MakeList | Op::MakeRecord | Op::NewArray | Op::FetchGlobals => TagSet::ARRAY,
         Op::Cast(Cast::Object) | Op::MakeClosure | Op::Clone | Op::CallableFromCall => TagSet::OBJECT,
         Op::Test(..) => TagSet::BOOL,

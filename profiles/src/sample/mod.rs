@@ -104,8 +104,21 @@ impl Sampler {
         is_readable.then(|| self.known.get((&raw const (*frame).func).cast::<usize>().read_volatile()))?
     }
 
-    /// The site and the root frame of the tree that is running, unless another frame has taken over from it.
-    unsafe fn native_site(&self) -> Option<(&'static NativeSite, *const Frame)> {
+    /// The site and the root frame of the tree whose own code is running.
+    unsafe fn site_in_tree(&self, interruption: &Interruption<'_>) -> Option<(&'static NativeSite, *const Frame)> {
+        let site = (*self.vm).interp.beacon.site_at(interruption.address)?;
+        let (running, func) = ((*self.vm).fp.cast_const(), site.frames.first()?.0);
+        // A tree that has just started, or just had a call return, has yet to publish its root.
+        let held = interruption.registers.iter().map(|&word| ptr::with_exposed_provenance(word));
+        let callers = std::iter::successors(Some(running), |&frame| {
+            self.func_of(frame).map(|_| (*frame).caller.cast_const()).filter(|&caller| caller < frame)
+        });
+        let mut likely = [running].into_iter().chain(held).chain(callers.take(DEEPEST_INLINING + 2));
+        Some((site, likely.find(|&frame| self.func_of(frame) == Some(func))?))
+    }
+
+    /// The same for the tree that has called the running routine, unless another frame has taken over from it.
+    unsafe fn site_of_routine(&self) -> Option<(&'static NativeSite, *const Frame)> {
         let running = (*self.vm).fp.cast_const();
         // A routine that works for an inlined function has made that function's frame the running one.
         let mut root = running;
@@ -113,7 +126,8 @@ impl Sampler {
             let func = self.func_of(root).filter(|func| func.builtin.is_none())?;
             let site = (*self.vm).interp.beacon.site_marked_in(root);
             if let Some(site) = site.filter(|site| site.frames.first().is_some_and(|first| first.0 == func)) {
-                let is_innermost = running == root.wrapping_byte_add(site.innermost_offset);
+                let is_innermost = running == root.wrapping_byte_add(site.innermost_offset)
+                    && site.frames.last().map(|last| last.0) == self.func_of(running);
                 return (running == root || is_innermost).then_some((site, root));
             }
             root = Some((*root).caller.cast_const()).filter(|&caller| caller < root)?;
@@ -135,7 +149,7 @@ impl Sampler {
         let tier = if running.is_null() {
             self.push(Step::Engine);
             Tier::BuiltIn
-        } else if let Some((site, root)) = self.native_site() {
+        } else if let Some((site, root)) = self.site_in_tree(interruption).or_else(|| self.site_of_routine()) {
             site.frames.iter().rev().for_each(|&(func, ip)| self.push(Step::Call(func, ip)));
             self.capture_callers(root)?;
             Tier::Native

@@ -1,6 +1,8 @@
 //! The `phpr` command.
 
 mod absent_extensions;
+#[cfg(not(feature = "system-heap"))]
+mod allocator;
 mod configuration;
 mod describe;
 mod each_line;
@@ -26,7 +28,7 @@ use options::{Action, Options, USAGE};
 
 #[cfg(not(feature = "system-heap"))]
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Ends the process with nothing freed and nothing flushed: the system takes memory back faster than we could.
 fn exit_now(status: i32) -> ! {

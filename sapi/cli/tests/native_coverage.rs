@@ -20,7 +20,7 @@ const ONLY_GENERAL: &[&str] = &[
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
     "FetchNamed(ArgumentBase, Local)", "FetchNamed(Unset,", "FetchNamed(Reference,", "FetchNamed(Argument,",
     "UnsetProp", "UnsetStatic", "UnsetNamed", "InitStaticVariable", "SpreadElements", "IterInit(ByReference)",
-    "IterNext(ByReference)", "InitParentHook", "SelectArgument", "AddArgument", "SpreadArguments", "CallWithList",
+    "IterNext(ByReference)", "InitParentHook", "AddArgument", "SpreadArguments", "CallWithList",
     "CallableFromCall", "BeginSilence", "EndSilence", "Include", "Declare",
     "MakeReference(Assign)", "MakeReference(Return)", "MakeReference(Yield)",
 ];

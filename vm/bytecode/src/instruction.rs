@@ -190,6 +190,7 @@ pub enum Intrinsic {
     Count,
     Ord,
     Chr,
+    GetClass,
 }
 
 /// Why a reference is wanted, for the notice when a call's result turns out not to be one.
@@ -355,8 +356,11 @@ pub enum Op {
     /// Bit `i` of the number `b` says that argument `i` is a call's result: such a value gets a notice from a
     /// by-reference parameter, and any other an error.
     Call(CallResult),
-    /// With named or spread arguments, a call has one argument: an array of them all, begun by `NewArray`. This
-    /// selects, for the peeked base `a`, the parameter named `b` or else the next one in order.
+    /// As `Call`, where the last arguments are named. They lie as they were written. The keys of the constant array `b`
+    /// are their positions and names, and each value tells whether that argument is a call's result.
+    CallWithNames(CallResult),
+    /// With spread arguments, a call has one argument: an array of them all, begun by `NewArray`. This selects, for the
+    /// peeked base `a`, the parameter named `b` or else the next one in that array's order.
     SelectArgument,
     /// Adds `c`, which may be a temporary reference, to the peeked base `a`'s argument list, under the name `b` if
     /// there is one. `b` is the number 1 for a call's result in order.
@@ -414,6 +418,17 @@ pub enum Op {
     Tick,
 }
 
+impl Op {
+    /// For an instruction that makes a call.
+    #[inline(always)]
+    pub fn call_result(self) -> Option<CallResult> {
+        match self {
+            Op::Call(result) | Op::CallWithNames(result) | Op::CallWithList(result) => Some(result),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Instr {
     pub op: Op,
@@ -456,7 +471,7 @@ impl Instr {
     }
 
     pub fn ends_call(&self) -> bool {
-        matches!(self.op, Op::Call(_) | Op::CallWithList(_) | Op::CallableFromCall)
+        self.op.call_result().is_some() || matches!(self.op, Op::CallableFromCall)
     }
 }
 

@@ -23,24 +23,24 @@ pub struct Ownership {
     before: Vec<Option<Owned>>,
 }
 
+/// Whether `instr` consumes the temporary.
+#[inline]
+pub fn consumes(code: &OpArray, instr: &Instr, tmp: TmpId) -> bool {
+    let run_from_a = |first: TmpId| match (instr.op, instr.b) {
+        _ if instr.ends_call() => u32::MAX - first.0,
+        (Op::IterFree, _) => 2,
+        (Op::MakeList, count) => count.number(),
+        (Op::MakeRecord, Operand::Const(id)) => code.literal(id).as_array().map_or(0, |keys| keys.len() as u32),
+        _ => 1,
+    };
+    matches!(instr.a, Operand::Tmp(first) if tmp.0.wrapping_sub(first.0) < run_from_a(first))
+        || (instr.b == Operand::Tmp(tmp) && !instr.writes_b())
+        || instr.c == Operand::Tmp(tmp)
+}
+
 /// Removes what `instr` consumes.
 pub fn consume(code: &OpArray, instr: &Instr, owned: &mut Owned) {
-    let mut remove = |first: TmpId, count: u32| owned.retain(|(tmp, _)| tmp.0.wrapping_sub(first.0) >= count);
-    if let Operand::Tmp(first) = instr.a {
-        let count = match (instr.op, instr.b) {
-            _ if instr.ends_call() => u32::MAX - first.0,
-            (Op::IterFree, _) => 2,
-            (Op::MakeList, count) => count.number(),
-            (Op::MakeRecord, Operand::Const(id)) => code.literal(id).as_array().map_or(0, |keys| keys.len() as u32),
-            _ => 1,
-        };
-        remove(first, count);
-    }
-    for operand in [if instr.writes_b() { Operand::Unused } else { instr.b }, instr.c] {
-        if let Operand::Tmp(tmp) = operand {
-            remove(tmp, 1);
-        }
-    }
+    owned.retain(|&(tmp, _)| !consumes(code, instr, tmp));
 }
 
 fn insert(owned: &mut Owned, tmp: TmpId, held: Held) {
@@ -102,12 +102,5 @@ impl Ownership {
     /// What is owned on reaching `pc`.
     pub fn before(&self, pc: Pc) -> &[(TmpId, Held)] {
         self.before[pc.index()].as_deref().unwrap_or_default()
-    }
-
-    /// What is owned when the instruction at `pc` has thrown.
-    pub fn during(&self, code: &OpArray, pc: Pc) -> Owned {
-        let mut owned = self.before(pc).to_vec();
-        consume(code, &code.instrs[pc.index()], &mut owned);
-        owned
     }
 }

@@ -123,6 +123,10 @@ impl Ins {
     #[inline(always)]
     pub unsafe fn argument_is_by_reference(&self, fp: *mut Frame) -> bool {
         let call = &*self.pending_call(fp);
+        if call.func.by_reference == 0 {
+            return false;
+        }
+        core::hint::cold_path();
         match self.number(Field::C) as u8 {
             SELECTED_ARGUMENT => call.flags.contains(FrameFlags::SELECTED_BY_REFERENCE),
             position => call.func.takes_by_reference(position.into()),

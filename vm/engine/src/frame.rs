@@ -33,13 +33,15 @@ bitflags! {
         const GENERATOR = 128;
         /// Rust called it, so its arguments are coerced whatever the calling file declares.
         const FROM_RUST = 256;
+        /// The double of a built-in's frame, with its arguments coerced.
+        const COERCED = 512;
     }
 }
 
 /// What few frames need.
 #[derive(Default)]
 pub struct FrameExtras {
-    /// Arguments past a PHP function's parameters; for a variadic built-in, the named ones that match none.
+    /// Arguments that a PHP function has no room for; for a variadic callee, the named ones that match no parameter.
     pub arguments: Array,
     pub magic_name: Option<Str>,
     /// Variables that were made by name and have no slot.
@@ -137,7 +139,17 @@ impl Frame {
         // SAFETY: these slots are parameters, which are valid while the frame is linked.
         let shown = |index| unsafe { Some(&*self.slot(index)).filter(|value| !value.is_undef()).map(Value::copied) };
         let mut all: Array = (0..fixed).map(shown).collect();
-        for (key, value) in self.extras().into_iter().flat_map(|extras| &extras.arguments) {
+        let spare = if self.func.builtin.is_some() { 0..0 } else { self.func.spare_variables() };
+        let rest = match self.func.is_variadic() {
+            // SAFETY: as for the parameters.
+            true if !spare.is_empty() => unsafe { (*self.slot(spare.start)).as_array() },
+            false if self.func.has_room_for(self.argc) => {
+                all.extend(spare.take((self.argc - fixed) as usize).map(shown));
+                None
+            }
+            _ => self.extras().map(|extras| &extras.arguments),
+        };
+        for (key, value) in rest.into_iter().flatten() {
             match key {
                 phpr_value::KeyRef::Int(_) => all.push(value.copied()),
                 name => all.set(name, value.copied()),
@@ -277,7 +289,7 @@ impl Vm {
         self.activations().nth(1).is_some_and(|caller| {
             let call =
                 caller.frame.func.body.get().and_then(|body| body.code.instrs.get(body.pc_of(caller.ip).index()));
-            call.is_some_and(|call| matches!(call.op, Op::Call(_) | Op::CallWithList(_)) && call.dst == Operand::Unused)
+            call.is_some_and(|call| call.op.call_result().is_some() && call.dst == Operand::Unused)
         })
     }
 

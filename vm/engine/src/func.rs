@@ -27,6 +27,7 @@ pub struct Func {
     pub builtin: Option<BuiltinFn>,
     /// In bytes.
     pub frame_size: Cell<u32>,
+    /// The declared variables, and after them [`Self::spare_variables`].
     pub variable_count: u32,
     /// Parameters, not counting a variadic one.
     pub fixed_params: u32,
@@ -55,6 +56,9 @@ pub struct Func {
 static NEWEST: AtomicPtr<Func> = AtomicPtr::new(core::ptr::null_mut());
 
 impl Func {
+    /// Callers of a callback often give it a key or a context that it does not ask for.
+    pub const SPARE_IN_CLOSURE: u32 = 2;
+
     /// An instance of PHP code. Adjust it, then [`leak`](Self::leak) it.
     pub fn new(decl: &'static FunctionDecl, scope: Option<&'static Class>) -> Func {
         if decl.name.starts_with(b"$") {
@@ -65,7 +69,12 @@ impl Func {
         let by_reference = (0..if takes_references { 64 } else { 0 })
             .filter(|&index| decl.params.get(index).or(variadic).is_some_and(|param| param.by_reference))
             .fold(0, |mask, index| mask | 1 << index);
-        let variable_count = decl.tables.variables.len() as u32;
+        let variable_count = decl.tables.variables.len() as u32
+            + match variadic {
+                Some(_) => 1,
+                None if decl.flags.contains(FunctionFlags::CLOSURE) => Func::SPARE_IN_CLOSURE,
+                None => 0,
+            };
         let noticed = |name: &Str| name.eq_ignore_ascii_case(b"Deprecated") || name.eq_ignore_ascii_case(b"NoDiscard");
         Func {
             entry: Cell::new(call::interpreted_entry),
@@ -146,6 +155,19 @@ impl Func {
     #[inline]
     pub fn is_variadic(&self) -> bool {
         self.decl.params.len() > self.fixed_params as usize
+    }
+
+    /// Variables with no name, which keep the arguments past the fixed parameters for backtraces and `func_get_args`:
+    /// in a variadic function as one array, and otherwise one each.
+    #[inline]
+    pub fn spare_variables(&self) -> core::ops::Range<u32> {
+        self.decl.tables.variables.len() as u32..self.variable_count
+    }
+
+    /// Whether the parameters and the spare variables can hold this many arguments.
+    #[inline]
+    pub fn has_room_for(&self, argc: u32) -> bool {
+        argc <= self.fixed_params + self.spare_variables().len() as u32 || self.is_variadic()
     }
 
     #[inline]

@@ -18,6 +18,7 @@ pub mod func;
 pub mod gc;
 pub mod generator;
 pub mod interp;
+mod name_cache;
 pub mod observe;
 pub mod prelude;
 pub mod runtime;

@@ -29,9 +29,9 @@ pub struct NativeSite {
     pub innermost_offset: usize,
 }
 
-/// Stands for a [`NativeSite`]. A watched tree keeps that of its present line in the padding after its root frame's
-/// `this`, where one instruction can store it and no callee disturbs it, and clears it when it ends.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Stands for a [`NativeSite`]. Before a watched tree calls a routine, it stores that of its present line in the
+/// padding after its root frame's `this`, where no callee disturbs it. It clears it when it ends.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SiteMark(pub u32);
 
 impl SiteMark {
@@ -54,14 +54,27 @@ impl SiteMark {
 pub struct Beacon {
     /// It has all its room from the start, so that it never moves under a sampler; none unless one watches.
     sites: Vec<&'static NativeSite>,
+    /// The offset in [`Self::native_code`] at which each stretch of one site starts, ascending. Its room is fixed too.
+    stretches: Vec<(u32, SiteMark)>,
     native_code: [AtomicUsize; 2],
     chore: AtomicU8,
+}
+
+/// Appends, if there is room, so that a sampler never sees an element half written.
+fn publish<T>(list: &mut Vec<T>, item: T) -> bool {
+    let Some(place) = list.spare_capacity_mut().first_mut() else { return false };
+    place.write(item);
+    compiler_fence(SeqCst);
+    // SAFETY: the next element has just been written.
+    unsafe { list.set_len(list.len() + 1) };
+    true
 }
 
 impl Beacon {
     /// Has the trees that are built from now on keep their [`SiteMark`] and [`Vm::fp`] up to date.
     pub fn watch(&mut self) {
         self.sites.reserve_exact(SiteMark::COUNT);
+        self.stretches.reserve_exact(4 * SiteMark::COUNT);
     }
 
     pub fn is_watched(&self) -> bool {
@@ -69,21 +82,35 @@ impl Beacon {
     }
 
     pub fn add_site(&mut self, site: NativeSite) -> SiteMark {
-        if self.sites.len() == self.sites.capacity() {
-            return SiteMark::NONE;
+        match publish(&mut self.sites, Box::leak(Box::new(site))) {
+            true => SiteMark(SiteMark::FIRST + self.sites.len() as u32 - 1),
+            false => SiteMark::NONE,
         }
-        self.sites.spare_capacity_mut()[0].write(Box::leak(Box::new(site)));
-        compiler_fence(SeqCst);
-        // SAFETY: the next element has just been written.
-        unsafe { self.sites.set_len(self.sites.len() + 1) };
-        SiteMark(SiteMark::FIRST + self.sites.len() as u32 - 1)
+    }
+
+    /// Notes where the sites are in a tree, which lies above all the earlier ones. The first site has the prologue too.
+    pub fn add_code(&mut self, address: usize, sites: &[(u32, SiteMark)]) {
+        let start = (address - self.native_code().start) as u32;
+        for (index, &(offset, mark)) in sites.iter().enumerate() {
+            publish(&mut self.stretches, (if index == 0 { start } else { start + offset }, mark));
+        }
+    }
+
+    fn site(&self, mark: SiteMark) -> Option<&'static NativeSite> {
+        self.sites.get(mark.0.wrapping_sub(SiteMark::FIRST) as usize).copied()
+    }
+
+    /// The site of an instruction of a tree.
+    pub fn site_at(&self, address: usize) -> Option<&'static NativeSite> {
+        let offset = self.native_code().contains(&address).then(|| address - self.native_code().start)?;
+        let later = self.stretches.partition_point(|stretch| stretch.0 as usize <= offset);
+        self.site(self.stretches.get(later.checked_sub(1)?)?.1)
     }
 
     /// # Safety
     /// `frame` must be readable.
     pub unsafe fn site_marked_in(&self, frame: *const Frame) -> Option<&'static NativeSite> {
-        let mark = frame.byte_add(SiteMark::OFFSET).cast::<u32>().read_volatile();
-        self.sites.get(mark.wrapping_sub(SiteMark::FIRST) as usize).copied()
+        self.site(SiteMark(frame.byte_add(SiteMark::OFFSET).cast::<u32>().read_volatile()))
     }
 
     pub fn chore(&self) -> Option<Chore> {

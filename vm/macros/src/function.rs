@@ -147,7 +147,7 @@ fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Re
     let (preludes, resolutions) = (steps.iter().map(|step| &step.prelude), steps.iter().map(|step| &step.resolution));
     quote!({
         #[allow(clippy::all)]
-        #[inline(never)]
+        #[cfg_attr(not(target_os = "none"), inline(always))]
         fn __run(
             vm: &mut phpr_engine::Vm, frame: &phpr_engine::Frame, args: &[phpr_engine::value::Value],
         ) -> phpr_engine::Result<phpr_engine::value::Value> {
@@ -156,8 +156,9 @@ fn handler(callee: TokenStream, inputs: &[Input], params: &[Param], returns: &Re
                 #(#resolutions)*
                 return #result;
             }
-            phpr_engine::builtin::coerce_and_run(vm, frame, args, __run)
+            phpr_engine::builtin::coerce_and_run(vm, frame)
         }
+        #[inline(never)]
         extern "C" fn __entry(vm: &mut phpr_engine::Vm, frame: &phpr_engine::Frame) -> phpr_engine::value::Value {
             phpr_engine::builtin::run_as_builtin(vm, frame, __run)
         }

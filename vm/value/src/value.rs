@@ -265,17 +265,19 @@ impl Value {
     /// The value behind a reference, or this one.
     #[inline(always)]
     pub fn target(&self) -> &Value {
-        self.as_reference().map_or(self, Ref::get)
+        if self.tag != Tag::Ref {
+            return self;
+        }
+        core::hint::cold_path();
+        // SAFETY: the tag is `Ref`.
+        unsafe { self.payload::<Ref>() }.get()
     }
 
     /// As [`Self::target`], to write to. The caller checks the types of a typed reference.
     #[inline(always)]
     pub fn target_mut(&mut self) -> &mut Value {
-        match self.as_reference() {
-            // SAFETY: see `Ref::slot`.
-            Some(reference) => unsafe { &mut *reference.slot() },
-            None => self,
-        }
+        // SAFETY: the tag is `Ref`, and see `Ref::slot`.
+        if self.tag == Tag::Ref { unsafe { &mut *self.payload::<Ref>().slot() } } else { self }
     }
 
     /// A by-value copy of what this holds or refers to.
@@ -287,10 +289,13 @@ impl Value {
     /// What an array copy holds for this element: a reference stays one only while something else shares it.
     #[inline(always)]
     pub fn copied_element(&self) -> Value {
-        match self.as_reference() {
-            Some(reference) if reference.refcount() == 1 => reference.get().clone(),
-            _ => self.clone(),
+        if self.tag == Tag::Ref {
+            core::hint::cold_path();
+            if self.refcount() == Some(1) {
+                return self.copied();
+            }
         }
+        self.clone()
     }
 
     #[inline(always)]

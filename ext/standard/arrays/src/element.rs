@@ -3,7 +3,6 @@
 use core::ops::Range;
 
 use phpr_engine::prelude::*;
-use phpr_engine::value::array::Position;
 
 /// Changes the array behind a by-reference parameter in place. `change` must not run PHP code.
 #[inline(always)]
@@ -31,11 +30,13 @@ pub fn append_renumbered(array: &mut Array, source: &Array) {
 /// A list with something of each element.
 #[inline(always)]
 pub fn list_of(array: &Array, part: impl Fn(KeyRef<'_>, &Value) -> Value) -> Array {
-    let end = array.end().0;
-    if end as usize != array.len() {
-        return array.iter().map(|(key, value)| part(key, value)).collect();
+    match (array.as_list(), array.as_buckets()) {
+        (Some(values), _) => {
+            values.iter().enumerate().map(|(index, value)| part(KeyRef::Int(index as i64), value)).collect()
+        }
+        (_, Some(buckets)) => buckets.iter().map(|bucket| part(bucket.key(), &bucket.value)).collect(),
+        _ => array.iter().map(|(key, value)| part(key, value)).collect(),
     }
-    (0..end).map(|position| array.at(Position(position)).map_or(Value::NULL, |(key, value)| part(key, value))).collect()
 }
 
 /// An empty array with room for `len` elements under keys like those of `model`.

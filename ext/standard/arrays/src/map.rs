@@ -27,7 +27,7 @@ fn array_map(
         }
     } else {
         for (key, value) in array {
-            mapped.set(key, vm.call_with(&callback, &[value])?);
+            mapped.add_new(key, vm.call_with(&callback, &[value])?);
         }
     }
     Ok(mapped)
@@ -76,7 +76,7 @@ fn filter(array: &Array, mut keeps: impl FnMut(KeyRef<'_>, &Value) -> Result<boo
         let mut kept = Array::new();
         for (key, value) in array {
             if keeps(key, value)? {
-                kept.set(key, value.copied_element());
+                kept.add_new(key, value.copied_element());
             }
         }
         return Ok(kept);
@@ -91,7 +91,7 @@ fn filter(array: &Array, mut keeps: impl FnMut(KeyRef<'_>, &Value) -> Result<boo
                 .get_or_insert_with(|| if index == 0 { Array::new() } else { list[..index].iter().cloned().collect() });
         }
         if let (Some(kept), true) = (&mut changed, is_kept) {
-            kept.set(key, value.copied_element());
+            kept.add_new(key, value.copied_element());
         }
     }
     Ok(changed.unwrap_or_else(|| array.clone()))

@@ -19,7 +19,9 @@ fn array_merge(vm: &mut Vm, #[ty("array")] arrays: &[Value]) -> Result<Array> {
     let mut merged = match first.keys().next() {
         Some(KeyRef::Int(_)) => Array::with_capacity(len),
         // Copying a table is quicker than hashing its keys again.
-        _ if has_only_names() => parts.next().cloned().unwrap_or_default(),
+        _ if len <= first.storage().hash_capacity as usize && has_only_names() => {
+            parts.next().cloned().unwrap_or_default()
+        }
         _ => shaped_like(first, len),
     };
     parts.for_each(|part| append_renumbered(&mut merged, part));

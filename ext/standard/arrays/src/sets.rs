@@ -126,11 +126,14 @@ fn array_unique(
     if flags != SORT_STRING {
         return unique_by_sorting(vm, array, Collation::from_flags(flags));
     }
-    let (mut seen, mut unique) = (Array::with_hash_capacity(array.len().min(LONGEST_PRESIZED)), Array::new());
+    let (mut seen, mut unique) = (
+        Array::with_hash_capacity(array.len().min(LONGEST_PRESIZED)),
+        crate::element::shaped_like(array, array.len().min(8)),
+    );
     for (key, value) in array {
         with_text_key(vm, value, |text| _ = seen.entry(text))?;
         if seen.len() > unique.len() {
-            unique.set(key, value.copied_element());
+            unique.add_new(key, value.copied_element());
         }
     }
     Ok(unique)

@@ -29,7 +29,7 @@ fn str_repeat(vm: &mut Vm, string: &Str, times: i64) -> Result<Str> {
         ..0 => Err(vm.argument_error(2, "must be greater than or equal to 0")),
         0 => Ok(Str::empty()),
         _ if times == 1 || string.is_empty() => Ok(string.clone()),
-        _ => Ok(Str::build(bytes::reserve(vm, string.len(), times, 0)?, |target| tile(target, string))),
+        _ => bytes::reserve(vm, string.len(), times, 0).map(|_| Str::repeated(string, times as usize)),
     }
 }
 

@@ -138,7 +138,8 @@ fn is_callable(
         }
         // A refusal's reason is costly to word, and these need none.
         View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => false,
-        View::Str(function) if !function.contains(&b':') => vm.find_function(function).is_some(),
+        View::Str(function) if vm.function_named(function).is_some() => true,
+        View::Str(function) if !function.contains(&b':') => false,
         View::Object(_) => vm.has_callable_type(value)?,
         View::Array(pair) if pair.len() != 2 => false,
         _ => vm.resolve_callable(value)?.is_ok(),

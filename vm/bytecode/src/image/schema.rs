@@ -136,7 +136,7 @@ enums! {
         KeyExists, InstanceOf
     }
     Outcome { Value, Negated, JumpIfTrue, JumpIfFalse }
-    Intrinsic { Strlen, Count, Ord, Chr }
+    Intrinsic { Strlen, Count, Ord, Chr, GetClass }
     ReferenceUse { Assign, Return, Yield, Other }
     Scope { Local, Global }
     CallResult { Value, Place, Argument }
@@ -155,7 +155,8 @@ enums! {
         MakeReference(reference_use), Unset, UnsetDim, UnsetProp, UnsetStatic, UnsetNamed(scope), BindGlobal,
         BindStatic, InitStaticVariable, MakeList, MakeRecord, NewArray, AddElement, SpreadElements, IterInit(passing),
         IterNext(passing), IterFree, InitFunction, InitMethod, InitStatic, InitParentHook, InitDynamic, New,
-        SendVariable, Call(call_result), SelectArgument, AddArgument, SpreadArguments, CallWithList(call_result),
+        SendVariable, Call(call_result), CallWithNames(call_result), SelectArgument, AddArgument, SpreadArguments,
+        CallWithList(call_result),
         CallableFromCall, Return(return_check), CheckReturn, MakeClosure, Clone, StartGenerator, Yield, YieldFrom,
         Resume, Throw, Rethrow, ChainException, BeginSilence, EndSilence, Echo, Include(include_kind), DeclareFunction,
         DeclareClass, DeclareConstant, SkipAssertion, Tick

@@ -1,8 +1,8 @@
-//! Passing arguments: straight into the callee's slots, or through a list when some are named or spread.
+//! Passing arguments: straight into the callee's slots, or through a list when some are spread.
 
 use phpr_bytecode::{Access, CALL_HEADER_SLOTS, CallResult, Op, Operand, SELECTED_ARGUMENT};
 use phpr_syntax::ast::{Argument, Arguments, Expr, ExprKind, Parameter, Text};
-use phpr_value::Value;
+use phpr_value::{Array, Str, Value};
 
 use super::place::appends;
 use super::{Receiver, is_call, is_short_circuited, is_variable, is_variable_named, plain_variable};
@@ -69,6 +69,14 @@ fn may_be_reference(value: &Expr) -> bool {
     is_call(value) || (is_variable(value) && !is_value && !is_short_circuited(value))
 }
 
+/// Whether the named arguments come last, and no name comes twice.
+fn has_plain_names(arguments: &[Argument]) -> bool {
+    let named = &arguments[arguments.iter().take_while(|argument| argument.name.is_none()).count()..];
+    named.iter().enumerate().all(|(index, argument)| {
+        argument.name.is_some() && named[..index].iter().all(|earlier| earlier.name != argument.name)
+    })
+}
+
 impl<'a> Compiler<'a> {
     /// Whether a by-reference parameter takes `value` with a notice, not an error.
     fn is_result(&self, value: &Expr<'a>) -> bool {
@@ -93,26 +101,30 @@ impl<'a> Compiler<'a> {
             Input::WithExtra(arguments, name, value) => (arguments, Some((name, value))),
         };
         let count = arguments.len() + usize::from(extra.is_some());
+        let has_names = arguments.iter().any(|argument| argument.name.is_some());
         let needs_list = count >= usize::from(SELECTED_ARGUMENT)
-            || arguments.iter().any(|argument| argument.spread || argument.name.is_some());
+            || arguments.iter().any(|argument| argument.spread)
+            || (has_names && (extra.is_some() || !has_plain_names(arguments)));
         let slots = Operand::Number(if needs_list { 1 } else { count as u32 });
         self.emit(callee.op, base.temporary(), [callee.a, callee.b, slots]);
         self.release(base.above(CALL_HEADER_SLOTS));
         let (op, results) = if needs_list {
             self.argument_list(base, short_base, arguments, extra)?;
-            (Op::CallWithList(receiver.result), 0)
+            (Op::CallWithList(receiver.result), Operand::Number(0))
+        } else if has_names {
+            (Op::CallWithNames(receiver.result), self.named_arguments(base, short_base, callee, arguments)?)
         } else {
             let results = self.direct_arguments(short_base, callee, arguments)?;
             if let Some((_, value)) = extra {
                 self.deliver(self.mark(), Dest::Operand, value);
             }
-            (Op::Call(receiver.result), results)
+            (Op::Call(receiver.result), Operand::Number(results))
         };
         let last_line = core::mem::replace(&mut self.line, line);
         let result = if let Input::Placeholder = input {
             self.produce(base, receiver.dest, Op::CallableFromCall, [base.temporary()])
         } else {
-            let operands = [base.temporary(), Operand::Number(results), receiver.argument];
+            let operands = [base.temporary(), results, receiver.argument];
             self.produce(base, receiver.dest.without_variable(), op, operands)
         };
         self.line = last_line;
@@ -137,6 +149,32 @@ impl<'a> Compiler<'a> {
             results |= u32::from(self.is_result(value)).checked_shl(position as u32).unwrap_or(0);
         }
         Ok(results)
+    }
+
+    /// Returns the constant that describes them.
+    fn named_arguments(
+        &mut self,
+        base: Mark,
+        short_base: u16,
+        callee: Callee,
+        arguments: &[Argument<'a>],
+    ) -> Result<Operand> {
+        let positional = arguments.iter().take_while(|argument| argument.name.is_none()).count();
+        self.direct_arguments(short_base, callee, &arguments[..positional])?;
+        let mut names = Array::new();
+        for Argument { name, value, .. } in arguments {
+            let Some(name) = *name else {
+                names.push(self.is_result(value));
+                continue;
+            };
+            names.set(&Str::intern(name), self.is_result(value));
+            if may_be_reference(value) {
+                let name = self.string(name);
+                self.perform(Op::SelectArgument, [peek(base.temporary()), name]);
+            }
+            self.push_argument(value, Operand::Argument { base: short_base, position: SELECTED_ARGUMENT })?;
+        }
+        Ok(self.literal(names))
     }
 
     /// Compiles `value` into the next free temporary, as `parameter` takes it.
@@ -171,7 +209,9 @@ impl<'a> Compiler<'a> {
         extra: Option<(Option<Text<'a>>, Operand)>,
     ) -> Result<()> {
         let header = peek(base.temporary());
-        self.produce(self.mark(), Dest::Operand, Op::NewArray, [Operand::Number(arguments.len() as u32)]);
+        // A list that is spread first is shared, not copied.
+        let room = if arguments.first().is_some_and(|first| first.spread) { 0 } else { arguments.len() as u32 };
+        self.produce(self.mark(), Dest::Operand, Op::NewArray, [Operand::Number(room)]);
         let mark = self.mark();
         let (mut after_spread, mut after_named) = (false, false);
         for &Argument { name, ref value, spread } in arguments {

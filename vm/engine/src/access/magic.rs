@@ -1,12 +1,13 @@
 //! `__get` and its kin, and property hooks. While one runs for a property of an object, it is not called again for it.
 
-use phpr_value::{Object, Str, Value};
+use phpr_value::{Object, ObjectFlags, Str, Value};
 
+use super::{ClassScope, Lookup, find_property};
 use crate::class::Property;
-use crate::{Callable, Func, ObjectExt, Result, Vm};
+use crate::{Callable, Class, Func, ObjectExt, Result, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Magic {
+pub enum Magic {
     Get,
     Set,
     Isset,
@@ -26,15 +27,27 @@ pub(super) struct Running {
 impl Running {
     const FEW: usize = 8;
 
-    fn contains(&self, guard: &Guard) -> bool {
-        self.few.contains(guard) || (!self.rest.is_empty() && self.rest.contains(guard))
+    #[inline(always)]
+    fn contains(&self, id: u32, magic: Magic, name: &Str) -> bool {
+        self.few.iter().any(|known| (known.0, known.1) == (id, magic) && known.2 == *name)
+            || (!self.rest.is_empty() && self.rest.contains(&(id, magic, name.clone())))
     }
 
+    #[inline(always)]
     fn add(&mut self, guard: Guard) {
         if self.few.len() < Self::FEW { self.few.push(guard) } else { _ = self.rest.insert(guard) }
     }
 
-    fn remove(&mut self, guard: &Guard) {
+    /// It is the latest, unless fibers have taken turns.
+    #[inline(always)]
+    fn remove(&mut self, id: u32, magic: Magic, name: &Str) {
+        if self.few.pop_if(|last| (last.0, last.1) == (id, magic) && last.2.is_same(name)).is_none() {
+            self.remove_anywhere(&(id, magic, name.clone()));
+        }
+    }
+
+    #[cold]
+    fn remove_anywhere(&mut self, guard: &Guard) {
         match self.few.iter().rposition(|known| known == guard) {
             Some(index) => _ = self.few.swap_remove(index),
             None => _ = self.rest.remove(guard),
@@ -45,7 +58,12 @@ impl Running {
 impl Magic {
     #[inline]
     pub(super) fn of(self, object: &Object) -> Option<&'static Func> {
-        let methods = &object.class().magic;
+        self.in_class(object.class())
+    }
+
+    #[inline]
+    pub fn in_class(self, class: &Class) -> Option<&'static Func> {
+        let methods = &class.magic;
         match self {
             Magic::Get => methods.get,
             Magic::Set => methods.set,
@@ -60,7 +78,7 @@ impl Vm {
     #[inline]
     pub(super) fn can_call_magic(&self, object: &Object, magic: Magic, name: &Str) -> bool {
         let running = &self.variables.running_magic;
-        magic.of(object).is_some() && !running.contains(&(object.id(), magic, name.clone()))
+        magic.of(object).is_some() && !running.contains(object.id(), magic, name)
     }
 
     /// Calls the method, if [`Self::can_call_magic`]. The result may be a reference.
@@ -86,14 +104,37 @@ impl Vm {
         name: &Str,
         action: impl FnOnce(&mut Vm) -> Result<T>,
     ) -> Result<Option<T>> {
-        let guard = (object.id(), magic, name.clone());
-        if self.variables.running_magic.contains(&guard) {
+        if self.variables.running_magic.contains(object.id(), magic, name) {
             return Ok(None);
         }
-        self.variables.running_magic.add(guard.clone());
+        self.inside_magic(object, magic, name, action).map(Some)
+    }
+
+    /// Runs `action` as if inside the method, which must not be running already.
+    #[inline(always)]
+    pub fn inside_magic<T>(
+        &mut self,
+        object: &Object,
+        magic: Magic,
+        name: &Str,
+        action: impl FnOnce(&mut Vm) -> T,
+    ) -> T {
+        self.variables.running_magic.add((object.id(), magic, name.clone()));
         let result = action(self);
-        self.variables.running_magic.remove(&guard);
-        result.map(Some)
+        self.variables.running_magic.remove(object.id(), magic, name);
+        result
+    }
+
+    /// The magic method, if reading or assigning the property comes to a call of that and nothing else.
+    #[inline(always)]
+    pub fn sole_magic(&self, object: &Object, magic: Magic, name: &Str, scope: ClassScope) -> Option<&'static Func> {
+        let class = object.class();
+        let is_sole = class.handlers.overload.is_none()
+            && object.extras().is_none()
+            && !object.has_flag(ObjectFlags::LAZY)
+            && !self.variables.running_magic.contains(object.id(), magic, name)
+            && matches!(find_property(class, name, scope), Lookup::Dynamic | Lookup::Hidden(_));
+        magic.of(object).filter(|_| is_sole)
     }
 
     /// Whether the running function is a hook of this very property, and so means its backing slot.

@@ -29,6 +29,7 @@ pub use iterator::ObjectIterator;
 pub use lazy::{LazyKind, LazyState};
 pub use listing::{UnmangledName, mangled_name, unmangle};
 pub use lookup::{Lookup, PlainUse, find_property, plain_property, plain_static_property};
+pub use magic::Magic;
 pub use overload::PropertyOverload;
 pub use place::{Place, PlaceUse};
 pub use property_read::Presence;

@@ -14,15 +14,13 @@ use crate::class::TypeContext;
 use crate::frame::FrameFlags;
 use crate::{Callable, Frame, Func, ObjectExt, Result, Throw, Vm};
 
-type Handler = fn(&mut Vm, &Frame, &[Value]) -> Result<Value>;
-
-/// Runs `handler` on coerced copies of the arguments, since those in the frame must not change.
+/// Calls the running built-in again, in a frame with coerced copies of its arguments, since its own must not change.
 #[inline(never)]
-pub fn coerce_and_run(vm: &mut Vm, frame: &Frame, args: &[Value], handler: Handler) -> Result<Value> {
-    let params = frame.func.descriptor.map_or(&[][..], |descriptor| descriptor.params);
-    if !core::ptr::eq(args, frame.args()) {
+pub fn coerce_and_run(vm: &mut Vm, frame: &Frame) -> Result<Value> {
+    let Some(descriptor) = frame.func.descriptor.filter(|_| !frame.flags.contains(FrameFlags::COERCED)) else {
         return Err(refusal(vm, frame));
-    }
+    };
+    let (params, args) = (descriptor.params, frame.args());
     check_count(vm, frame.func, args.len())?;
     let (mut few, mut many) = ([const { Value::UNDEF }; 4], Vec::new());
     let copies = few.get_mut(..args.len()).unwrap_or_else(|| {
@@ -32,7 +30,15 @@ pub fn coerce_and_run(vm: &mut Vm, frame: &Frame, args: &[Value], handler: Handl
     for (index, (copy, value)) in copies.iter_mut().zip(args).enumerate() {
         *copy = coerced(vm, frame, &params[index.min(params.len() - 1)], index, value)?;
     }
-    handler(vm, frame, copies)
+    let double = vm.stack_top();
+    vm.ensure_stack(double.cast::<u8>().wrapping_add(frame.size()))?;
+    // SAFETY: there is room. The double only borrows what it holds, and nothing releases it.
+    unsafe {
+        double.copy_from_nonoverlapping(frame, 1);
+        (*double).flags |= FrameFlags::COERCED;
+        (*double).slot(0).copy_from_nonoverlapping(copies.as_ptr(), copies.len());
+        Some((descriptor.handler)(vm, &*double)).filter(|result| !result.is_undef()).ok_or(Throw)
+    }
 }
 
 /// Why a handler refuses arguments of the right number and types.

@@ -26,9 +26,49 @@ fn named_position(func: &Func, name: &Str) -> Option<u32> {
     fixed.iter().position(|param| param.name == *name).map(|position| position as u32)
 }
 
-/// The parameter that the next argument of `list` goes to. A name that matches none goes to the variadic one.
+/// The parameter that a named argument goes to. A name that matches none goes to the variadic one.
+pub fn position_of_named(func: &Func, name: &Str) -> u32 {
+    named_position(func, name).unwrap_or(func.fixed_params)
+}
+
+/// The parameter that the next argument of `list` goes to.
 pub fn position_of(func: &Func, name: Option<&Str>, list: &Array) -> u32 {
-    name.map_or(list.len() as u32, |name| named_position(func, name).unwrap_or(func.fixed_params))
+    name.map_or(list.len() as u32, |name| position_of_named(func, name))
+}
+
+/// Where the arguments of a `CallWithNames` go, when each has a fixed parameter of its own and nothing is to be reported.
+pub struct Arrangement {
+    sources: [Option<u8>; Self::MOST],
+    len: usize,
+}
+
+impl Arrangement {
+    pub const MOST: usize = 24;
+
+    #[inline]
+    pub fn of(func: &Func, names: &Array) -> Option<Self> {
+        let mut order = (!func.needs_general_call).then_some(Self { sources: [None; Self::MOST], len: 0 })?;
+        for (key, index) in names.keys().zip(0..) {
+            let position =
+                if let KeyRef::Str(name) = key { named_position(func, name)? as usize } else { index.into() };
+            order.sources.get_mut(position)?.replace(index).is_none().then_some(())?;
+            order.len = order.len.max(position + 1);
+        }
+        let skips_a_required = order.gaps().any(|gap| gap < func.decl.required_params as usize);
+        (!skips_a_required).then_some(order)
+    }
+
+    /// For each parameter up to the last that is given, which argument it takes.
+    #[inline]
+    pub fn sources(&self) -> &[Option<u8>] {
+        &self.sources[..self.len]
+    }
+
+    /// The parameters that are skipped.
+    #[inline]
+    pub fn gaps(&self) -> impl Iterator<Item = usize> {
+        (0..self.len).filter(|&position| self.sources[position].is_none())
+    }
 }
 
 /// Whether a by-reference parameter takes a plain value without complaint.

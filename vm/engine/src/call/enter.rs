@@ -9,8 +9,9 @@ use phpr_value::{Array, Value, ops};
 use super::arguments::Described;
 use crate::callable::closure_slot;
 use crate::class::TypeContext;
+use crate::code::ParamCheck;
 use crate::frame::FrameFlags;
-use crate::{Frame, Result, Throw, Vm};
+use crate::{Frame, Func, Result, Throw, Vm};
 
 /// Copies a closure's captures into the variables that follow the parameters.
 ///
@@ -24,6 +25,37 @@ pub unsafe fn bind_captures(frame: &Frame) {
     captures.zip(first..).for_each(|(value, index)| frame.slot(index).write(value.clone()));
 }
 
+/// Sets every variable past the arguments of the fixed parameters, and moves the other arguments to where they are kept.
+///
+/// # Safety
+/// The frame must have only its arguments in place.
+#[inline(never)]
+pub unsafe fn stow_surplus(frame: *const Frame) {
+    let (func, argc) = ((*frame).func, (*frame).argc);
+    let (fixed, spare) = (func.fixed_params, func.spare_variables());
+    let clear =
+        || (argc.min(fixed)..func.variable_count).for_each(|index| (*frame).slot(index).write_volatile(Value::UNDEF));
+    if !func.is_variadic() && func.has_room_for(argc) {
+        let take =
+            |nth| if fixed + (nth as u32) < argc { (*frame).slot(fixed + nth as u32).read() } else { Value::UNDEF };
+        let surplus: [Value; Func::SPARE_IN_CLOSURE as usize] = core::array::from_fn(take);
+        clear();
+        return spare.zip(surplus).for_each(|(index, value)| (*frame).slot(index).write(value));
+    }
+    let mut rest = if argc > fixed { Array::with_capacity((argc - fixed) as usize) } else { Array::new() };
+    (fixed..argc).for_each(|index| rest.push((*frame).slot(index).read()));
+    clear();
+    if !func.is_variadic() {
+        return (*frame.cast_mut()).extras_mut().arguments = rest;
+    }
+    if (*frame).extras().is_some() {
+        let named = core::mem::take(&mut (*frame.cast_mut()).extras_mut().arguments);
+        named.iter().for_each(|(name, value)| rest.set(name, value.clone()));
+    }
+    (*frame).slot(spare.start).write(rest.clone().into());
+    (*frame).slot(fixed).write(rest.into());
+}
+
 impl Vm {
     /// The general `Enter`. Every variable is valid before anything can fail.
     ///
@@ -32,15 +64,7 @@ impl Vm {
     pub unsafe fn enter(&mut self, fp: *mut Frame) -> Result {
         let (func, argc) = ((*fp).func, (*fp).argc);
         let (body, fixed) = (self.body_of(func), func.fixed_params);
-        let mut rest = if argc > fixed { Array::with_capacity((argc - fixed) as usize) } else { Array::new() };
-        (fixed..argc).for_each(|index| rest.push((*fp).slot(index).read()));
-        (argc.min(fixed)..func.variable_count).for_each(|index| (*fp).slot(index).write(Value::UNDEF));
-        if let Some(extras) = (*fp).extras() {
-            extras.arguments.iter().for_each(|(name, value)| rest.set(name, value.clone()));
-        }
-        if !rest.is_empty() {
-            (*fp).extras_mut().arguments = rest.clone();
-        }
+        stow_surplus(fp);
         bind_captures(&*fp);
         if func.has(FunctionFlags::TOP_LEVEL) {
             self.attach_variables(fp);
@@ -72,15 +96,15 @@ impl Vm {
                 self.settle(&check.default, (*slot).clone(), origin);
             }
         }
-        if let Some(check) = body.params.get(fixed as usize) {
-            if let Some(declared) = check.type_decl
-                && rest.values().any(|value| !check.tags.has(value.tag()))
-            {
-                for (value, index) in rest.values_mut().zip(fixed..) {
-                    self.check_argument(&*fp, index.min(argc.max(fixed)), value, declared)?;
-                }
-                (*fp).extras_mut().arguments = rest.clone();
+        if let Some(check @ ParamCheck { type_decl: Some(declared), .. }) = body.params.get(fixed as usize)
+            && let Some(rest) = (*(*fp).slot(fixed)).as_array()
+            && rest.values().any(|value| !check.tags.has(value.tag()))
+        {
+            let mut rest = rest.clone();
+            for (value, index) in rest.values_mut().zip(fixed..) {
+                self.check_argument(&*fp, index.min(argc.max(fixed)), value, declared)?;
             }
+            (*(*fp).slot(func.spare_variables().start)).set(rest.clone().into());
             (*(*fp).slot(fixed)).set(rest.into());
         }
         Ok(())

@@ -73,6 +73,7 @@ pub unsafe fn write_callable(frame: *mut Frame, callable: &Callable, argc: u32, 
         (*frame).closure.write(closure.clone());
     }
     if let Some(name) = &callable.magic_name {
+        core::hint::cold_path();
         (*frame).flags |= FrameFlags::MAGIC;
         (*frame).extras_mut().magic_name = Some(name.clone());
     }
@@ -87,12 +88,14 @@ impl Vm {
         self.call_for_reference(callable, args).map(Value::into_target)
     }
 
-    /// As `call`, with borrowed arguments from anywhere.
+    /// As `call`, with borrowed arguments from anywhere. Each caller gets a copy, for loops over callbacks.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn call_with(&mut self, callable: &Callable, args: &[&Value]) -> Result<Value> {
         self.call_positionally(callable, args.iter().copied()).map(Value::into_target)
     }
 
     /// As `call_with`, but gives the first argument away, so that the callee can change it without a copy.
+    #[inline]
     pub fn call_giving(&mut self, callable: &Callable, first: Value, second: &Value) -> Result<Value> {
         if callable.func.needs_general_call || callable.magic_name.is_some() {
             return self.call_with(callable, &[&first, second]);
@@ -119,6 +122,26 @@ impl Vm {
             object.into()
         };
         self.call(&Callable::new(method, this), args)
+    }
+
+    /// As `call_with`, for an instance method.
+    #[inline(always)]
+    pub fn call_method_with<const N: usize>(
+        &mut self,
+        object: &Object,
+        method: &'static Func,
+        args: [&Value; N],
+    ) -> Result<Value> {
+        if method.needs_general_call {
+            return self.call_method(object, method, &args.map(Value::clone));
+        }
+        let frame = self.room_for_call(N)?;
+        // SAFETY: as in `call_positionally`.
+        unsafe {
+            write_header(frame, method, object.into(), N as u32, FROM_RUST);
+            args.into_iter().zip(0..).for_each(|(value, index)| (*frame).slot(index).write(value.copied()));
+            self.run_frame(frame).map(Value::into_target)
+        }
     }
 
     /// As `call`; string keys name their parameters.

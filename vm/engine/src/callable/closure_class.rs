@@ -103,10 +103,18 @@ impl Closure {
 
 impl Vm {
     /// Calls with a variadic built-in's own arguments: `args`, and the named ones that its frame collected.
+    #[inline(always)]
     pub fn forward_call(&mut self, callable: &Callable, args: &[Value], frame: &Frame) -> Result<Value> {
         let Some(named) = frame.extras().map(|extras| &extras.arguments).filter(|named| !named.is_empty()) else {
-            return self.call(callable, args);
+            return match args {
+                [only] => self.call_with(callable, &[only]),
+                _ => self.call(callable, args),
+            };
         };
+        self.forward_named(callable, args, named)
+    }
+
+    fn forward_named(&mut self, callable: &Callable, args: &[Value], named: &Array) -> Result<Value> {
         let mut all: Array = args.iter().cloned().collect();
         named.iter().for_each(|(name, value)| all.set(name, value.clone()));
         self.call_with_list(callable, &all)

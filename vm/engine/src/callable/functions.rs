@@ -8,6 +8,9 @@ use phpr_bytecode::{FunctionDecl, Op};
 
 use crate::builtin::{BuiltinFunction, Index};
 use crate::class::{SHORT_NAME, lower_case};
+use phpr_value::Str;
+
+use crate::name_cache::{Finding, NameCache};
 use crate::{Class, Func, Result, Vm};
 
 #[derive(Default)]
@@ -15,6 +18,7 @@ pub struct Registry {
     /// By lower-case name; those of earlier requests too.
     by_name: HashMap<Box<[u8]>, &'static Func>,
     declared: Vec<&'static Func>,
+    recent: NameCache<Finding<&'static Func>>,
     pub(crate) disabled: Vec<Vec<u8>>,
     /// Disabled built-ins that others have used.
     withheld: HashMap<&'static str, &'static Func>,
@@ -34,6 +38,7 @@ enum Fallback {
 
 impl Registry {
     pub(crate) fn end_request(&mut self) {
+        self.recent.clear();
         self.declared.drain(..).for_each(|func| func.is_declared.set(false));
     }
 
@@ -45,6 +50,24 @@ impl Registry {
 }
 
 impl Vm {
+    /// As [`Self::find_function`], and quicker for a name that is asked about again.
+    #[inline(always)]
+    pub fn function_named(&mut self, name: &Str) -> Option<&'static Func> {
+        match self.functions.recent.get(name) {
+            Some(Finding::Found(func)) => Some(func),
+            Some(Finding::MissingAmong(count)) if count == self.functions.declared.len() => None,
+            _ => self.find_and_remember_function(name),
+        }
+    }
+
+    #[inline(never)]
+    fn find_and_remember_function(&mut self, name: &Str) -> Option<&'static Func> {
+        let found = self.find_function(name);
+        let finding = found.map_or(Finding::MissingAmong(self.functions.declared.len()), Finding::Found);
+        self.functions.recent.put(name, finding);
+        found
+    }
+
     /// By name in any case.
     pub fn find_function(&mut self, name: &[u8]) -> Option<&'static Func> {
         let name = name.strip_prefix(b"\\").unwrap_or(name);

@@ -99,7 +99,7 @@ impl Resolver<'_> {
     }
 
     fn named(&mut self, name: &Str) -> Resolved<Callable> {
-        if let Some(func) = self.vm.find_function(name) {
+        if let Some(func) = self.vm.function_named(name) {
             return Ok(Callable::new(func, Value::NULL));
         }
         match split_method(name) {
@@ -256,7 +256,7 @@ impl Vm {
 
     fn resolve_dynamic_name(&mut self, value: &Value) -> Result<Callable> {
         match value.view() {
-            View::Str(name) if let Some(func) = self.find_function(name) => Ok(Callable::new(func, Value::NULL)),
+            View::Str(name) if let Some(func) = self.function_named(name) => Ok(Callable::new(func, Value::NULL)),
             View::Str(name) => match split_method(name) {
                 Some((class, method)) => self.resolve_dynamic_static(&class, &method),
                 None => Err(self.undefined_function(name)),

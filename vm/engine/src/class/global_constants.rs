@@ -8,6 +8,7 @@ use phpr_value::{Str, Value};
 use super::table::unqualified;
 use super::{Registry, find_attribute};
 use crate::builtin::{ConstantValue, Extension};
+use crate::name_cache::Finding;
 use crate::runtime::{Origin, RequestValue};
 use crate::{Result, Vm};
 
@@ -49,6 +50,22 @@ impl Vm {
     /// A global constant, if it is defined. Its value never changes afterwards.
     pub fn find_constant(&mut self, name: &Str) -> Option<Value> {
         self.global_constant(name).map(|constant| constant.value.clone())
+    }
+
+    /// What [`Self::has_constant`] has said of the name, if that still holds.
+    #[inline(always)]
+    pub fn recalls_constant(&self, name: &Str) -> Option<bool> {
+        match self.classes.recent_constants.get(name)? {
+            Finding::Found(()) => Some(true),
+            Finding::MissingAmong(count) => (count == self.classes.constants.len()).then_some(false),
+        }
+    }
+
+    pub fn has_constant(&mut self, name: &Str) -> bool {
+        let exists = self.global_constant(&name.slice(name.len() - unqualified(name).len()..name.len())).is_some();
+        let finding = if exists { Finding::Found(()) } else { Finding::MissingAmong(self.classes.constants.len()) };
+        self.classes.recent_constants.put(name, finding);
+        exists
     }
 
     pub fn global_constant(&mut self, name: &Str) -> Option<&mut GlobalConstant> {

@@ -12,6 +12,7 @@ use phpr_value::Str;
 use super::link::{Backlog, EarlierLink};
 use super::{Autoloader, Class, GlobalConstant, RequestStage};
 use crate::builtin::{BuiltinClass, ConstantValue, Extension, Index};
+use crate::name_cache::{Finding, NameCache};
 use crate::runtime::RequestValue;
 use crate::{Func, NameTable, Result, Throw, Vm};
 
@@ -35,6 +36,7 @@ pub struct Registry {
     /// Those that scripts defined, with their namespace in lower case.
     pub(super) constants: NameTable<GlobalConstant>,
     pub(super) builtin_constants: NameTable<GlobalConstant>,
+    pub(super) recent_constants: NameCache<Finding<()>>,
     pub(super) attribute_sites: HashMap<*const Attribute, &'static Func, FixedState>,
     pub(super) constant_cells: HashMap<Str, &'static RequestValue, FixedState>,
     pub(super) constant_index: Index<(&'static Extension, &'static ConstantValue)>,
@@ -60,6 +62,7 @@ impl Registry {
         self.autoloaders.clear();
         self.autoloading.clear();
         self.constants.clear();
+        self.recent_constants.clear();
         self.builtin_constants.clear();
     }
 

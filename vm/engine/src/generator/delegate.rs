@@ -31,10 +31,18 @@ impl<'a> Gen<'a> {
     }
 
     /// The generator whose frame runs next when this one is resumed.
+    #[inline(always)]
     pub(super) fn innermost(self) -> Object {
         if self.delegate_generator().is_none() {
             return self.0.clone();
         }
+        match self.get(slot::PROGRESS).as_array().and_then(|chain| chain.as_list()?.last()?.as_object()).map(Gen::new) {
+            Some(last) if !last.is(Status::Finished) && last.delegate_generator().is_none() => last.0.clone(),
+            _ => self.follow_chain(),
+        }
+    }
+
+    fn follow_chain(self) -> Object {
         let mut chain = self.0.replace_slot(slot::PROGRESS, Value::UNDEF).into_array().unwrap_or_default();
         let last = |chain: &Array| chain.as_list().and_then(<[_]>::last).and_then(Value::as_object).cloned();
         while last(&chain).is_some_and(|link| Gen::new(&link).is(Status::Finished)) {
@@ -49,6 +57,7 @@ impl<'a> Gen<'a> {
         innermost
     }
 
+    #[inline]
     pub(super) fn drop_delegate(self) {
         if self.get(slot::DELEGATE).tag() == Tag::True {
             drop(self.0.native::<DelegateIterator>().and_then(|mut native| native.iterator.take()));
@@ -65,10 +74,12 @@ impl<'a> Gen<'a> {
     }
 
     /// Catches up with a delegate that another consumer has advanced.
+    #[inline(always)]
     pub(super) fn refresh(self, vm: &mut Vm) -> Result {
-        if self.delegate_generator().is_none() {
-            return Ok(());
-        }
+        if self.delegate_generator().is_none() { Ok(()) } else { self.catch_up(vm) }
+    }
+
+    fn catch_up(self, vm: &mut Vm) -> Result {
         let innermost = self.innermost();
         let innermost = Gen::new(&innermost);
         match innermost.delegate_generator() {
@@ -197,8 +208,11 @@ impl<'a> Gen<'a> {
             vm.generators.consumers.push((frame, self.0.clone()));
             // A failure stays pending, and is thrown into the generator that delegated.
             _ = innermost.step(vm, sent.take().unwrap_or_default());
-            if let Some(own) = vm.generators.consumers.iter().rposition(|&(running, _)| running == frame) {
-                vm.generators.consumers.remove(own);
+            let consumers = &mut vm.generators.consumers;
+            if consumers.pop_if(|(running, _)| *running == frame).is_none()
+                && let Some(own) = consumers.iter().rposition(|&(running, _)| running == frame)
+            {
+                consumers.remove(own);
             }
         }
         vm.check()

@@ -93,11 +93,13 @@ impl Gen<'_> {
     }
 
     /// Runs it to its first `yield`, unless it has started.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start(self, vm: &mut Vm) -> Result {
-        if !self.is(Status::Created) {
-            return Ok(());
-        }
+        if self.is(Status::Created) { self.run_to_first_yield(vm) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn run_to_first_yield(self, vm: &mut Vm) -> Result {
         self.set_status(Status::Suspended);
         let started = self.resume(vm, Value::NULL);
         self.overwrite(slot::AT_FIRST_YIELD, Value::TRUE);
@@ -144,7 +146,7 @@ impl Vm {
 
     /// Rewinds (`first`) or advances, and tells whether there is a current value. The caller keeps its share of the
     /// generator meanwhile.
-    #[inline]
+    #[inline(always)]
     pub fn step_generator_for_foreach(&mut self, generator: &Object, first: bool) -> Result<bool> {
         let generator = Gen::new(generator);
         if first {

@@ -141,8 +141,17 @@ impl Exec<'_> {
         self.store_in(Field::Dst, value.into()).map(|()| Flow::Next)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn store_in(&mut self, field: Field, value: Value) -> Result {
+        if self.ins.kind(field) != Kind::Tmp || self.vm.unwinding.is_some() {
+            return self.store_anywhere(field, value);
+        }
+        // SAFETY: a destination temporary holds nothing.
+        unsafe { self.ins.slot(self.fp, field).write(value) };
+        Ok(())
+    }
+
+    fn store_anywhere(&mut self, field: Field, value: Value) -> Result {
         self.vm.check()?;
         let slot = self.ins.slot(self.fp, field);
         // SAFETY: a destination temporary holds nothing, and a variable is always valid.

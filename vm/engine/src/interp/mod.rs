@@ -73,6 +73,35 @@ pub(crate) unsafe extern "C" fn general_handler(ip: *const Ins, fp: *mut Frame, 
     vm.follow(fp, ip, flow)
 }
 
+/// As [`general_handler`], for one kind of instruction. A board has no room for so many.
+fn general_handler_for(op: Op) -> Handler {
+    struct AsHandler;
+    impl general::Wrapper for AsHandler {
+        type Pointer = Handler;
+
+        fn around<I: general::Implementation>() -> Handler {
+            unsafe extern "C" fn handler<I: general::Implementation>(
+                ip: *const Ins,
+                fp: *mut Frame,
+                vm: *mut Vm,
+            ) -> *const Ins {
+                let vm = &mut *vm;
+                vm.ip = ip;
+                match I::run(&mut Exec { vm, fp, ins: &*ip }) {
+                    Ok(Flow::Next) => vm.after(ip, ip.add(1)),
+                    flow => follow(vm, fp, ip, flow),
+                }
+            }
+            handler::<I>
+        }
+    }
+    #[inline(never)]
+    unsafe fn follow(vm: &mut Vm, fp: *mut Frame, ip: *const Ins, flow: Result<Flow>) -> *const Ins {
+        vm.follow(fp, ip, flow)
+    }
+    if cfg!(target_os = "none") { general_handler } else { general::wrapped::<AsHandler>(op) }
+}
+
 /// Gives a new body its fast handlers.
 pub(crate) fn specialize(vm: &mut Vm, func: &'static Func, body: &'static Body) {
     for ins in body.instructions() {
@@ -187,11 +216,9 @@ impl Vm {
 #[inline(always)]
 pub unsafe fn store_call_result(fp: *mut Frame, call: &Ins, value: Value) {
     if call.kind(Field::Dst) == Kind::Tmp {
-        let keeps_reference = match call.op {
-            Op::Call(CallResult::Place) | Op::CallWithList(CallResult::Place) => true,
-            Op::Call(CallResult::Argument) | Op::CallWithList(CallResult::Argument) => {
-                value.as_reference().is_some() && call.argument_is_by_reference(fp)
-            }
+        let keeps_reference = match call.op.call_result() {
+            Some(CallResult::Place) => true,
+            Some(CallResult::Argument) => value.as_reference().is_some() && call.argument_is_by_reference(fp),
             _ => false,
         };
         call.slot(fp, Field::Dst).write(if keeps_reference { value } else { value.into_target() });

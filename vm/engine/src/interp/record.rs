@@ -143,7 +143,8 @@ impl Recording {
 
     unsafe fn note_entry(&self, frame: &Frame) {
         self.argument_counts.set(self.argument_counts.get() | 1 << frame.argc.min(31));
-        for (tags, index) in self.argument_tags.iter().zip(0..frame.argc) {
+        let rest = self.argument_tags.get(frame.func.fixed_params as usize).into_iter().cycle();
+        for (tags, index) in self.argument_tags.iter().chain(rest).zip(0..frame.argc) {
             tags.set(tags.get().or(tags_of(&*frame.slot(index))));
         }
     }

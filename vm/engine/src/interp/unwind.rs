@@ -2,7 +2,7 @@
 
 use core::ptr;
 
-use phpr_bytecode::ownership::Held;
+use phpr_bytecode::ownership::{Held, consumes};
 use phpr_bytecode::{FunctionFlags, Handler, HandlerKind, Op, Operand, Pc, TmpId};
 use phpr_value::heap::{self, Interrupt};
 use phpr_value::{ObjectFlags, Value};
@@ -68,7 +68,7 @@ impl Vm {
         }
     }
 
-    unsafe fn unwind_frame(&mut self, fp: *mut Frame, body: &Body, pc: Pc, next: Option<Pc>) -> Option<Pc> {
+    unsafe fn unwind_frame(&mut self, fp: *mut Frame, body: &'static Body, pc: Pc, next: Option<Pc>) -> Option<Pc> {
         let slot = |tmp: TmpId| fp.byte_add(body.offset_of(tmp)).cast::<Value>();
         let release = |&(tmp, held): &(TmpId, Held)| match held {
             Held::Call => Frame::release_header(slot(tmp).cast()),
@@ -86,7 +86,11 @@ impl Vm {
         if body.code.handlers.is_empty() && ownership.before(next.unwrap_or(pc)).is_empty() {
             return None;
         }
-        let mut owned = next.map_or_else(|| ownership.during(&body.code, pc), |next| ownership.before(next).to_vec());
+        let is_consumed = |tmp| next.is_none() && consumes(&body.code, &body.code.instrs[pc.index()], tmp);
+        let (mut held, mut is_first) = (ownership.before(next.unwrap_or(pc)), true);
+        let owned = |held: &'static [(TmpId, Held)], is_first: bool| {
+            held.iter().filter(move |entry| !(is_first && is_consumed(entry.0)))
+        };
         for handler in body.code.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&pc)) {
             if !self.handles(handler) {
                 continue;
@@ -96,10 +100,12 @@ impl Vm {
                 continue;
             }
             let kept = ownership.before(handler.start);
-            owned.iter().filter(|entry| !kept.contains(entry)).for_each(release);
+            owned(held, is_first).filter(|entry| !kept.contains(entry)).for_each(release);
             // A `return` or `break` on its way out may already have freed an outer loop's iterator.
-            kept.iter().filter(|entry| !owned.contains(entry)).for_each(|&(tmp, _)| slot(tmp).write(Value::UNDEF));
-            owned = kept.to_vec();
+            kept.iter()
+                .filter(|entry| !owned(held, is_first).any(|owned| owned == *entry))
+                .for_each(|&(tmp, _)| slot(tmp).write(Value::UNDEF));
+            (held, is_first) = (kept, false);
             self.finalize_while_unwinding();
             if self.handles(handler) {
                 slot(handler.slot).write(match self.unwinding.take() {
@@ -109,7 +115,7 @@ impl Vm {
                 return Some(handler.target);
             }
         }
-        owned.iter().for_each(release);
+        owned(held, is_first).for_each(release);
         None
     }
 }

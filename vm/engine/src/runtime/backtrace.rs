@@ -89,7 +89,11 @@ impl Backtrace {
         } else if let Some(wrapper) = wrapper.filter(|_| frame.func.decl.params.iter().any(is_sensitive)) {
             self.values.push(concealed_arguments(frame, wrapper).into());
             Arguments::Collected
-        } else if frame.extras().is_some() || frame.func.needs_general_call || frame.func.is_variadic() {
+        } else if frame.extras().is_some()
+            || (frame.argc > frame.func.fixed_params && frame.func.builtin.is_none())
+            || frame.func.needs_general_call
+            || frame.func.is_variadic()
+        {
             self.values.push(frame.passed_arguments().into());
             Arguments::Collected
         } else {

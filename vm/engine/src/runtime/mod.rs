@@ -52,6 +52,7 @@ pub struct State {
     pub is_ticking: bool,
     /// `SensitiveParameterValue`, once a function with a sensitive parameter has run.
     sensitive_wrapper: Option<&'static crate::Class>,
+    pub(crate) throwable: Option<&'static crate::Class>,
 
     pub timed_out: bool,
     pub exit_status: i64,
@@ -73,6 +74,7 @@ impl Default for State {
             statements_since_tick: 0,
             is_ticking: false,
             sensitive_wrapper: None,
+            throwable: None,
 
             timed_out: false,
             exit_status: 0,

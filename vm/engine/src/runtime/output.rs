@@ -86,7 +86,11 @@ impl Vm {
         let output = &mut self.runtime.output;
         match output.layers.last_mut() {
             None if output.started_at.is_some() => self.host.write(bytes),
-            Some(Layer { handler: None, chunk_size: 0, buffer, .. }) if output.handler_wrote.is_none() => {
+            Some(Layer { chunk_size, flags, buffer, .. })
+                if (*chunk_size == 0 || buffer.len() + bytes.len() < *chunk_size)
+                    && !flags.contains(LayerFlags::DISABLED)
+                    && output.handler_wrote.is_none() =>
+            {
                 buffer.append(bytes);
             }
             _ => return false,

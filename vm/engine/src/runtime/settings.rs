@@ -73,7 +73,7 @@ pub(crate) const CORE_ACCESS: &[(&str, u8)] = &[
 const CHANGEABLE_BY_SCRIPTS: u8 = 1;
 const CHANGEABLE_BY_SYSTEM: u8 = 4;
 const CHANGEABLE_ANYWHERE: u8 = 7;
-const RECENT: usize = 16;
+const RECENT: usize = 31;
 const DEFAULT_MEMORY_LIMIT: usize = 128 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -187,7 +187,12 @@ impl Vm {
 
     pub fn ini(&mut self, name: &str) -> Option<Str> {
         let (settings, name) = (&self.runtime.settings, name.as_bytes());
-        let index = (name.len() + name.last().map_or(0, |&last| 7 * usize::from(last))) % RECENT;
+        let index = (name.len()
+            + name
+                .first()
+                .zip(name.last())
+                .map_or(0, |(&first, &last)| 3 * usize::from(first) + 7 * usize::from(last)))
+            % RECENT;
         match &settings.recent[index] {
             Some((known, generation, value)) if *generation == settings.generation && bytes_equal(known, name) => {
                 value.clone()

@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::ptr;
 
-use super::{Array, iterators};
+use super::{Array, KeyRef, iterators};
 use crate::Value;
 
 /// Appends, as [`Array::push`] does.
@@ -12,6 +12,9 @@ impl<T: Into<Value>> Extend<T> for Array {
     fn extend<I: IntoIterator<Item = T>>(&mut self, values: I) {
         let mut values = values.into_iter();
         let expected = values.size_hint().0.min(Self::MAX_LEN) as u32;
+        if expected > 1 && !self.storage().is_packed() {
+            self.reserve_hashed(expected);
+        }
         if expected > 0 && self.storage().is_packed() {
             self.reserve_packed(expected);
             let storage = self.separate();
@@ -31,6 +34,23 @@ impl<T: Into<Value>> Extend<T> for Array {
 }
 
 impl Array {
+    /// Makes room for `more` elements in a hashed array.
+    fn reserve_hashed(&mut self, more: u32) {
+        let storage = self.separate();
+        if storage.hash_capacity - storage.hash_len < more {
+            // SAFETY: the storage is unshared.
+            unsafe { storage.rehash(storage.len + more) };
+        }
+    }
+
+    /// Adds an element under a key that the caller knows to be missing, with no search.
+    #[inline]
+    pub fn add_new(&mut self, key: KeyRef<'_>, value: Value) {
+        debug_assert!(!self.contains(key));
+        // SAFETY: the storage is unshared. A key that is there after all would only be listed twice.
+        unsafe { self.separate().insert_new(key, value) };
+    }
+
     /// Makes room for `more` values in a packed array.
     #[inline]
     fn reserve_packed(&mut self, more: u32) {

@@ -66,6 +66,16 @@ impl TrackedPosition {
     /// The position in `array`. If that is another array altogether, iteration goes on from its internal pointer.
     #[inline]
     pub fn get(&self, array: &Array) -> Position {
+        if let [only] = all()[self.0].0[..]
+            && only.array == array.address()
+        {
+            return Position(only.position);
+        }
+        self.follow(array)
+    }
+
+    #[cold]
+    fn follow(&self, array: &Array) -> Position {
         let known = all()[self.0].0.iter().rfind(|mark| mark.array == array.address());
         let position = known.map_or(array.cursor(), |mark| Position(mark.position));
         self.set(array, position);
@@ -75,6 +85,11 @@ impl TrackedPosition {
     #[inline]
     pub fn set(&self, array: &Array, position: Position) {
         let marks = &mut all()[self.0].0;
+        if let [only] = &mut marks[..]
+            && only.array == array.address()
+        {
+            return only.position = position.0;
+        }
         if marks[0].array != array.address() {
             watched(array.address());
         }

@@ -119,6 +119,15 @@ impl Array {
             .then(|| unsafe { slice::from_raw_parts(storage.packed(0), self.len()) })
     }
 
+    /// The elements, if they are stored as buckets with no holes. A fast path, as [`Self::as_list`] is.
+    #[inline(always)]
+    pub fn as_buckets(&self) -> Option<&[storage::Bucket]> {
+        let storage = self.storage();
+        // SAFETY: a hashed array without holes is `len` buckets.
+        (storage.hash_len == storage.len && !storage.is_packed())
+            .then(|| unsafe { slice::from_raw_parts(storage.bucket(0), self.len()) })
+    }
+
     /// As [`Self::as_list`], to change or reorder.
     pub fn as_list_mut(&mut self) -> Option<&mut [Value]> {
         let len = self.as_list()?.len();
@@ -224,6 +233,16 @@ impl Array {
     /// `array_pop`: removes the last element, gives its key back for appending, and resets the internal pointer.
     #[inline]
     pub fn pop(&mut self) -> Option<Value> {
+        if self.as_list().is_none_or(<[_]>::is_empty) {
+            return self.pop_anywhere();
+        }
+        let storage = self.separate();
+        (storage.len, storage.packed_len, storage.cursor) = (storage.len - 1, storage.len - 1, 0);
+        // SAFETY: that was the last value of the run.
+        Some(unsafe { storage.packed(storage.len).read() })
+    }
+
+    fn pop_anywhere(&mut self) -> Option<Value> {
         let position = self.previous_from(self.end())?;
         let was_newest = self.at(position)?.0 == KeyRef::Int(self.next_key().wrapping_sub(1));
         let storage = self.separate();

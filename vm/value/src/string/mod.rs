@@ -120,6 +120,26 @@ impl Str {
         }
     }
 
+    /// `pattern`, over and over. The caller has checked that there is room.
+    pub fn repeated(pattern: &[u8], times: usize) -> Str {
+        let len = pattern.len().checked_mul(times).expect("the length was checked");
+        // SAFETY: the filled part is doubled until it is the whole.
+        unsafe {
+            let (text, mut filled) = (Str::uninitialized(len), pattern.len().min(len));
+            if let [byte] = *pattern {
+                text.data().write_bytes(byte, len);
+                return text;
+            }
+            copy(&pattern[..filled], text.data());
+            while filled < len {
+                let more = filled.min(len - filled);
+                copy(slice::from_raw_parts(text.data(), more), text.data().add(filled));
+                filled += more;
+            }
+            text
+        }
+    }
+
     /// A string of `len` bytes, zero until `fill` writes them.
     #[inline]
     pub fn build(len: usize, fill: impl FnOnce(&mut [u8])) -> Str {

@@ -173,7 +173,7 @@ pub fn sorted(vm: &mut Vm, array: &Array, subject: Subject, order: Order<'_>) ->
     let mut sorted = Array::with_hash_capacity(array.len());
     for (item, position) in items {
         let Some((key, value)) = array.at(position) else { continue };
-        sorted.set(key, if subject == Subject::Keys { value.copied_element() } else { item });
+        sorted.add_new(key, if subject == Subject::Keys { value.copied_element() } else { item });
     }
     sorted.keep_next_key_of(array);
     sorted

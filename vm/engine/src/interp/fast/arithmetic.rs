@@ -50,10 +50,10 @@ pub(super) fn numeric(op: BinaryOp, left: &Value, right: &Value) -> Option<Value
 handler! {
     fn binary<OP, A, B, D>(x) {
         if D == SLOT && (*x.slot(Field::Dst)).tag().is_counted() {
-            return Some(Next::Handler(binary_through_references));
+            return x.rarely(binary_through_references);
         }
         let Some(result) = numeric(OPERATORS[OP as usize], x.get::<A>(Field::A), x.get::<B>(Field::B)) else {
-            return Some(Next::Handler(binary_through_references));
+            return x.rarely(binary_through_references);
         };
         x.slot(Field::Dst).write(result);
         Some(Next::Step)
@@ -155,6 +155,7 @@ pub(super) unsafe fn step_int(x: &mut Fast, slot: *mut Value, step: phpr_bytecod
 }
 
 handler! {
+    #[inline(never)]
     fn step<A>(x) {
         let Op::Assign(Update::Step(step)) = x.ins.op else { return None };
         let slot = Fast::through(x.place::<A>(Field::A)?)?;
@@ -165,7 +166,7 @@ handler! {
 handler! {
     fn increment(x) {
         let slot = x.slot(Field::A);
-        let Some(old) = (*slot).as_int() else { return Some(Next::Handler(step::<SLOT>)) };
+        let Some(old) = (*slot).as_int() else { return x.rarely(step::<SLOT>) };
         slot.cast::<i64>().write(old.checked_add(1)?);
         Some(Next::Step)
     }
@@ -203,6 +204,7 @@ handler! {
         let result = match x.ins.op {
             Op::Intrinsic(Intrinsic::Strlen) => value.as_str()?.len().into(),
             Op::Intrinsic(Intrinsic::Count) => value.as_array()?.len().into(),
+            Op::Intrinsic(Intrinsic::GetClass) => value.as_object()?.class_name().into(),
             Op::Intrinsic(Intrinsic::Ord) => match **value.as_str()? {
                 [byte] => Value::int(byte.into()),
                 _ => return None,

@@ -28,16 +28,11 @@ unsafe fn deliver<const A: u8, const B: u8, const D: u8>(x: &mut Fast, found: &V
     Some(Next::Step)
 }
 
-#[inline(always)]
-unsafe fn is_by_reference(x: &Fast) -> bool {
-    x.ins.kind(Field::C) == Kind::Argument && x.ins.argument_is_by_reference(x.fp)
-}
-
 handler! {
     fn fetch<A, B, D>(x) {
         let container = x.read::<A>(Field::A).as_array();
         match container.and_then(|array| packed_element(array, x.get::<B>(Field::B))) {
-            Some(found) if !is_by_reference(x) => deliver::<A, SLOT, D>(x, &*found),
+            Some(found) if !x.fetches_reference() => deliver::<A, SLOT, D>(x, &*found),
             _ => Some(Next::Handler(search::<A, B, D>)),
         }
     }
@@ -47,8 +42,9 @@ handler! {
     #[inline(never)]
     fn search<A, B, D>(x) {
         let (container, key) = (x.read::<A>(Field::A), x.read::<B>(Field::B));
-        if is_by_reference(x) {
-            return None;
+        if x.fetches_reference() {
+            let is_last = matches!((x.ins.op, x.ins.kind(Field::A)), (Op::FetchDim(Access::Argument), Kind::Var));
+            return (A == SLOT && is_last).then_some(Next::Handler(fetch_reference::<SLOT, B>));
         }
         if let Some(text) = container.as_str().filter(|_| matches!(x.ins.op, Op::FetchDim(_))) {
             let byte = Str::byte(*text.get(usize::try_from(key.as_int()?).ok()?)?);
@@ -91,6 +87,15 @@ handler! {
     }
 }
 
+handler! {
+    fn fetch_reference<A, B>(x) {
+        let reference = (*element::<A, B>(x, false)?).make_reference().into();
+        x.release(1, x.spent::<B>(Field::B));
+        x.slot(Field::Dst).write(reference);
+        Some(Next::Step)
+    }
+}
+
 /// The value to assign, unless it is the container itself, which would have to be separated from it first.
 #[inline(always)]
 unsafe fn assigned<const A: u8, const C: u8>(x: &Fast) -> Option<&'static Value> {
@@ -104,6 +109,7 @@ handler! {
         let slot = Fast::through(element::<A, B>(x, false)?)?;
         x.release(0, slot.replace(Fast::own::<C>(value)));
         x.release(1, x.spent::<B>(Field::B));
+        x.report(slot);
         Some(Next::Step)
     }
 }
@@ -235,8 +241,9 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
         }
         Op::FetchList(Passing::ByValue) => pick!(ins, fetch, A: scalar, B: any, Dst: frame),
         Op::FetchDim(Access::Write | Access::ReadWrite) if is_place => pick!(ins, fetch_to_write, A: frame, B: any),
+        Op::FetchDim(Access::Reference) if is_place => pick!(ins, fetch_reference, A: frame, B: any),
+        Op::AssignDim(Update::Set) if has_b && is_place => pick!(ins, assign, A: frame, B: any, C: any),
         Op::AssignDim(_) if has_result || !is_place => None,
-        Op::AssignDim(Update::Set) if has_b => pick!(ins, assign, A: frame, B: any, C: any),
         Op::AssignDim(Update::Set) => pick!(ins, push, A: frame, C: any),
         Op::AssignDim(Update::Binary(_)) => pick!(ins, update, A: frame, B: any, C: any),
         Op::MakeList => pick!(ins, make_list, Dst: frame),

@@ -1,16 +1,18 @@
 //! Fast handlers for calls and returns.
 
+use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr;
 
 use phpr_bytecode::{FunctionFlags, Op, RelativeClass, ReturnCheck};
 use phpr_value::{Array, Tag, Value};
 
 use super::{CONST, Fast, Next, SLOT, TMP, handler, pick};
-use crate::call::enter::bind_captures;
+use crate::call::arguments::Arrangement;
+use crate::call::enter::{bind_captures, stow_surplus};
 use crate::call::{self, write_header};
 use crate::callable::closure_slot;
 use crate::class::RequestStage;
-use crate::code::{Field, Ins, Kind};
+use crate::code::{Field, Ins, Kind, ParamCheck};
 use crate::frame::{FrameFlags, class_as_this};
 use crate::interp::{Handler, general_handler, store_call_result, tier};
 use crate::{Class, Frame, Func, ObjectExt, Vm};
@@ -102,6 +104,9 @@ handler! {
 handler! {
     fn init_closure<A>(x) {
         let callee = x.read::<A>(Field::A);
+        if callee.tag() == Tag::Str {
+            return Some(Next::Handler(init_named_function::<A>));
+        }
         let closure = callee.as_object().filter(|object| object.class() == x.vm.closure_class())?;
         if (*closure.slot_pointer(closure_slot::STATE)).tag() == Tag::Str {
             return None;
@@ -111,6 +116,16 @@ handler! {
         write_header(call, func, this.clone(), x.ins.number(Field::C), FrameFlags::CLOSURE | FrameFlags::DYNAMIC);
         (*call).closure.write(closure);
         Some(Next::StepInCall)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn init_named_function<A>(x) {
+        let func = x.vm.function_named(x.read::<A>(Field::A).as_str()?)?;
+        x.release(1, x.spent::<A>(Field::A));
+        write_header(x.slot(Field::Dst).cast(), func, Value::NULL, x.ins.number(Field::C), FrameFlags::DYNAMIC);
+        Some(Next::Step)
     }
 }
 
@@ -148,9 +163,12 @@ handler! {
 
 /// Whether a callee that needs the general way only for its by-reference parameters has been given references.
 #[inline(always)]
-unsafe fn has_its_references(callee: &Frame) -> bool {
+unsafe fn has_its_references(callee: *const Frame) -> bool {
+    let callee = &*callee;
     let is_ready = |index| !callee.func.takes_by_reference(index) || (*callee.slot(index)).tag() == Tag::Ref;
-    callee.func.decl.attributes.is_empty() && (0..callee.argc).all(is_ready)
+    !callee.flags.contains(FrameFlags::MAGIC)
+        && callee.func.decl.attributes.is_empty()
+        && (0..callee.argc).all(is_ready)
 }
 
 handler! {
@@ -158,8 +176,9 @@ handler! {
     pub(super) fn call(x) {
         let callee = x.slot(Field::A).cast::<Frame>();
         let func = (*callee).func;
-        if (*callee).flags.contains(FrameFlags::MAGIC) || (func.needs_general_call && !has_its_references(&*callee)) {
-            return None;
+        if (*callee).flags.contains(FrameFlags::MAGIC) || func.needs_general_call {
+            core::hint::cold_path();
+            has_its_references(callee).then_some(())?;
         }
         ((*callee).caller, (*callee).return_ip) = (x.fp, x.ins);
         if func.first_instruction.get().is_null() {
@@ -170,29 +189,80 @@ handler! {
     }
 }
 
-#[inline(never)]
-unsafe fn run_builtin(ins: &Ins, fp: *mut Frame, vm: *mut Vm) -> bool {
-    let result = call::builtin_entry(vm, ins.slot(fp, Field::A).cast());
-    let returned = !result.is_undef();
-    if returned {
-        store_call_result(fp, ins, result);
-    }
-    returned
-}
-
 handler! {
     #[inline(never)]
     fn call_builtin(x) {
-        Some(if run_builtin(x.ins, x.fp, x.vm) { Next::Poll(x.following()) } else { Next::Leave(x.vm.unwind(x.ins, None)) })
+        let callee = x.slot(Field::A).cast::<Frame>();
+        let result = ManuallyDrop::new(call::builtin_entry(x.vm, callee));
+        match (result.tag(), x.ins.kind(Field::Dst)) {
+            (Tag::Undef, _) => return Some(Next::Leave(x.vm.unwind(x.ins, None))),
+            (Tag::Ref, _) => store_reference(x.fp, x.ins, ManuallyDrop::into_inner(result)),
+            (_, Kind::Tmp) => x.slot(Field::Dst).write(ManuallyDrop::into_inner(result)),
+            _ => x.release(0, ManuallyDrop::into_inner(result)),
+        }
+        Some(Next::Poll(x.following()))
     }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn store_reference(fp: *mut Frame, call: &Ins, result: Value) {
+    store_call_result(fp, call, result);
+}
+
+handler! {
+    fn select_argument(x) {
+        ((*x.slot(Field::A).cast::<Frame>()).func.by_reference == 0).then_some(Next::StepInCall)
+    }
+}
+
+handler! {
+    fn call_with_names(x) {
+        arrange_arguments(x.vm, x.ins, x.slot(Field::A).cast()).then_some(Next::Handler(call))
+    }
+}
+
+/// Makes a call with names into one without, if its callee has run before and nothing about it is unusual.
+#[inline(never)]
+unsafe fn arrange_arguments(vm: &Vm, ins: &Ins, callee: *mut Frame) -> bool {
+    let func = (*callee).func;
+    let Some(order) = ins.literal(Field::B).as_array().and_then(|names| Arrangement::of(func, names)) else {
+        return false;
+    };
+    let defaults = func.body.get().map(|body| &*body.params);
+    let default = |position: usize| defaults?.get(position)?.default.get();
+    let is_ready = func.builtin.is_some() || (defaults.is_some() && order.gaps().all(|gap| default(gap).is_some()));
+    let argc = order.sources().len() as u32;
+    if !is_ready || (*callee).flags.contains(FrameFlags::MAGIC) || (*callee).slot(argc).cast() > vm.stack.limit {
+        return false;
+    }
+    let mut written = [const { MaybeUninit::<Value>::uninit() }; Arrangement::MOST];
+    for (place, index) in written.iter_mut().zip(0..(*callee).argc) {
+        place.write((*callee).slot(index).read());
+    }
+    for (position, source) in order.sources().iter().enumerate() {
+        (*callee).slot(position as u32).write(match *source {
+            Some(index) => written[usize::from(index)].assume_init_read(),
+            None => default(position).cloned().unwrap_or(Value::UNDEF),
+        });
+    }
+    (*callee).argc = argc;
+    true
 }
 
 /// Sets every variable past the arguments.
 #[inline(always)]
 unsafe fn clear_variables(frame: &Frame) {
-    for index in frame.argc..frame.func.variable_count {
-        // Volatile, or the loop becomes a call to `memset`, which costs more than the few stores.
-        frame.slot(index).cast::<u8>().add(Value::TAG_OFFSET).write_volatile(Tag::Undef as u8);
+    // Four at a time: what lies past them is unused, and within the stack's slack.
+    let (mut slot, end) = (frame.slot(frame.argc), frame.slot(frame.func.variable_count));
+    loop {
+        (0..4).for_each(|index| slot.add(index).cast::<u8>().add(Value::TAG_OFFSET).write(Tag::Undef as u8));
+        slot = slot.add(4);
+        if slot >= end {
+            return;
+        }
+        // Keeps the loop from being unrolled, which costs more than the few stores.
+        core::hint::black_box(());
     }
 }
 
@@ -220,6 +290,16 @@ unsafe fn may_enter(x: &Fast) -> bool {
     x.fp.cast::<u8>().add(x.func().frame_size.get() as usize) <= x.vm.stack.limit && !x.vm.is_interrupted()
 }
 
+/// Whether an argument is known to have its parameter's type as it is.
+#[inline(always)]
+unsafe fn passes(vm: &mut Vm, frame: &Frame, check: &ParamCheck, index: u32) -> bool {
+    let value = (*frame.slot(index)).target();
+    check.tags.has(value.tag())
+        || value
+            .as_object()
+            .is_some_and(|object| vm.object_has_type_as(&check.last_given, object, check.type_decl, frame.func.scope))
+}
+
 handler! {
     #[inline(never)]
     pub(super) fn enter_with_defaults(x) {
@@ -228,22 +308,25 @@ handler! {
         }
         let frame = &*x.fp;
         let (func, body) = (frame.func, frame.func.body.get()?);
-        if frame.argc > func.fixed_params || frame.flags.intersects(FrameFlags::GAPS | FrameFlags::EXTRAS) || !may_enter(x) {
+        if frame.flags.intersects(FrameFlags::GAPS | FrameFlags::EXTRAS) || !may_enter(x) {
             return None;
         }
-        let (given, missing) = body.params.get(..func.fixed_params as usize)?.split_at_checked(frame.argc as usize)?;
+        let (fixed, rest) = body.params.split_at_checked(func.fixed_params as usize)?;
+        let (given, missing) = fixed.split_at(fixed.len().min(frame.argc as usize));
         for (check, index) in given.iter().zip(0..) {
-            let value = (*frame.slot(index)).target();
-            if !check.tags.has(value.tag()) && !x.vm.object_has_type_as(&check.last_given, value.as_object()?, check.type_decl, func.scope) {
-                return None;
+            passes(x.vm, frame, check, index).then_some(())?;
+        }
+        if frame.argc > func.fixed_params {
+            let all_pass = rest.iter().all(|check| (func.fixed_params..frame.argc).all(|index| passes(x.vm, frame, check, index)));
+            (all_pass && func.has_room_for(frame.argc)).then(|| stow_surplus(frame))?;
+        } else {
+            missing.iter().all(|check| check.default.get().is_some()).then(|| clear_variables(frame))?;
+            for (check, index) in missing.iter().zip(frame.argc..) {
+                frame.slot(index).write(check.default.get()?.clone());
             }
-        }
-        missing.iter().all(|check| check.default.get().is_some()).then(|| clear_variables(frame))?;
-        for (check, index) in missing.iter().zip(frame.argc..) {
-            frame.slot(index).write(check.default.get()?.clone());
-        }
-        if body.params.len() > func.fixed_params as usize {
-            frame.slot(func.fixed_params).write(Array::new().into());
+            if !rest.is_empty() {
+                frame.slot(func.fixed_params).write(Array::new().into());
+            }
         }
         bind_captures(frame);
         Some(Next::Step)
@@ -255,7 +338,7 @@ const NOTHING: u8 = 3;
 handler! {
     fn return_value<A>(x) {
         let fp = x.fp;
-        let null = core::mem::ManuallyDrop::new(Value::NULL);
+        let null = ManuallyDrop::new(Value::NULL);
         let value = if A == NOTHING { &*null } else { x.defined::<A>(Field::A)? };
         if A != NOTHING
             && matches!(x.ins.op, Op::Return(ReturnCheck::Checked))
@@ -319,6 +402,8 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Option<Handler> {
         (Op::New, Kind::Const | Kind::Class | Kind::Number) => Some(new),
         (Op::SendVariable, Kind::Var) => Some(send),
         (Op::Call(_), _) => Some(call),
+        (Op::SelectArgument, _) => Some(select_argument),
+        (Op::CallWithNames(_), _) => Some(call_with_names),
         (Op::Return(ReturnCheck::Unchecked), Kind::Unused) => Some(return_value::<NOTHING>),
         (Op::Return(_), Kind::Const) => Some(return_value::<CONST>),
         (Op::Return(_), Kind::Var | Kind::Peek) => Some(return_value::<SLOT>),

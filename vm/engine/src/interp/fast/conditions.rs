@@ -49,8 +49,11 @@ fn truth(value: &Value) -> Option<bool> {
 }
 
 handler! {
-    fn truthy<O, A>(x) {
-        let answer = truth(x.read::<A>(Field::A))? != matches!(x.ins.op, Op::Test(Test::Empty, _));
+    fn truthy<EXPECTED, O, A>(x) {
+        if let Some(answer) = x.get::<A>(Field::A).as_bool() {
+            return conclude::<O, SLOT, SLOT>(x, answer == (EXPECTED != 0));
+        }
+        let answer = truth(x.read::<A>(Field::A))? == (EXPECTED != 0);
         conclude::<O, A, SLOT>(x, answer)
     }
 }
@@ -196,7 +199,8 @@ handler! {
 
 fn select_for<const O: u8>(ins: &Ins, test: Test) -> Option<Handler> {
     match (test, ins.kind(Field::B)) {
-        (Test::Truthy | Test::Empty, _) => pick!(ins, truthy, { O }, A: frame),
+        (Test::Truthy, _) => pick!(ins, truthy, { 1 }, { O }, A: frame),
+        (Test::Empty, _) => pick!(ins, truthy, { 0 }, { O }, A: frame),
         (Test::Type, _) => pick!(ins, has_type, { O }, A: frame),
         (Test::Isset, _) => pick!(ins, isset, { O }, A: frame),
         (Test::Identical, _) => pick!(ins, identical, { O }, A: any, B: any),

@@ -80,7 +80,7 @@ pub unsafe extern "C" fn fill_constant(ip: *const Ins, fp: *mut Frame, vm: *mut 
     if next != ip.add(1) || (*vm).fp != fp || (*vm).runtime.diagnostics_raised != reported {
         return next;
     }
-    let cell = if ins.op == Op::FetchConstant {
+    let cell = if matches!(ins.op, Op::FetchConstant) {
         let value = (*ins.slot(fp, Field::Dst)).copied();
         ins.literal(Field::A).as_str().map(|name| (*vm).remember_constant(name, value))
     } else {

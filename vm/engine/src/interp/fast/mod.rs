@@ -11,6 +11,7 @@ mod conditions;
 mod control;
 mod generators;
 mod objects;
+mod references;
 
 use core::mem;
 
@@ -105,10 +106,11 @@ impl Fast {
     /// Where a plain write to `slot` lands: there, or in its reference if no typed property is bound to it.
     #[inline(always)]
     unsafe fn through(slot: *mut Value) -> Option<*mut Value> {
-        match (*slot).as_reference() {
-            None => Some(slot),
-            Some(reference) => (!reference.may_be_typed()).then(|| reference.slot()),
+        if (*slot).tag() != Tag::Ref {
+            return Some(slot);
         }
+        core::hint::cold_path();
+        (*slot).as_reference().filter(|reference| !reference.may_be_typed()).map(|reference| reference.slot())
     }
 
     #[inline(always)]
@@ -135,6 +137,31 @@ impl Fast {
     unsafe fn place<const K: u8>(&self, field: Field) -> Option<*mut Value> {
         let slot = self.slot(field);
         if K == TMP { ((*slot).tag() == Tag::Indirect).then(|| (*slot).pointer()) } else { Some(slot) }
+    }
+
+    /// Hands over to a handler for less common cases.
+    #[inline(always)]
+    fn rarely(&self, handler: Handler) -> Option<Next> {
+        core::hint::cold_path();
+        Some(Next::Handler(handler))
+    }
+
+    /// Whether a fetch is for an argument that is taken by reference.
+    #[inline(always)]
+    unsafe fn fetches_reference(&self) -> bool {
+        self.ins.kind(Field::C) == Kind::Argument && {
+            core::hint::cold_path();
+            self.ins.argument_is_by_reference(self.fp)
+        }
+    }
+
+    /// Writes an assignment's result, if it has one, once its other temporaries have been read.
+    #[inline(always)]
+    unsafe fn report(&self, assigned: *const Value) {
+        if self.ins.kind(Field::Dst) == Kind::Tmp {
+            core::hint::cold_path();
+            self.slot(Field::Dst).write((*assigned).clone());
+        }
     }
 
     #[inline(always)]
@@ -169,12 +196,15 @@ macro_rules! dispatch_expecting {
 #[inline(always)]
 unsafe fn proceed(ip: *const Ins, fp: *mut Frame, vm: *mut Vm, next: Option<Next>, has_garbage: bool) -> *const Ins {
     let next = match next {
-        None => return general_handler(ip, fp, vm),
+        None => {
+            core::hint::cold_path();
+            return general_handler(ip, fp, vm);
+        }
         Some(Next::Handler(handler)) => return handler(ip, fp, vm),
         Some(Next::Leave(next)) => return next,
         Some(Next::InFrame(ip, fp)) => return dispatch(ip, fp, vm),
         Some(Next::Enter(ip, fp)) => return dispatch_expecting!(ip, fp, vm; calls::enter, calls::enter_with_defaults),
-        Some(Next::StepInCall) => return dispatch_expecting!(ip.add(1), fp, vm; calls::send, calls::call),
+        Some(Next::StepInCall) => return dispatch_expecting!(ip.add(1), fp, vm; calls::call, calls::send),
         Some(Next::Poll(next)) if (*vm).is_interrupted() => return sweep(ip, fp, vm, next),
         Some(Next::Goto(next) | Next::Poll(next)) => next,
         Some(Next::Step) => ip.add(1),
@@ -262,7 +292,8 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Handler {
             .or_else(|| objects::select(ins))
             .or_else(|| arrays::select(ins))
             .or_else(|| generators::select(ins))
+            .or_else(|| references::select(func, ins))
             .or_else(|| control::select(ins)),
     };
-    chosen.unwrap_or(general_handler)
+    chosen.unwrap_or_else(|| super::general_handler_for(ins.op))
 }

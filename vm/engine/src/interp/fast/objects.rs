@@ -23,7 +23,7 @@ fn cached(x: &Fast, object: &Object) -> Option<PlainSlot> {
 
 #[inline(always)]
 unsafe fn deliver<const A: u8, const D: u8>(x: &mut Fast, slot: &Value) -> Option<Next> {
-    if slot.is_undef() || (x.ins.kind(Field::C) == Kind::Argument && x.ins.argument_is_by_reference(x.fp)) {
+    if slot.is_undef() || x.fetches_reference() {
         return None;
     }
     let destination = x.destination::<D>(Field::Dst)?;
@@ -38,7 +38,7 @@ handler! {
         let object = x.get::<A>(Field::A).as_object();
         match object {
             Some(object) if let Some(plain) = cached(x, object) && plain.0 != 0 => deliver::<A, D>(x, &*object.slot_pointer(plain.index())),
-            _ => Some(Next::Handler(fetch_polymorphic::<A, D>)),
+            _ => x.rarely(fetch_polymorphic::<A, D>),
         }
     }
 }
@@ -98,6 +98,7 @@ handler! {
         }
         x.release(0, slot.replace(Fast::own::<C>(value)));
         x.release(1, x.spent::<A>(Field::A));
+        x.report(slot);
         Some(Next::Step)
     }
 }
@@ -206,7 +207,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
         }
         Op::FetchProp(Access::Write | Access::ReadWrite | Access::Unset) => pick!(ins, fetch_to_write, A: frame),
         Op::AssignProp(Update::Step(_)) => pick!(ins, update, A: frame, { SLOT }),
-        Op::AssignProp(Update::Set) if !has_result => pick!(ins, assign, A: frame, C: any),
+        Op::AssignProp(Update::Set) => pick!(ins, assign, A: frame, C: any),
         Op::AssignProp(Update::Binary(_)) if !has_result => pick!(ins, update, A: frame, C: any),
         Op::FetchStatic(Access::Reference | Access::Unset) => None,
         Op::FetchStatic(_) if names_class => pick!(ins, fetch_static, Dst: frame),

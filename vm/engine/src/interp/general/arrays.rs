@@ -28,7 +28,10 @@ pub(super) fn make_record(x: &mut Exec<'_>) -> Result<Flow> {
 }
 
 pub(super) fn new_array(x: &mut Exec<'_>) -> Result<Flow> {
-    x.store(Array::with_capacity(x.ins.number(Field::A) as usize))
+    match x.ins.number(Field::A) {
+        0 => x.store(Array::new()),
+        room => x.store(Array::with_capacity(room as usize)),
+    }
 }
 
 /// The array being built, which no PHP code can reach.

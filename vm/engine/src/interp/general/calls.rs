@@ -218,6 +218,13 @@ pub(super) fn init_dynamic(x: &mut Exec<'_>) -> Result<Flow> {
 pub(super) fn new(x: &mut Exec<'_>) -> Result<Flow> {
     let class = match x.ins.kind(Field::A) {
         Kind::Number => x.vm.declare_class(&x.frame().func.decl.tables.classes[x.ins.number(Field::A) as usize])?,
+        // SAFETY: the cache is empty or holds a class, below.
+        Kind::Const
+            if let Some(known) = unsafe { ptr::with_exposed_provenance::<Class>(x.ins.cache[0].get()).as_ref() }
+                && known.request_defaults().is_some() =>
+        {
+            known
+        }
         _ => x.class(Field::A)?,
     };
     let object = x.vm.instantiate(class)?;
@@ -226,6 +233,7 @@ pub(super) fn new(x: &mut Exec<'_>) -> Result<Flow> {
     let func = constructor.unwrap_or_else(|| x.vm.no_constructor());
     // SAFETY: the operand is a constant where it is read as one.
     if matches!(x.ins.kind(Field::A), Kind::Const | Kind::Class | Kind::Number)
+        && x.ins.cache[0].get() != ptr::from_ref(class).addr()
         && unsafe { x.vm.may_cache_class(x.ins, class) }
     {
         x.ins.cache[0].set(ptr::from_ref(class).expose_provenance());
@@ -307,7 +315,11 @@ pub(super) fn select_argument(x: &mut Exec<'_>) -> Result<Flow> {
     let (name, (call, list)) = (x.take(Field::B).into_str(), x.argument_list());
     // SAFETY: the call is being prepared.
     unsafe {
-        let by_reference = (*call).func.takes_by_reference(arguments::position_of((*call).func, name.as_ref(), &*list));
+        let position = match &name {
+            Some(name) => arguments::position_of_named((*call).func, name),
+            None => (*list).len() as u32,
+        };
+        let by_reference = (*call).func.takes_by_reference(position);
         (*call).flags.set(FrameFlags::SELECTED_BY_REFERENCE, by_reference);
     }
     Ok(Flow::Next)
@@ -385,7 +397,7 @@ pub(super) fn spread_arguments(x: &mut Exec<'_>) -> Result<Flow> {
 fn bind_spread_elements(func: &Func, first: u32, variable: &mut Value) {
     let Some(array) = variable.target_mut().as_array_mut() else { return };
     let position = |(key, index): (KeyRef<'_>, u32)| match key {
-        KeyRef::Str(name) => arguments::position_of(func, Some(name), &Array::new()),
+        KeyRef::Str(name) => arguments::position_of_named(func, name),
         KeyRef::Int(_) => index,
     };
     let wanted: alloc::vec::Vec<bool> =
@@ -397,14 +409,31 @@ fn bind_spread_elements(func: &Func, first: u32, variable: &mut Value) {
     }
 }
 
+unsafe fn start_with_list(x: &mut Exec<'_>, callee: *mut Frame, list: Array) -> Result<Flow> {
+    x.vm.give_call_notices((*callee).func, x.is_used(Field::Dst)).inspect_err(|_| Frame::release_header(callee))?;
+    x.vm.bind_list(callee, list)?;
+    start(x, callee)
+}
+
 pub(super) fn call_with_list(x: &mut Exec<'_>, _result: CallResult) -> Result<Flow> {
     let (callee, list) = x.argument_list();
     // SAFETY: the call is complete, and it is the topmost.
+    unsafe { start_with_list(x, callee, list.read()) }
+}
+
+pub(super) fn call_with_names(x: &mut Exec<'_>) -> Result<Flow> {
+    let (callee, names) = (x.call_frame(Field::A), x.take(Field::B).into_array().unwrap_or_default());
+    // SAFETY: the call is complete, with an argument for each name, and it is the topmost.
     unsafe {
-        let list = list.read();
-        x.vm.give_call_notices((*callee).func, x.is_used(Field::Dst)).inspect_err(|_| Frame::release_header(callee))?;
-        x.vm.bind_list(callee, list)?;
-        start(x, callee)
+        let func = (*callee).func;
+        for ((key, is_result), index) in names.iter().zip(0..).filter(|_| func.by_reference != 0) {
+            let position = if let KeyRef::Str(name) = key { arguments::position_of_named(func, name) } else { index };
+            force_reference(x.vm, func, position, &mut *(*callee).slot(index), ops::is_truthy(is_result))
+                .inspect_err(|_| arguments::abandon(callee))?;
+        }
+        let mut list = names.clone();
+        list.values_mut().zip(0..).for_each(|(value, index)| value.set((*callee).slot(index).read()));
+        start_with_list(x, callee, list)
     }
 }
 

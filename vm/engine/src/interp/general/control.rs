@@ -45,7 +45,8 @@ pub(super) fn match_error(x: &mut Exec<'_>) -> Result<Flow> {
 pub(super) fn throw(x: &mut Exec<'_>) -> Result<Flow> {
     let thrown = x.value(Field::A).into_object();
     x.vm.check()?;
-    let throwable = x.vm.loaded_class_named(&phpr_value::static_str!("throwable"));
+    let throwable = x.vm.runtime.throwable.or_else(|| x.vm.loaded_class(b"throwable"));
+    x.vm.runtime.throwable = throwable;
     Err(match thrown {
         Some(object) if throwable.is_some_and(|throwable| object.class().is_a(throwable)) => x.vm.throw(object),
         Some(_) => x.vm.error("Cannot throw objects that do not implement Throwable"),

@@ -107,9 +107,9 @@ fn step_object(vm: &mut Vm, object: &Object, is_first: bool, wants_key: bool) ->
         let has_value = vm.step_generator_for_foreach(object, is_first)?;
         return Ok(has_value.then(|| (generator::current(object), generator::key(object))));
     };
-    vm.call_method(object, if is_first { methods.rewind } else { methods.next }, &[])?;
+    vm.call_method_with(object, if is_first { methods.rewind } else { methods.next }, [])?;
     let Some(value) = vm.current_by_methods(object, methods)? else { return Ok(None) };
-    Ok(Some((value, if wants_key { vm.call_method(object, methods.key, &[])? } else { Value::NULL })))
+    Ok(Some((value, if wants_key { vm.call_method_with(object, methods.key, [])? } else { Value::NULL })))
 }
 
 pub(super) fn iter_free(x: &mut Exec<'_>) -> Result<Flow> {

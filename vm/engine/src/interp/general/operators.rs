@@ -55,6 +55,12 @@ pub(super) fn intrinsic(x: &mut Exec<'_>, which: Intrinsic) -> Result<Flow> {
         (Intrinsic::Ord, View::Str(text)) if text.len() == 1 => Value::int(text[0].into()),
         (Intrinsic::Chr, View::Int(code @ 0..=255)) => Str::byte(code as u8).into(),
         (Intrinsic::Count, View::Array(array)) => array.len().into(),
+        (Intrinsic::GetClass, View::Object(object)) => object.class_name().into(),
+        (Intrinsic::GetClass, _) => {
+            let message =
+                format_args!("get_class(): Argument #1 ($object) must be of type object, {} given", value_name(&value));
+            return Err(x.vm.type_error(message));
+        }
         (Intrinsic::Count, _) => count_object(x, &value)?.into(),
         (Intrinsic::Strlen, _) => call_builtin(x, "strlen", "($string) must be of type string", TagSet::STR, value)?,
         (Intrinsic::Ord, _) => call_builtin(x, "ord", "($character) must be of type string", TagSet::STR, value)?,
