@@ -13,17 +13,14 @@ BENCHMARK_SCALE = "0.01"
 MISSING = re.compile(r'undefined function \S+\(\)|(?:Class|Interface) "[^"]+" not found|Undefined constant "[^"]+"')
 # What each script needs that a board lacks, where its output does not show that as MISSING does.
 UNFIT = {
-    "collector/large_garbage": "a larger heap",
     "hash/algorithms": "rare-digests",
     "hash/contexts": "rare-digests",
-    "hash/passwords": "passwords",
-    "jit/deep_calls": "a larger stack",
+    "hash/passwords": "crypt() and passwords",
+    "jit/deep_calls": "100,000 frames, which are more than the heap",
     "reflection/builtins": "bcmath and dates",
-    "runtime/introspection": "the SAPI cli",
-    "strings/arguments": "other extensions",
+    "strings/arguments": "pcre",
     "strings/less_common": "crypt()",
     "strings/small_extensions": "bcmath",
-    "variables/types": "a larger heap",
 }
 # QEMU takes long over the rest, so they run only if PHPR_ALL_WORKLOADS is set.
 QUICK_WORKLOADS = {"event_dispatch", "exceptions", "generators", "json_parser", "pipelines", "sales_report"}

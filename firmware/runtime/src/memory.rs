@@ -56,10 +56,11 @@ impl Pool {
         self.peak = self.peak.max(self.used);
     }
 
-    /// A script may have lifted `memory_limit`, which would otherwise see to collecting in time.
+    /// A script may have lifted `memory_limit`, which would otherwise see to collecting in time. The step is small,
+    /// since the engine keeps the blocks that a collection frees, and so each round of garbage takes one step more.
     fn watch_for_garbage(&mut self) {
         let size = self.span.len();
-        let next = (self.used + size / 32).max(size / 8 * 7);
+        let next = (self.used + size / 1024).max(size / 8 * 7);
         if self.used > self.mark {
             phpr_embed::recovery::ask_for_collection();
             self.mark = next;

@@ -30,7 +30,7 @@ echo shown([get_defined_constants(true)['user'], in_array('arguments', get_defin
 echo shown([in_array('strlen', get_extension_funcs('core')), in_array('constant', get_extension_funcs('standard'))]), "\n";
 echo shown([get_extension_funcs('none'), in_array('standard', get_loaded_extensions())]), "\n";
 echo shown([array_map('basename', get_included_files()), get_required_files() === get_included_files()]), "\n";
-echo shown([php_sapi_name(), phpversion() === PHP_VERSION, phpversion('none'), substr(zend_version(), 0, 3)]), "\n";
+echo shown([php_sapi_name() === PHP_SAPI, phpversion() === PHP_VERSION, phpversion('none'), substr(zend_version(), 0, 3)]), "\n";
 
 gc_disable();
 echo shown([gc_enabled(), ini_get('zend.enable_gc'), gc_enable(), gc_enabled(), gc_mem_caches() >= 0]), "\n";

@@ -12,8 +12,8 @@ debug_zval_dump(1, 2.5, null, true);
 
 memory_reset_peak_usage();
 $before = memory_get_peak_usage();
-$large = str_repeat('x', 4 << 20);
+$large = str_repeat('x', 2 << 20);
 unset($large);
-var_dump(memory_get_peak_usage() >= $before + (3 << 20));
+var_dump(memory_get_peak_usage() >= $before + (1536 << 10));
 memory_reset_peak_usage();
-var_dump(memory_get_peak_usage() < $before + (1 << 20));
+var_dump(memory_get_peak_usage() < $before + (512 << 10));
