@@ -375,6 +375,12 @@ pub fn version() -> Str {
     Str::new(&text[..len.max(1) as usize - 1])
 }
 
+/// The major or the minor number. The bindings' own are wrong for a library of the system's.
+pub fn version_number(place: usize) -> i64 {
+    let text = version().to_string();
+    text.split(|letter: char| !letter.is_ascii_digit()).nth(place).and_then(|digits| digits.parse().ok()).unwrap_or(0)
+}
+
 pub fn has_jit() -> bool {
     let mut answer = 0u32;
     // SAFETY: the answer is a `u32`.

@@ -10,7 +10,6 @@ pub mod pattern;
 mod replace;
 
 use engine::Error;
-use pcre2_sys::{PCRE2_MAJOR, PCRE2_MINOR};
 use phpr_engine::prelude::*;
 
 pub static EXTENSION: Extension = Extension {
@@ -31,8 +30,8 @@ pub static EXTENSION: Extension = Extension {
         PREG_BAD_UTF8_OFFSET_ERROR = Error::BadUtf8Offset as i64,
         PREG_JIT_STACKLIMIT_ERROR = Error::JitStackLimit as i64,
         PCRE_VERSION = computed(|_| engine::version().into()),
-        PCRE_VERSION_MAJOR = PCRE2_MAJOR as i64,
-        PCRE_VERSION_MINOR = PCRE2_MINOR as i64,
+        PCRE_VERSION_MAJOR = computed(|_| engine::version_number(0).into()),
+        PCRE_VERSION_MINOR = computed(|_| engine::version_number(1).into()),
         PCRE_JIT_SUPPORT = computed(|_| engine::has_jit().into()),
     ],
     ini: &[
