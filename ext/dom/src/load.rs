@@ -34,7 +34,8 @@ impl Source<'_> {
             Self::File(path) => {
                 check_path(vm, path)?;
                 let uri = files::absolute(vm, path)?;
-                Ok((files::read(vm, &uri)?, Some(uri)))
+                // PHP opens the file before it applies the options.
+                Ok((files::read(vm, &uri, Options::default())?, Some(uri)))
             }
         }
     }

@@ -4,110 +4,7 @@ use std::fmt::Display;
 
 use phpr_engine::prelude::*;
 
-/// The discriminants are the codes that scripts see.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Code {
-    Internal = 1,
-    NoRoot = 4,
-    ExtraContent = 5,
-    BadHexReference = 6,
-    BadReference = 7,
-    BadCharacter = 9,
-    UnfinishedReference = 23,
-    UndefinedEntity = 26,
-    PerhapsUndefinedEntity = 27,
-    UnparsedEntity = 28,
-    ExternalEntityInAttribute = 29,
-    UnsupportedEncoding = 32,
-    LessThanInAttribute = 38,
-    UnstartedAttribute = 39,
-    UnfinishedAttribute = 40,
-    AttributeWithoutValue = 41,
-    RepeatedAttribute = 42,
-    UnfinishedComment = 45,
-    UnstartedInstruction = 46,
-    UnfinishedInstruction = 47,
-    UnfinishedDeclaration = 57,
-    UnfinishedDoctype = 61,
-    MisplacedSectionEnd = 62,
-    UnfinishedSection = 63,
-    ReservedName = 64,
-    SpaceRequired = 65,
-    NameRequired = 68,
-    TagEndRequired = 73,
-    MismatchedTag = 76,
-    UnfinishedTag = 77,
-    BadStandalone = 78,
-    HyphensInComment = 80,
-    BadEncoding = 81,
-    Unbalanced = 85,
-    EntityLoop = 89,
-    VersionMissing = 96,
-    UnknownVersion = 97,
-    RelativeNamespace = 100,
-    TooLarge = 114,
-    BadNamespace = 200,
-    UndefinedPrefix = 201,
-    BadQualifiedName = 202,
-    RepeatedNamespacedAttribute = 203,
-    DtdAttributeValue = 502,
-    DtdContentModel = 504,
-    DtdRepeatedId = 513,
-    DtdMissingAttribute = 518,
-    NoDtd = 522,
-    DtdNotEmpty = 528,
-    DtdNotText = 529,
-    DtdRootName = 531,
-    DtdUnknownAttribute = 533,
-    DtdUnknownElement = 534,
-    DtdUnknownId = 536,
-    HtmlStructure = 800,
-    UnfinishedLiteral = 1202,
-    UndefinedVariable = 1205,
-    BadExpression = 1207,
-    UnknownFunction = 1209,
-    BadOperand = 1211,
-    BadArity = 1212,
-    UndefinedXPathPrefix = 1219,
-    XPathTooDeep = 1226,
-    FileNotLoaded = 1549,
-    IncludeLoop = 1600,
-    IncludeFailed = 1604,
-    SchemaNotLoaded = 1757,
-    NotASchema = 1772,
-    BadAtom = 1824,
-    BadList = 1825,
-    BadUnion = 1826,
-    ChildOfSimpleType = 1828,
-    Length = 1830,
-    MinLength = 1831,
-    MaxLength = 1832,
-    MinInclusive = 1833,
-    MaxInclusive = 1834,
-    MinExclusive = 1835,
-    MaxExclusive = 1836,
-    TotalDigits = 1837,
-    FractionDigits = 1838,
-    Pattern = 1839,
-    Enumeration = 1840,
-    NotEmpty = 1841,
-    NotSimple = 1842,
-    NotElementOnly = 1843,
-    UndeclaredElement = 1845,
-    AbstractElement = 1846,
-    NotNillable = 1847,
-    NilledContent = 1848,
-    BadInstanceType = 1851,
-    FixedContent = 1858,
-    UnexpectedAttribute = 1866,
-    MissingAttribute = 1868,
-    ElementContent = 1871,
-    FixedAttribute = 1874,
-    AbstractType = 1876,
-    Identity = 1877,
-    UnresolvedComponent = 3004,
-    UnsupportedSchema = 3069,
-}
+pub use crate::error_codes::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub enum Level {
@@ -170,7 +67,7 @@ impl Fault {
         let Self { message, position: Position { line, .. }, .. } = &self;
         match style {
             Style::Silent => {}
-            _ if self.code == Code::FileNotLoaded => vm.function_warning(format_args!("I/O warning : {message}")),
+            Style::Bare if self.is_of_input() => vm.function_warning(self.with_stage("I/O")),
             Style::Bare => vm.function_warning(message),
             Style::Located => {
                 let text =
@@ -179,6 +76,14 @@ impl Fault {
             }
             Style::Excerpt(source) => self.warn_with_excerpt(vm, source),
         }
+    }
+
+    fn is_of_input(&self) -> bool {
+        matches!(self.code, Code::FileNotLoaded | Code::NetworkRefused)
+    }
+
+    fn with_stage(&self, stage: &str) -> String {
+        format!("{stage} {} : {}", if self.level == Level::Warning { "warning" } else { "error" }, self.message)
     }
 
     fn warn_with_excerpt(&self, vm: &mut Vm, source: &[u8]) {
@@ -191,16 +96,19 @@ impl Fault {
         let start = at - source[..at].iter().rev().take(EXCERPT_BYTES).take_while(|byte| !is_break(byte)).count();
         let excerpt: Vec<u8> =
             source[start..].iter().take_while(|byte| !is_break(byte)).take(EXCERPT_BYTES).copied().collect();
-        let is_namespace = matches!(self.code as i32, 100 | 200..=205);
-        let (stage, line) = (if is_namespace { "namespace" } else { "parser" }, self.position.line);
+        let stage = match self.code as i32 {
+            100 | 200..=205 => "namespace",
+            _ if self.is_of_input() => "I/O",
+            _ => "parser",
+        };
+        let line = self.position.line;
         let place = match &self.file {
             Some(file) => format!("{file}:{line}: "),
-            None if is_namespace => String::new(),
+            None if stage != "parser" => String::new(),
             None => format!("Entity: line {line}: "),
         };
-        let level = if self.level == Level::Warning { "warning" } else { "error" };
         let width = (self.position.offset - start).min(excerpt.len()).min(EXCERPT_BYTES - 1);
-        vm.function_warning(format_args!("{place}{stage} {level} : {}", self.message));
+        vm.function_warning(format_args!("{place}{}", self.with_stage(stage)));
         vm.function_warning(Str::from(excerpt));
         vm.function_warning(format_args!("{:width$}^", ""));
     }

@@ -4,6 +4,7 @@ use phpr_engine::prelude::*;
 use phpr_ext_files::basedir;
 
 use crate::errors::{Code, Fault, Level, Style};
+use crate::options::{LIBXML_NONET, Options};
 use crate::tree::ExternalId;
 
 #[derive(Default)]
@@ -93,23 +94,38 @@ pub fn write(vm: &mut Vm, uri: &Str, bytes: Str) -> Result<Option<i64>> {
     vm.call_on_behalf("fclose", &[stream]).map(|_| written.as_int())
 }
 
-fn drain(vm: &mut Vm, stream: Option<Value>, uri: &Str) -> Result<Option<Str>> {
-    let Some(stream) = stream else {
-        let message = format!("failed to load \"{uri}\": No such file or directory");
-        Fault::new(Level::Warning, Code::FileNotLoaded, message).report(vm, Style::Bare);
-        return vm.check().map(|()| None);
-    };
-    Ok(vm.call_on_behalf("stream_get_contents", &[stream])?.as_str().cloned())
+type Loaded = core::result::Result<Str, Fault>;
+
+fn drain(vm: &mut Vm, stream: Option<Value>, uri: &Str) -> Result<Loaded> {
+    let contents = stream.map(|stream| vm.call_on_behalf("stream_get_contents", &[stream])).transpose()?;
+    Ok(contents.and_then(|contents| contents.as_str().cloned()).ok_or_else(|| {
+        Fault::new(Level::Warning, Code::FileNotLoaded, format!("failed to load \"{uri}\": No such file or directory"))
+    }))
 }
 
-/// `None` has been reported.
-pub fn read(vm: &mut Vm, uri: &Str) -> Result<Option<Str>> {
+fn reported(vm: &mut Vm, loaded: Loaded, options: Options) -> Result<Option<Str>> {
+    let style = |fault: &Fault| if options.silences(fault.level) { Style::Silent } else { Style::Bare };
+    let contents = loaded.map_err(|fault| fault.clone().report(vm, style(&fault))).ok();
+    vm.check().map(|()| contents)
+}
+
+fn load(vm: &mut Vm, uri: &Str) -> Result<Loaded> {
     let stream = open_to_read(vm, uri)?;
     drain(vm, stream, uri)
 }
 
+/// `None` has been reported, as loudly as the options allow.
+pub fn read(vm: &mut Vm, uri: &Str, options: Options) -> Result<Option<Str>> {
+    load(vm, uri).and_then(|loaded| reported(vm, loaded, options))
+}
+
+/// As [`load_external`], and `None` has been reported.
+pub fn read_external(vm: &mut Vm, id: &ExternalId, options: Options) -> Result<Option<Str>> {
+    load_external(vm, id, options).and_then(|loaded| reported(vm, loaded, options))
+}
+
 /// Reads what a document refers to, through the script's loader if it has one. `id.system` is resolved.
-pub fn read_external(vm: &mut Vm, id: &ExternalId, allows_network: bool) -> Result<Option<Str>> {
+pub fn load_external(vm: &mut Vm, id: &ExternalId, options: Options) -> Result<Loaded> {
     let mut uri = id.system.clone().unwrap_or_default();
     if let Some((_, loader)) = vm.state::<Loading>().entity_loader.clone() {
         let mut context = Array::new();
@@ -125,12 +141,11 @@ pub fn read_external(vm: &mut Vm, id: &ExternalId, allows_network: bool) -> Resu
     }
     let is_remote =
         [&b"http:"[..], b"https:", b"ftp:", b"ftps:"].iter().any(|scheme| uri.to_lowercase().starts_with(scheme));
-    if is_remote && !allows_network {
+    if is_remote && options.has(LIBXML_NONET) {
         let message = format!("failed to load \"{uri}\": Attempt to load network entity");
-        Fault::new(Level::Error, Code::FileNotLoaded, message).report(vm, Style::Bare);
-        return vm.check().map(|()| None);
+        return Ok(Err(Fault::new(Level::Error, Code::NetworkRefused, message)));
     }
-    read(vm, &uri)
+    load(vm, &uri)
 }
 
 #[php_function]

@@ -5,7 +5,7 @@ use phpr_engine::prelude::*;
 use crate::builder::parse_document;
 use crate::errors::{Code, Fault, Style};
 use crate::namespace::{Namespace, XML_URI};
-use crate::options::{LIBXML_NONET, Options};
+use crate::options::Options;
 use crate::tree::{ExternalId, Kind, Node};
 use crate::{files, xpath};
 
@@ -61,7 +61,7 @@ impl Includer {
             directive.document()
         } else {
             let id = ExternalId { public: None, system: Some(uri.clone()) };
-            let Some(source) = files::read_external(vm, &id, !self.options.has(LIBXML_NONET))? else { return Ok(None) };
+            let Some(source) = files::read_external(vm, &id, self.options)? else { return Ok(None) };
             if directive.attribute_value("parse").is_some_and(|how| how == "text") {
                 let encoding =
                     directive.attribute_value("encoding").and_then(|name| crate::parse::encoding_named(&name));

@@ -9,6 +9,7 @@ pub mod builder;
 pub mod canonical;
 pub mod content;
 pub mod dtd;
+mod error_codes;
 pub mod errors;
 pub mod files;
 pub mod html;

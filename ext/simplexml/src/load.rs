@@ -21,7 +21,7 @@ pub fn load(vm: &mut Vm, source: Source<'_>, flags: i64, filter: Filter) -> Resu
     let (text, file) = match source {
         Source::Text(text) => (Some(text), None),
         Source::File(path) => {
-            read = files::read(vm, path)?;
+            read = files::read(vm, path, Options(flags))?;
             (read.as_deref(), Some(path))
         }
     };

@@ -281,9 +281,8 @@ impl XmlReader {
         filename.iter().try_for_each(|filename| require_text(vm, 1, filename))?;
         let load = |vm: &mut Vm, reader: &mut Reader| {
             reader.schema = match filename.filter(|_| !reader.has_started()) {
-                Some(file) => {
-                    files::read(vm, file).and_then(|source| Schema::load(vm, source.as_deref(), Some(file)))?
-                }
+                Some(file) => files::read(vm, file, Default::default())
+                    .and_then(|source| Schema::load(vm, source.as_deref(), Some(file)))?,
                 None => None,
             };
             Ok(reader.schema.is_some() || filename.is_none())

@@ -68,7 +68,7 @@ impl Run<'_, '_> {
         if cursor.rest() != ">" {
             return Err(self.bad_doctype());
         }
-        if let Some(text) = self.fetch(&id, LOADS_DTD)? {
+        if let Some(text) = self.fetch(&id, LOADS_DTD, cursor.at + 1)? {
             let internal = (self.dtd().subset.clone(), self.dtd().written_notations.clone());
             self.nested_declarations("", &text)?;
             (self.dtd().subset, self.dtd().written_notations) = internal;
@@ -87,7 +87,7 @@ impl Run<'_, '_> {
     fn parameter<'t>(&mut self, cursor: &mut Cursor<'t>) -> Parsed<(&'t str, Rc<str>)> {
         let name = cursor.name().filter(|_| cursor.eat(";")).ok_or_else(|| self.bad_doctype())?;
         let text = match self.dtd().parameters.get(name).cloned() {
-            Some(Entity { replacement: None, id, .. }) => self.fetch(&id, LOADS_DTD | LIBXML_NOENT)?,
+            Some(Entity { replacement: None, id, .. }) => self.fetch(&id, LOADS_DTD | LIBXML_NOENT, cursor.at)?,
             Some(entity) => entity.replacement,
             None => {
                 self.fault(

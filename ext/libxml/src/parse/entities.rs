@@ -8,7 +8,7 @@ use super::{Decoder, Event, Halt, Parsed, Run, pieces};
 use crate::dtd::Entity;
 use crate::errors::{Code, Level};
 use crate::files;
-use crate::options::{LIBXML_DTDVALID, LIBXML_NO_XXE, LIBXML_NOENT, LIBXML_NONET};
+use crate::options::{LIBXML_DTDVALID, LIBXML_NO_XXE, LIBXML_NOENT};
 use crate::syntax::{Cursor, Reference, reference_at, with_line_feeds};
 use crate::tree::ExternalId;
 
@@ -54,14 +54,15 @@ impl Run<'_, '_> {
     }
 
     /// The text of an external entity, if the options have one of the bits in `permits`.
-    pub(super) fn fetch(&mut self, id: &ExternalId, permits: i64) -> Parsed<Option<Rc<str>>> {
+    pub(super) fn fetch(&mut self, id: &ExternalId, permits: i64, at: usize) -> Parsed<Option<Rc<str>>> {
         let options = self.parser.options;
         let Some(system) = id.system.as_ref().filter(|_| options.has(permits) && !options.has(LIBXML_NO_XXE)) else {
             return Ok(None);
         };
         let id = ExternalId { system: Some(files::resolve(self.parser.uri.as_ref(), system)), ..id.clone() };
-        let Some(bytes) = files::read_external(self.vm, &id, !options.has(LIBXML_NONET)).map_err(|_| Halt)? else {
-            return Ok(None);
+        let bytes = match files::load_external(self.vm, &id, options).map_err(|_| Halt)? {
+            Ok(bytes) => bytes,
+            Err(fault) => return self.fault(fault.level, fault.code, fault.message, at).map(|()| None),
         };
         let mut text = String::new();
         Decoder::default().decode(&bytes, true, &mut text).map_err(|(code, message)| self.halt(code, message, 0))?;
@@ -114,7 +115,7 @@ impl Run<'_, '_> {
             None => return Ok(()),
         };
         let text = match self.entity(name, cursor.at)? {
-            Some(Entity { replacement: None, id, .. }) => self.fetch(&id, LIBXML_NOENT | LIBXML_DTDVALID)?,
+            Some(Entity { replacement: None, id, .. }) => self.fetch(&id, LIBXML_NOENT | LIBXML_DTDVALID, cursor.at)?,
             entity => entity.and_then(|entity| entity.replacement),
         };
         let (text, depth) = (text.unwrap_or_default(), self.parser.open.len());

@@ -140,7 +140,7 @@ impl Schema {
                     None => *known_target == target && known.info(|info| info.uri.as_ref() == Some(&location)),
                 });
                 let id = ExternalId { public: None, system: Some(location.clone()) };
-                let fault = match if is_known { None } else { files::read_external(vm, &id, true)? } {
+                let fault = match if is_known { None } else { files::read_external(vm, &id, Default::default())? } {
                     Some(source) => self.add_document(vm, &source, &location, imported.is_none().then_some(&target))?,
                     None if is_known || imported.is_some() => None,
                     None => {
