@@ -63,7 +63,7 @@ fn append_unescaped(into: &mut StrBuf, mut text: &[u8]) {
 
 fn typed_number(text: &[u8]) -> Option<Value> {
     match ops::parse_number(text)? {
-        Number::Float(_) if !text.contains(&b'.') => None,
+        Number::Float(_) if !text.iter().any(|byte| b".eE".contains(byte)) => None,
         number => Some(number.into()),
     }
 }
@@ -75,7 +75,7 @@ fn integer_of(text: &[u8]) -> i32 {
     ops::str_to_int(&text[..sign + text[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count()]) as i32
 }
 
-/// Text, and whether it is one number.
+/// Text, and whether it starts with a number, and so is read as one if all of it can be.
 struct Operand(Str, bool);
 
 impl From<i32> for Operand {
@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
                     return Ok(is_number.map(|is_number| Operand(joined.finish(), is_number)));
                 }
             }
-            is_number = Some(is_number.is_none() && matches!(token, Token::Number(_)));
+            is_number.get_or_insert(matches!(token, Token::Number(_)));
         }
     }
 
