@@ -11,7 +11,7 @@ use phpr_engine::value::heap::{self, Interrupt, Observers};
 
 use crate::note_failure;
 
-const SIGNAL_COUNT: i64 = 65;
+const SIGNAL_COUNT: i64 = if cfg!(target_os = "linux") { 65 } else { 32 };
 const QUEUE_LENGTH: usize = 256;
 
 /// What the system says of a signal. The number is written last, and zero marks a free place.
@@ -34,12 +34,16 @@ unsafe extern "C" fn enqueue(number: c_int, info: *mut libc::siginfo_t, _context
         |queued: usize| (queued.wrapping_sub(TAKEN.load(Acquire)) < QUEUE_LENGTH).then_some(queued.wrapping_add(1));
     if let Ok(place) = QUEUED.fetch_update(Relaxed, Relaxed, has_room) {
         let (arrival, info) = (&QUEUE[place % QUEUE_LENGTH], &*info);
+        let [user_time, system_time] = cfg_select! {
+            target_os = "linux" => { [info.si_utime() as i32, info.si_stime() as i32] }
+            _ => { [0; 2] }
+        };
         let details = [
             info.si_errno,
             info.si_code,
             info.si_status(),
-            info.si_utime() as i32,
-            info.si_stime() as i32,
+            user_time,
+            system_time,
             info.si_pid(),
             info.si_uid() as i32,
         ];
@@ -88,9 +92,16 @@ impl Drop for Signals {
 fn describe(number: c_int, [error, code, status, user_time, system_time, process, user]: [i32; 7]) -> Array {
     let mut fields = vec![("signo", number), ("errno", error), ("code", code)];
     if number == libc::SIGCHLD {
-        fields.extend([("status", status), ("utime", user_time), ("stime", system_time)]);
+        fields.push(("status", status));
+        if cfg!(target_os = "linux") {
+            fields.extend([("utime", user_time), ("stime", system_time)]);
+        }
     }
-    if matches!(number, libc::SIGCHLD | libc::SIGUSR1 | libc::SIGUSR2) || number >= libc::SIGRTMIN() {
+    let is_real_time = cfg_select! {
+        target_os = "linux" => { number >= libc::SIGRTMIN() }
+        _ => { false }
+    };
+    if matches!(number, libc::SIGCHLD | libc::SIGUSR1 | libc::SIGUSR2) || is_real_time {
         fields.extend([("pid", process), ("uid", user)]);
     }
     let mut description = Array::new();

@@ -3,7 +3,7 @@
 use std::io::SeekFrom;
 
 use phpr_engine::prelude::*;
-use phpr_ext_files::backend::{Backend, Chunk};
+use phpr_ext_files::backend::{Backend, Chunk, read_from, seek_target};
 use phpr_ext_files::stat::Stat;
 
 use crate::archive::Bytes;
@@ -31,11 +31,8 @@ impl Backend for EntryStream {
     }
 
     fn read(&mut self, _vm: &mut Vm, into: &mut [u8]) -> Option<Chunk> {
-        let rest = &self.contents()[self.position..];
-        let (length, is_last) = (rest.len().min(into.len()), rest.len() <= into.len());
-        into[..length].copy_from_slice(&rest[..length]);
-        self.position += length;
-        Some(Chunk { length, is_last })
+        let length = read_from(self.draft.as_deref().unwrap_or(&self.original), &mut self.position, into);
+        Some(Chunk { length, is_last: self.position == self.contents().len() })
     }
 
     fn write(&mut self, _vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
@@ -54,12 +51,8 @@ impl Backend for EntryStream {
     }
 
     fn seek(&mut self, _vm: &mut Vm, to: SeekFrom) -> Option<u64> {
-        let target = match to {
-            SeekFrom::Start(offset) => usize::try_from(offset).ok(),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset as isize),
-            SeekFrom::End(offset) => self.contents().len().checked_add_signed(offset as isize),
-        };
-        self.position = target.filter(|&target| target <= self.contents().len())?;
+        self.position =
+            seek_target(to, self.position, self.contents().len()).filter(|&target| target <= self.contents().len())?;
         Some(self.position as u64)
     }
 

@@ -2,18 +2,18 @@
 
 use phpr_engine::prelude::*;
 
-macro_rules! exceptions {
-    ($($parent:tt: $($name:ident),*;)*) => {$($(
-        pub struct $name;
-
-        #[php_class(extends = $parent)]
-        impl $name {}
-    )*)*};
-}
-
-exceptions! {
-    "Exception": LogicException, RuntimeException;
-    "LogicException": BadFunctionCallException, DomainException, InvalidArgumentException, LengthException, OutOfRangeException;
-    "BadFunctionCallException": BadMethodCallException;
-    "RuntimeException": OutOfBoundsException, OverflowException, RangeException, UnderflowException, UnexpectedValueException;
+phpr_engine::subclasses! {
+    LogicException extends "Exception",
+    RuntimeException extends "Exception",
+    BadFunctionCallException extends "LogicException",
+    DomainException extends "LogicException",
+    InvalidArgumentException extends "LogicException",
+    LengthException extends "LogicException",
+    OutOfRangeException extends "LogicException",
+    BadMethodCallException extends "BadFunctionCallException",
+    OutOfBoundsException extends "RuntimeException",
+    OverflowException extends "RuntimeException",
+    RangeException extends "RuntimeException",
+    UnderflowException extends "RuntimeException",
+    UnexpectedValueException extends "RuntimeException",
 }

@@ -15,6 +15,7 @@ mod iterators;
 mod legacy_format;
 mod linked_list;
 mod object_storage;
+mod observer;
 pub mod state;
 
 use iterators::{append, caching, filter, interfaces, limit, multiple, recursive, regex, tree, wrapper};
@@ -75,8 +76,8 @@ pub static EXTENSION: Extension = Extension {
         heap::SplMaxHeap::CLASS,
         heap::SplPriorityQueue::CLASS,
         fixed_array::SplFixedArray::CLASS,
-        object_storage::SplObserver::CLASS,
-        object_storage::SplSubject::CLASS,
+        observer::SplObserver::CLASS,
+        observer::SplSubject::CLASS,
         object_storage::SplObjectStorage::CLASS,
         multiple::MultipleIterator::CLASS,
     ],

@@ -1,4 +1,4 @@
-//! `SplObjectStorage`, and the observer interfaces.
+//! `SplObjectStorage`.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -318,20 +318,4 @@ impl SplObjectStorage {
 
 pub fn len(this: &Object) -> usize {
     with(this, |storage: &mut Storage| storage.objects.len())
-}
-
-pub struct SplObserver;
-
-#[php_class(interface)]
-impl SplObserver {
-    fn update(this: &Object, #[ty("SplSubject")] subject: &Object);
-}
-
-pub struct SplSubject;
-
-#[php_class(interface)]
-impl SplSubject {
-    fn attach(this: &Object, #[ty("SplObserver")] observer: &Object);
-    fn detach(this: &Object, #[ty("SplObserver")] observer: &Object);
-    fn notify(this: &Object);
 }

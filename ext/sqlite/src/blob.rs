@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use libsqlite3_sys::*;
 use phpr_engine::prelude::{Resource, Vm};
-use phpr_ext_files::backend::{Backend, Chunk};
+use phpr_ext_files::backend::{Backend, Chunk, seek_target};
 use phpr_ext_files::stat::Stat;
 use phpr_ext_files::stream::Stream;
 
@@ -111,12 +111,8 @@ impl Backend for Blob {
     }
 
     fn seek(&mut self, _vm: &mut Vm, to: SeekFrom) -> Option<u64> {
-        let target = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::Current(offset) => (self.position as u64).checked_add_signed(offset),
-            SeekFrom::End(offset) => (self.size as u64).checked_add_signed(offset),
-        };
-        target.filter(|&target| target <= self.size as u64).inspect(|&target| self.position = target as usize)
+        self.position = seek_target(to, self.position, self.size).filter(|&target| target <= self.size)?;
+        Some(self.position as u64)
     }
 
     fn stat(&mut self, _vm: &mut Vm) -> Option<Stat> {

@@ -1,13 +1,13 @@
 //! Finding `php.ini` and the files that add to it, and applying them with `-d`.
 
 use std::env;
-use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use phpr_engine::Vm;
 use phpr_engine::value::Str;
+use phpr_ext_files::system::text_of;
 use phpr_ext_runtime::configuration::{Configuration, PHP_CONFIG_FILE_PATH, PHP_CONFIG_FILE_SCAN_DIR, Sources};
 
 use crate::options::Options;
@@ -21,10 +21,6 @@ const KEPT_FROM_FILES: [(&str, &str); 5] = [
     ("max_execution_time", "0"),
     ("max_input_time", "-1"),
 ];
-
-fn text_of(path: impl AsRef<OsStr>) -> Str {
-    Str::new(path.as_ref().as_bytes())
-}
 
 /// Each place is a file, or a list of directories.
 fn main_file(options: &Options, interface: &str) -> Option<(PathBuf, Vec<u8>)> {
@@ -96,5 +92,7 @@ pub fn apply(vm: &mut Vm, options: &Options) -> bool {
         let quote: &[u8] = if is_bare { b"" } else { b"\"" };
         configuration.read(vm, &[name, b"=", quote, value, quote, b"\n"].concat(), &"Unknown".into());
     }
-    configuration.apply(vm)
+    let may_run = configuration.apply(vm);
+    phpr_ext_files::limit_real_paths(vm);
+    may_run
 }

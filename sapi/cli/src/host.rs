@@ -2,83 +2,28 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
-use phpr_engine::runtime::{Host, NameKind};
+use phpr_engine::runtime::{Host, NameKind, RealPath, RealPathLimits};
 use phpr_ext_files::bundle;
+use phpr_ext_files::system::reason;
 
+use crate::real_paths::RealPaths;
 use crate::{stdout, time_limit};
 
 #[derive(Default)]
 pub struct CommandLine {
-    /// Resolving costs a system call for each component, and a program's files share a few directories.
-    real_directories: HashMap<PathBuf, PathBuf>,
-    /// A server goes without, since it must see at once that a requested script is gone.
-    real_files: Option<HashMap<Vec<u8>, RealPath>>,
+    real_paths: RealPaths,
 }
-
-struct RealPath {
-    path: Vec<u8>,
-    found_at: libc::time_t,
-}
-
-const MOST_REAL_FILES: usize = 8192;
-/// PHP's default `realpath_cache_ttl`.
-const REAL_FILE_SECONDS: libc::time_t = 120;
-
-const MOST_REAL_DIRECTORIES: usize = 4096;
 
 impl CommandLine {
     pub fn remembering_files() -> Self {
-        Self { real_files: Some(HashMap::new()), ..Self::default() }
+        let mut host = Self::default();
+        host.real_paths.keeps_files = true;
+        host
     }
-
-    /// As in PHP, an absolute path that was found is trusted for a while, and one that was not is tried again.
-    fn recall_or_resolve(&mut self, path: &[u8]) -> Option<Vec<u8>> {
-        // SAFETY: with a null pointer, the call only gives its result.
-        let now = unsafe { libc::time(std::ptr::null_mut()) };
-        let known = self.real_files.as_ref().and_then(|files| files.get(path));
-        if let Some(known) = known.filter(|known| (0..REAL_FILE_SECONDS).contains(&(now - known.found_at))) {
-            return Some(known.path.clone());
-        }
-        let real = self.resolve(OsStr::from_bytes(path).as_ref()).ok()?.into_os_string().into_vec();
-        if let Some(files) = self.real_files.as_mut().filter(|_| path.starts_with(b"/")) {
-            if files.len() == MOST_REAL_FILES {
-                files.clear();
-            }
-            files.insert(path.to_vec(), RealPath { path: real.clone(), found_at: now });
-        }
-        Some(real)
-    }
-
-    fn resolve(&mut self, path: &Path) -> io::Result<PathBuf> {
-        // `Path` overlooks a final slash or dot, which only a directory may have.
-        let name = path.file_name().filter(|name| path.as_os_str().as_bytes().ends_with(name.as_bytes()));
-        let (Some(directory), Some(name)) = (path.parent().filter(|parent| parent.is_absolute()), name) else {
-            return fs::canonicalize(path);
-        };
-        if path.symlink_metadata()?.is_symlink() {
-            return fs::canonicalize(path);
-        }
-        if self.real_directories.len() == MOST_REAL_DIRECTORIES {
-            self.real_directories.clear();
-        }
-        Ok(match self.real_directories.entry(directory.to_owned()) {
-            Entry::Occupied(known) => known.get().join(name),
-            Entry::Vacant(room) => room.insert(fs::canonicalize(directory)?).join(name),
-        })
-    }
-}
-
-/// The system's words alone, as PHP prints them.
-fn reason(error: io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_owned()
 }
 
 impl Host for CommandLine {
@@ -114,21 +59,23 @@ impl Host for CommandLine {
         // The file may be standard output under another name.
         stdout::flush();
         let file = fs::File::options().append(true).create(true).open(OsStr::from_bytes(path));
-        file.and_then(|mut file| file.write_all(bytes)).map_err(reason)
+        file.and_then(|mut file| file.write_all(bytes)).map_err(|error| reason(&error))
     }
 
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>> {
-        bundle::real_path(path, || self.recall_or_resolve(path))
+        bundle::real_path(path, || self.real_paths.resolve(path))
     }
 
     fn forget_real_paths(&mut self) {
-        self.real_directories.clear();
-        self.real_files.iter_mut().for_each(HashMap::clear);
+        self.real_paths.forget();
     }
 
-    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
-        let bytes = |path: &PathBuf| path.as_os_str().as_bytes().to_vec();
-        self.real_directories.iter().map(|(given, real)| (bytes(given), bytes(real))).collect()
+    fn limit_real_paths(&mut self, limits: RealPathLimits) {
+        self.real_paths.limit(limits);
+    }
+
+    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, RealPath)> {
+        self.real_paths.entries()
     }
 
     fn note_undefined(&mut self, kind: NameKind, name: &[u8]) {
@@ -137,7 +84,7 @@ impl Host for CommandLine {
 
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {
         bundle::contents(path)
-            .map_or_else(|| fs::read(OsStr::from_bytes(path)).map_err(reason), |text| Ok(text.to_vec()))
+            .map_or_else(|| fs::read(OsStr::from_bytes(path)).map_err(|error| reason(&error)), |text| Ok(text.to_vec()))
     }
 
     fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {

@@ -24,19 +24,13 @@ struct BuiltinIndex {
 impl Builtins for BuiltinIndex {
     fn constant(&self, name: &[u8]) -> Option<Value> {
         let all = || EXTENSIONS.iter().flat_map(|table| table.constants).map(|(name, value)| (name.as_bytes(), value));
-        let value = **self.constants.get_or_init(|| all().collect()).get(name)?;
-        let is_fixed = !matches!(
-            value,
-            ConstantValue::Computed(_) | ConstantValue::Deprecated(..) | ConstantValue::DeprecatedStr(_)
-        );
-        is_fixed.then(|| value.plain())
+        self.constants.get_or_init(|| all().collect()).get(name)?.fixed()
     }
 
     fn takes_only_values(&self, name: &[u8]) -> bool {
         let all = || EXTENSIONS.iter().flat_map(|table| table.functions).map(|&found| (found.name.as_bytes(), found));
         let function = self.functions.get_or_init(|| all().collect()).get(name);
-        function
-            .is_some_and(|function| !function.params.iter().any(|param| param.by_reference || param.prefers_reference))
+        function.is_some_and(|function| function.takes_only_values())
     }
 }
 

@@ -10,12 +10,14 @@ mod extensions;
 mod host;
 mod huge_pages;
 mod jit;
+mod lint;
 mod loader;
 mod options;
 #[cfg(feature = "jit")]
 mod perf_map;
 mod profile;
 mod program;
+mod real_paths;
 mod run;
 mod server;
 mod source_encoding;
@@ -24,7 +26,7 @@ mod time_limit;
 
 use std::ffi::OsString;
 
-use options::{Action, Options, USAGE};
+use options::{Action, HELP, Options};
 
 #[cfg(not(feature = "system-heap"))]
 #[global_allocator]
@@ -52,13 +54,13 @@ fn perform(options: &Options) -> u8 {
     match &options.action {
         Action::Run => run::on_deep_stack(options, run::script),
         Action::Serve => server::run(options),
-        Action::Lint => run::on_deep_stack(options, run::lint),
+        Action::Lint => run::on_deep_stack(options, lint::run),
         Action::Bench { engine_flags } => phpr_bench::run(engine_flags, &options.arguments),
         Action::Build(_) => run::on_deep_stack(options, program::build),
         Action::ProfileDiff => profile::draw_difference(options),
         Action::ListExtensions => print(&extension_list()),
         Action::Describe(_) => run::on_deep_stack(options, describe::run),
-        Action::Help => print(USAGE),
+        Action::Help => print(HELP),
         Action::Version => {
             print(&format!("PHP {} (cli) (phpr {})\n", phpr_engine::runtime::VERSION, env!("CARGO_PKG_VERSION")))
         }
@@ -74,7 +76,8 @@ fn main() {
 
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     let status = program::options(&words).map(|options| perform(&options)).unwrap_or_else(|complaint| {
-        stdout::write_error(format!("phpr: {complaint}\n\n{USAGE}"));
+        let synopsis = HELP.split("\n\n").next().unwrap_or_default();
+        stdout::write_error(format!("phpr: {complaint}\n\n{synopsis}\n\nphpr --help lists the options.\n"));
         1
     });
     if status != 0 {

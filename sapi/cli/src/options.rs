@@ -8,55 +8,8 @@ use phpr_profiles::{Clock, Rate};
 
 use crate::each_line::EachLine;
 
-pub const USAGE: &str = "\
-Usage: phpr [options] [-f] <file> [--] [args...]
-       phpr [options] -r <code> [--] [args...]
-       phpr [options] -- [args...]
-       phpr [options] -S <host:port> [-t <folder>] [router]
-       phpr [options] --fpm <address> | --fpm-config <file>
-       phpr [options] --bench <file or folder> [--runs N] [--vs COMMAND]... [--json FILE]
-       phpr [options] --build <file>... -o <executable> [--include GLOB]... [--server] [--verbose]
-       phpr --profile-diff <before.folded> <after.folded> <graph.svg>
-
-  -c <path>        Read settings from this file, or from php.ini in this folder
-  -n               Look for no settings files
-  -d key[=value]   Set a setting
-  -f <file>        Run <file>
-  -r <code>        Run <code>, which has no <?php tag
-  -l               Only check the syntax of the files
-  -s, -w           Print the file highlighted as HTML, or without comments and layout
-  -R <code>        Run <code> for each line of input, which is in $argn; -F <file> runs a file
-  -B <code>        Run <code> before the first line; -E <code> runs after the last
-  -m               List the extensions
-  -i               Print what phpinfo() prints; --ri <name> only for one extension
-  --ini            Name the settings files; --ini=diff lists what was changed
-  --rf <name>      Describe a function; --rc a class, --re an extension
-  -v               Show the version
-  -h               Show this help
-
-  -S <host:port>           Serve HTTP from the folder that -t names; -q logs no requests
-  --fpm <address>          Serve FastCGI at host:port or at a socket's path
-  -y, --fpm-config <file>  Serve the pools of a php-fpm configuration
-  --workers <n>            Worker processes; --max-requests, --request-timeout and --user say more about them
-  --pool <name=value>      Any other directive of a pool file
-
-  --jit=<mode>     tracing (the default) or off; for tests, eager (compile at once) or stress (also fail guards)
-  --jit-stats      Report on stderr what the JIT did
-  --jit-perf-map   Name compiled code for Linux perf
-  --dump=<stage>   Print on stderr: tokens, ast, ops, opt, trace, asm or forms; may be repeated
-  --repeat=<n>     Run the script as that many requests of one worker
-  --bench          Time scripts, alone or against other engines
-
-  --include <glob>  With --build: add data files, and code that is named only at run time
-  --server          With --build: make a server, which takes -S or --fpm, instead of a command
-  --verbose         With --build: print each pass; --jobs <n> limits the cores; --no-cache reuses nothing
-
-  --profile=<file>         Sample the script into a .html, .svg, .folded or .json file
-  --profile-clock=<clock>  cpu (the default) or wall
-  --profile-rate=<n>       Samples a second; 1000 by default
-
-With no file and no -r, the script is read from standard input.
-";
+/// `dist/` makes the man page and the completions from this, so each entry has one option.
+pub const HELP: &str = include_str!("help.txt");
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum JitMode {
@@ -346,5 +299,54 @@ impl Options {
             _ => return Err(format!("unknown option -{}", letter.escape_ascii())),
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each option's names and value, as the help has them, with the title of its section.
+    fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
+        HELP.split("\n\n").skip(2).flat_map(|section| {
+            let mut entries = section.split("\n  -");
+            let title = entries.next().unwrap();
+            entries.map(move |entry| (title, entry.split("  ").next().unwrap().trim()))
+        })
+    }
+
+    #[test]
+    fn each_option_in_the_help_is_taken() {
+        for (title, entry) in entries().filter(|(title, _)| *title != "Benchmarking:") {
+            let entry = format!("-{entry}");
+            let (names, value) = entry.split_once('<').map_or((&*entry, None), |(names, _)| (names, Some("1")));
+            let spellings: Vec<String> = match names.split_once('=') {
+                Some((name, choices)) => {
+                    value.unwrap_or(choices).split('|').map(|choice| format!("{name}={choice}")).collect()
+                }
+                None => names.split(", ").map(|name| format!("{name} {}", value.unwrap_or_default())).collect(),
+            };
+            let before = match title {
+                "Serving:" => "-S a:1",
+                "Profiling:" => "--profile=a",
+                "Building:" if entry != "--build" => "--build",
+                _ => "",
+            };
+            let after = if title == "Building:" { "a -o b" } else { "" };
+            for line in spellings.iter().map(|spelling| format!("{before} {spelling} {after}")) {
+                let words: Vec<OsString> = line.split_whitespace().map(OsString::from).collect();
+                assert_eq!(Options::parse(&words).err(), None, "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_help_lists_each_choice() {
+        fn names<T>(table: &[(&str, T)]) -> String {
+            table.iter().map(|&(name, _)| name).collect::<Vec<_>>().join("|")
+        }
+        for (option, choices) in [("jit", names(JIT_MODES)), ("dump", names(DUMPS)), ("profile-clock", names(CLOCKS))] {
+            assert!(entries().any(|(_, entry)| entry == format!("-{option}={choices}")), "--{option}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Setting up a VM, and running or checking scripts in it.
+//! Setting up a VM, and running a script in it.
 
 use std::ffi::OsStr;
 use std::io::Read;
@@ -21,8 +21,8 @@ use crate::stdout;
 const STACK_SIZE: usize = if cfg!(feature = "system-heap") { 48 << 20 } else { 1 << 30 };
 /// Left under the native stack's limit for code that recurses without asking: the compiler, PCRE2, the C library.
 const NATIVE_STACK_RESERVE: usize = 16 << 20;
-const STDIN_NAME: &str = "Standard input code";
-const FAILURE: u8 = 1;
+pub const STDIN_NAME: &str = "Standard input code";
+pub const FAILURE: u8 = 1;
 
 /// Gives `task` a configured VM, on a native stack deep enough for traces that call each other.
 pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8 {
@@ -80,13 +80,13 @@ fn complain_of_input(path: &[u8]) {
 }
 
 /// The real path and the contents, or `None` after a complaint.
-fn read_file(vm: &mut Vm, path: &OsStr) -> Option<(Str, Vec<u8>)> {
+pub fn read_file(vm: &mut Vm, path: &OsStr) -> Option<(Str, Vec<u8>)> {
     let path = path.as_bytes();
     let text = vm.host.read_file(path).map_err(|_| complain_of_input(path)).ok()?;
     Some((vm.host.real_path(path).map_or(path.into(), Str::from), text))
 }
 
-fn read_stdin() -> Option<Vec<u8>> {
+pub fn read_stdin() -> Option<Vec<u8>> {
     let mut text = Vec::new();
     let complain = |error| stdout::write_error(format!("Could not read standard input: {error}\n"));
     std::io::stdin().read_to_end(&mut text).map_err(complain).ok().map(|_| text)
@@ -164,27 +164,4 @@ pub fn script(vm: &mut Vm, options: &Options) -> u8 {
         }
         run_request(vm, options, &main)
     })
-}
-
-fn lint_source(vm: &mut Vm, name: &Str, text: &[u8], kind: SourceKind) -> u8 {
-    let is_valid = vm.compile(text, name, kind).and_then(|_| vm.release_diagnostics()).is_ok();
-    vm.finish_unwinding();
-    let verdict: &[u8] = if is_valid { b"No syntax errors detected in " } else { b"Errors parsing " };
-    stdout::write(&[verdict, name, b"\n"].concat());
-    if is_valid { 0 } else { 255 }
-}
-
-pub fn lint(vm: &mut Vm, options: &Options) -> u8 {
-    let first = match &options.input {
-        Input::File(path) => path,
-        Input::Code(code) => return lint_source(vm, &"Command line code".into(), code.as_bytes(), SourceKind::Eval),
-        Input::Stdin | Input::EachLine(_) => {
-            return read_stdin().map_or(FAILURE, |text| lint_source(vm, &STDIN_NAME.into(), &text, SourceKind::File));
-        }
-    };
-    let lint_file = |path: &std::ffi::OsString| {
-        let name = Str::new(path.as_bytes());
-        read_file(vm, path).map_or(FAILURE, |(_, text)| lint_source(vm, &name, &text, SourceKind::File))
-    };
-    std::iter::once(first).chain(&options.arguments).map(lint_file).max().unwrap_or(0)
 }

@@ -170,3 +170,22 @@ fn a_warning_cannot_put_markup_into_a_page() {
     let run = phpr(&["-d", "html_errors=1", "-r", "echo []['<i>'];"]);
     assert!(run.stdout.contains("<b>Warning</b>:  Undefined array key \"&lt;i>\" in"), "{}", run.stdout);
 }
+
+#[test]
+fn real_paths_are_remembered_within_their_settings() {
+    // Another process moves the link, so only the settings decide whether that is seen.
+    let code = "$link = getcwd() . '/moving-link'; shell_exec('ln -sfn /usr moving-link'); realpath($link);
+        shell_exec('ln -sfn /dev moving-link'); sleep((int) $argv[1]); echo realpath($link);";
+    for (setting, seconds, expected) in [
+        ("realpath_cache_ttl=120", "0", "/usr"),
+        ("realpath_cache_ttl=0", "0", "/usr"),
+        ("realpath_cache_ttl=1", "2", "/dev"),
+        ("realpath_cache_size=0", "0", "/dev"),
+        ("open_basedir=/", "0", "/dev"),
+    ] {
+        assert_eq!(phpr(&["-d", setting, "-r", code, seconds]).stdout, expected, "{setting}");
+    }
+    let code = "realpath('/dev/null'); realpath('/dev/zero'); echo realpath_cache_size(), json_encode(realpath_cache_get()['/dev']);";
+    let run = phpr(&["-d", "realpath_cache_size=120", "-d", "realpath_cache_ttl=0", "-r", code]);
+    assert_eq!(run.stdout, r#"111{"key":1.6714068799587893e+19,"is_dir":true,"realpath":"\/dev","expires":-1}"#);
+}

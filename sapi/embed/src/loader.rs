@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 use core::cell::Cell;
 
 use phpr_compiler::{Builtins, CompileError, ErrorKind, StackLimit, Start, SyntaxOptions};
-use phpr_engine::builtin::{ConstantValue, Extension};
+use phpr_engine::builtin::Extension;
 use phpr_engine::bytecode::{FunctionDecl, OpArray, Script};
 use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
 use phpr_engine::value::Value;
@@ -23,12 +23,12 @@ struct Tables(&'static [&'static Extension]);
 impl Builtins for Tables {
     fn constant(&self, name: &[u8]) -> Option<Value> {
         let (_, value) = self.0.iter().flat_map(|table| table.constants).find(|(known, _)| known.as_bytes() == name)?;
-        (!matches!(value, ConstantValue::Computed(_) | ConstantValue::Deprecated(..))).then(|| value.plain())
+        value.fixed()
     }
 
     fn takes_only_values(&self, name: &[u8]) -> bool {
         let function = self.0.iter().flat_map(|table| table.functions).find(|known| known.name.as_bytes() == name);
-        function.is_some_and(|found| !found.params.iter().any(|param| param.by_reference || param.prefers_reference))
+        function.is_some_and(|found| found.takes_only_values())
     }
 }
 

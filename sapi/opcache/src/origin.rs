@@ -1,11 +1,10 @@
 //! What a script was compiled from, and whether the file still holds that.
 
-use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+
+pub use phpr_ext_files::system::as_path;
 use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -37,10 +36,6 @@ pub struct Origin {
     pub text: TextDigest,
     /// In seconds since the epoch.
     pub modified: u64,
-}
-
-pub fn as_path(path: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(path))
 }
 
 impl Origin {

@@ -11,6 +11,7 @@ mod master;
 mod porter;
 mod scoreboard;
 mod shared;
+mod system;
 mod transport;
 mod worker;
 

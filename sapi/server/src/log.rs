@@ -14,7 +14,7 @@ pub fn line(message: impl Display) {
 
 /// The system's words alone.
 pub fn reason(error: impl Into<std::io::Error>) -> String {
-    error.into().to_string().split(" (os error").next().unwrap_or_default().to_owned()
+    phpr_ext_files::system::reason(&error.into())
 }
 
 /// A client's text, which must not end the line or drive a terminal.

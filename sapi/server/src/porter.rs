@@ -5,12 +5,12 @@ use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
 use std::time::{Duration, Instant};
 
-use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::socket::{Shutdown, shutdown};
 use phpr_request::{Progress, Status};
 
 use crate::log;
+use crate::system::{Interest, Watchlist};
 use crate::transport::entrance::{Entrance, SCRATCH_SIZE};
 use crate::transport::{Arrival, Connection, Next, PORTION, Protocol};
 
@@ -122,7 +122,7 @@ fn refuse(connection: &mut Connection, status: Status) {
 
 struct Porter<'a> {
     entrance: &'a Entrance,
-    events: Epoll,
+    events: Watchlist,
     parked: BTreeMap<Ticket, Parked>,
     last_ticket: Ticket,
     /// Whole requests for which the channel has no room yet.
@@ -155,7 +155,7 @@ impl Porter<'_> {
     /// Closing our descriptor would not end the watch while another process has the socket.
     fn release(&self, parked: Parked) -> Connection {
         if parked.wait.is_some() {
-            _ = self.events.delete(&parked.connection.socket);
+            self.events.remove(&parked.connection.socket);
         }
         parked.connection
     }
@@ -169,14 +169,14 @@ impl Porter<'_> {
                 return self.ready.push_back(connection);
             }
         };
-        let flags = if wait == Wait::ToWrite { EpollFlags::EPOLLOUT } else { EpollFlags::EPOLLIN };
-        let (socket, mut event) = (&parked.connection.socket, EpollEvent::new(flags, ticket.0));
+        let interest = if wait == Wait::ToWrite { Interest::Writing } else { Interest::Reading };
+        let socket = &parked.connection.socket;
         let watched = match parked.wait.replace(wait) {
-            None => self.events.add(socket, event),
+            None => self.events.add(socket, interest, ticket.0),
             Some(before) if before == wait => Ok(()),
             Some(_) => {
                 parked.since = Instant::now();
-                self.events.modify(socket, &mut event)
+                self.events.change(socket, interest, ticket.0)
             }
         };
         if watched.is_ok() {
@@ -217,14 +217,15 @@ impl Porter<'_> {
 }
 
 pub fn run(entrance: &Entrance) -> io::Result<()> {
-    let (_, descriptors) = getrlimit(Resource::RLIMIT_NOFILE)?;
-    setrlimit(Resource::RLIMIT_NOFILE, descriptors, descriptors)?;
+    let (given, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    // Some systems report no hard limit, and then refuse that.
+    let descriptors = setrlimit(Resource::RLIMIT_NOFILE, most, most).map_or(given, |()| most);
     let capacity = ((descriptors as usize).saturating_sub(SPARE_DESCRIPTORS) / DESCRIPTORS_EACH).min(MOST_CONNECTIONS);
-    let events = Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?;
-    events.add(entrance.porters_end(), EpollEvent::new(EpollFlags::EPOLLIN, CHANNEL.0))?;
+    let events = Watchlist::new()?;
+    events.add(entrance.porters_end(), Interest::Reading, CHANNEL.0)?;
     let (parked, ready, scratch) = (BTreeMap::new(), VecDeque::new(), vec![0; SCRATCH_SIZE]);
     let mut porter = Porter { entrance, events, parked, last_ticket: CHANNEL, ready, capacity, scratch };
-    let (mut batch, mut last_sweep) = ([EpollEvent::empty(); 128], Instant::now());
+    let mut last_sweep = Instant::now();
     loop {
         entrance.notices().parked.set((porter.parked.len() + porter.ready.len()) as u64);
         // The channel holds hundreds of requests, so the workers do not run dry before the next try.
@@ -233,13 +234,13 @@ pub fn run(entrance: &Entrance) -> io::Result<()> {
             (true, false) => Some(SWEEP_MILLISECONDS),
             (true, true) => None,
         };
-        let count = porter
-            .events
-            .wait(&mut batch, timeout)
-            .or_else(|error| if error == nix::Error::EINTR { Ok(0) } else { Err(error) })?;
+        let tokens = match porter.events.wait::<128>(timeout.into()) {
+            Err(nix::Error::EINTR) => None,
+            outcome => Some(outcome?),
+        };
         // A connection that has left the channel must already be counted.
         entrance.notices().parked.increment();
-        for ticket in batch[..count].iter().map(|event| Ticket(event.data())) {
+        for ticket in tokens.into_iter().flatten().map(Ticket) {
             match porter.parked.remove(&ticket) {
                 Some(parked) => porter.attend(ticket, parked),
                 None if ticket == CHANNEL => porter.admit(),

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Result, Token, UseTree};
+use syn::{Attribute, Error, Result, Token, UseTree};
 
 use crate::function::static_name;
 use crate::options::{Setting, comma_separated, constant};
@@ -41,25 +41,30 @@ pub fn functions(list: TokenStream) -> Result<TokenStream> {
     Ok(quote!(&[#(#entries),*]))
 }
 
-struct Constants(Vec<Setting>);
+/// The attributes, such as `cfg`, apply to each.
+struct Constants(Vec<Attribute>, Vec<Setting>);
 
 impl Parse for Constants {
     fn parse(input: ParseStream) -> Result<Self> {
+        let attributes = input.call(Attribute::parse_outer)?;
         if input.peek2(Token![=]) {
-            return Ok(Self(vec![input.parse()?]));
+            return Ok(Self(attributes, vec![input.parse()?]));
         }
         let mut imports = Vec::new();
         flatten(input.parse()?, quote!(), &mut imports)?;
         let setting =
             |Import { module, item, alias }| Setting { value: quote!(#module #item), key: alias.unwrap_or(item) };
-        Ok(Self(imports.into_iter().map(setting).collect()))
+        Ok(Self(attributes, imports.into_iter().map(setting).collect()))
     }
 }
 
 pub fn constants(list: TokenStream) -> Result<TokenStream> {
-    let entries = comma_separated::<Constants>(list)?.into_iter().flat_map(|group| group.0).map(|setting| {
-        let (name, value) = (setting.key.unraw().to_string(), constant(&setting.value));
-        quote!((#name, #value))
+    let groups = comma_separated::<Constants>(list)?;
+    let entries = groups.iter().flat_map(|Constants(attributes, settings)| {
+        settings.iter().map(move |setting| {
+            let (name, value) = (setting.key.unraw().to_string(), constant(&setting.value));
+            quote!(#(#attributes)* (#name, #value))
+        })
     });
     Ok(quote!(&[#(#entries),*]))
 }

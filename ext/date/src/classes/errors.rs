@@ -2,16 +2,7 @@
 
 use phpr_engine::prelude::*;
 
-macro_rules! subclasses {
-    ($($name:ident extends $parent:tt,)*) => {$(
-        pub struct $name;
-
-        #[php_class(extends = $parent)]
-        impl $name {}
-    )*};
-}
-
-subclasses! {
+phpr_engine::subclasses! {
     DateError extends "Error",
     DateObjectError extends "DateError",
     DateRangeError extends "DateError",

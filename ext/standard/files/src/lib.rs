@@ -8,6 +8,7 @@ pub mod bundle;
 pub mod context;
 mod csv;
 mod directory;
+mod disk_space;
 pub mod filter;
 mod glob;
 pub mod handle;
@@ -58,6 +59,8 @@ pub static CORE: Extension = Extension {
     ..Extension::EMPTY
 };
 
+pub use path::limit_real_paths;
+
 pub static EXTENSION: Extension = Extension {
     name: "standard",
     functions: functions![
@@ -76,10 +79,11 @@ pub static EXTENSION: Extension = Extension {
         csv::{fgetcsv, fputcsv, str_getcsv},
         path::{realpath, getcwd, chdir, chroot, sys_get_temp_dir, tempnam, realpath_cache_get, realpath_cache_size},
         glob::{glob, fnmatch},
+        disk_space::{disk_free_space, disk_free_space as diskfreespace, disk_total_space},
         stat::{
             stat, lstat, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writable as is_writeable,
             is_executable, filesize, filetype, fileperms, fileinode, fileowner, filegroup, fileatime, filemtime,
-            filectime, clearstatcache, disk_free_space, disk_free_space as diskfreespace, disk_total_space, ftok
+            filectime, clearstatcache, ftok
         },
         operations::{
             unlink, rename, mkdir, rmdir, touch, chmod, chown, lchown, chgrp, lchgrp, umask, link, symlink, readlink,

@@ -18,16 +18,25 @@ fn realpath(vm: &mut Vm, path: &[u8]) -> Result<OrFalse<Str>> {
     Ok(real.filter(|real| basedir::allows(vm, real)).map(Str::from))
 }
 
+/// Tells the host what the settings allow it to remember. As in PHP, `open_basedir` allows nothing, since a link that
+/// has changed could lead out of it.
+pub fn limit_real_paths(vm: &mut Vm) {
+    let is_confined = vm.ini("open_basedir").is_some_and(|directories| !directories.is_empty());
+    let size = if is_confined { 0 } else { vm.ini_int("realpath_cache_size").try_into().unwrap_or(0) };
+    let seconds = Some(vm.ini_int("realpath_cache_ttl")).filter(|&seconds| seconds != 0);
+    vm.host.limit_real_paths(phpr_engine::runtime::RealPathLimits { size, seconds });
+}
+
 #[php_function]
 fn realpath_cache_get(vm: &mut Vm) -> Array {
-    let (expires, mut all) = (vm.host.now().as_secs() as i64 + vm.ini_int("realpath_cache_ttl"), Array::new());
+    let mut all = Array::new();
     for (given, real) in vm.host.remembered_real_paths() {
         let (given, mut entry) = (Str::from(given), Array::new());
-        let key = given.iter().fold(2_166_136_261_u32, |hash, &byte| hash.wrapping_mul(16_777_619) ^ u32::from(byte));
-        entry.set_named("key", key);
-        entry.set_named("is_dir", true);
-        entry.set_named("realpath", Str::from(real));
-        entry.set_named("expires", expires);
+        let key = given.iter().fold(2_166_136_261_u64, |hash, &byte| hash.wrapping_mul(16_777_619) ^ byte as i8 as u64);
+        entry.set_named("key", i64::try_from(key).map_or(Value::from(key as f64), Value::int));
+        entry.set_named("is_dir", real.is_directory);
+        entry.set_named("realpath", Str::from(real.path));
+        entry.set_named("expires", real.expires.unwrap_or(-1));
         all.set(&given, entry);
     }
     all
@@ -35,7 +44,7 @@ fn realpath_cache_get(vm: &mut Vm) -> Array {
 
 #[php_function]
 fn realpath_cache_size(vm: &mut Vm) -> usize {
-    vm.host.remembered_real_paths().iter().map(|(given, real)| given.len() + real.len()).sum()
+    vm.host.remembered_real_paths().iter().map(|(given, real)| real.size(given)).sum()
 }
 
 #[php_function]

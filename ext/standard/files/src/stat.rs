@@ -3,7 +3,6 @@
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
-use nix::sys::statvfs::{Statvfs, statvfs};
 use nix::unistd::{self, AccessFlags};
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::url_scheme;
@@ -11,7 +10,7 @@ use phpr_engine::runtime::url_scheme;
 use crate::backend::user::{Instance, STREAM_URL_STAT_LINK, STREAM_URL_STAT_QUIET};
 use crate::basedir;
 use crate::bundle::{self, Node};
-use crate::system::{as_path, or_warn, refuse_nul};
+use crate::system::{as_path, refuse_nul};
 use crate::wrapper::{self, Wrapper};
 
 const NAMES: [&str; 13] =
@@ -242,24 +241,6 @@ fn clearstatcache(vm: &mut Vm, #[default(false)] clear_realpath_cache: bool, #[d
         vm.host.forget_real_paths();
     }
     refuse_nul(vm, 2, filename)
-}
-
-fn disk_space(vm: &mut Vm, directory: &[u8], blocks: fn(&Statvfs) -> f64) -> Result<Option<f64>> {
-    refuse_nul(vm, 1, directory)?;
-    let disk = basedir::allows_in_full(vm, directory)
-        .then(|| or_warn(vm, b"", statvfs(directory).map_err(Into::into)))
-        .flatten();
-    Ok(disk.map(|disk| blocks(&disk) * disk.fragment_size() as f64))
-}
-
-#[php_function]
-fn disk_free_space(vm: &mut Vm, directory: &[u8]) -> Result<OrFalse<f64>> {
-    disk_space(vm, directory, |disk| disk.blocks_available() as f64)
-}
-
-#[php_function]
-fn disk_total_space(vm: &mut Vm, directory: &[u8]) -> Result<OrFalse<f64>> {
-    disk_space(vm, directory, |disk| disk.blocks() as f64)
 }
 
 /// The key of System V's shared memory and queues, made as the C library makes it.

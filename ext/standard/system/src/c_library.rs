@@ -64,3 +64,9 @@ pub fn log_time(seconds: u64) -> Vec<u8> {
     };
     text[..length].to_vec()
 }
+
+/// Tells whether it slept that long; a signal ends it, as it would not end `thread::sleep`.
+pub fn nap(time: std::time::Duration) -> bool {
+    // SAFETY: the call only reads the time.
+    unsafe { libc::nanosleep(nix::sys::time::TimeSpec::from(time).as_ref(), std::ptr::null_mut()) == 0 }
+}

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use nix::time::{ClockId, ClockNanosleepFlags, clock_nanosleep};
 use phpr_engine::prelude::*;
 use phpr_engine::value::heap::{self, Interrupt};
 
@@ -13,10 +12,7 @@ fn wait(vm: &mut Vm, time: Duration) -> Option<Duration> {
     // Against a deadline: a sleep that restarts grows by the timer's slack at each signal, and a profiler sends many.
     let start = Instant::now();
     while let Some(left) = time.checked_sub(start.elapsed()) {
-        let nap = left.min(LONGEST_NAP).into();
-        if clock_nanosleep(ClockId::CLOCK_MONOTONIC, ClockNanosleepFlags::empty(), &nap).is_err()
-            && heap::take_interrupt(Interrupt::Signal)
-        {
+        if !crate::c_library::nap(left.min(LONGEST_NAP)) && heap::take_interrupt(Interrupt::Signal) {
             heap::raise(Interrupt::Signal);
             return Some(time.saturating_sub(start.elapsed()));
         }

@@ -2,7 +2,8 @@
 
 use std::ffi::CString;
 
-use nix::unistd::{Gid, Group, Uid, User, geteuid, getgrouplist, setgid, setgroups, setuid};
+use nix::errno::Errno;
+use nix::unistd::{Gid, Group, Uid, User, geteuid, setgid, setuid};
 
 use crate::config::Pool;
 use crate::log;
@@ -17,7 +18,6 @@ pub struct SocketAccess {
 pub struct Identity {
     user: Option<Uid>,
     group: Option<Gid>,
-    other_groups: Vec<Gid>,
     account: Option<User>,
     pub socket: SocketAccess,
 }
@@ -55,13 +55,11 @@ impl Identity {
         }
         let Some((user, account)) = named.filter(|_| is_root) else {
             let (group, account) = (group.filter(|_| is_root), User::from_uid(geteuid()).ok().flatten());
-            return Ok(Identity { user: None, group, other_groups: Vec::new(), account, socket });
+            return Ok(Identity { user: None, group, account, socket });
         };
         let group =
             group.or(account.as_ref().map(|account| account.gid)).ok_or("a user with no account needs a group")?;
-        let name = account.as_ref().and_then(|account| CString::new(&account.name[..]).ok());
-        let other_groups = name.and_then(|name| getgrouplist(&name, group).ok()).unwrap_or_default();
-        Ok(Identity { user: Some(user), group: Some(group), other_groups, account, socket })
+        Ok(Identity { user: Some(user), group: Some(group), account, socket })
     }
 
     /// # Safety
@@ -69,11 +67,19 @@ impl Identity {
     pub unsafe fn assume(&self, pool: &Pool) -> Result<(), String> {
         let cannot = |error| format!("cannot change user or group: {}", log::reason(error));
         if let Some(group) = self.group {
-            setgroups(&self.other_groups).and_then(|()| setgid(group)).map_err(cannot)?;
+            let account = self.account.as_ref().filter(|_| self.user.is_some());
+            let status = match account.and_then(|account| CString::new(&account.name[..]).ok()) {
+                Some(name) => libc::initgroups(name.as_ptr(), group.as_raw() as _),
+                None => libc::setgroups(0, std::ptr::null()),
+            };
+            Errno::result(status).and_then(|_| setgid(group)).map_err(cannot)?;
         }
         self.user.map_or(Ok(()), setuid).map_err(cannot)?;
         if pool.clears_environment {
-            libc::clearenv();
+            // A name with an equals sign cannot be removed, nor looked up.
+            let names =
+                std::env::vars_os().map(|(name, _)| name).filter(|name| !name.as_encoded_bytes().contains(&b'='));
+            names.for_each(|name| std::env::remove_var(name));
         }
         if let Some(account) = self.account.as_ref().filter(|_| pool.clears_environment || self.user.is_some()) {
             std::env::set_var("USER", &account.name);

@@ -9,9 +9,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use identity::Identity;
-use nix::sys::prctl;
 use nix::sys::signal::{SigHandler, SigSet, Signal, kill, signal};
-use nix::sys::time::TimeSpec;
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::{ForkResult, dup2_stderr, fork, getpid, getppid};
 use station::{Crew, Hand, Station, Vacancy};
@@ -19,7 +17,7 @@ use station::{Crew, Hand, Station, Vacancy};
 use crate::config::{Configuration, Pool, Service};
 use crate::scoreboard::Scoreboard;
 use crate::transport::entrance::Entrance;
-use crate::{Application, Worker, log};
+use crate::{Application, Worker, log, system};
 
 const SIGNALS: [Signal; 6] =
     [Signal::SIGCHLD, Signal::SIGINT, Signal::SIGTERM, Signal::SIGQUIT, Signal::SIGUSR1, Signal::SIGUSR2];
@@ -52,12 +50,6 @@ fn announce(pool: &Pool, entrance: &Entrance) {
         Service::Http(_) => log::line(format_args!("PHP {version} Development Server (http://{address}) started")),
         Service::FastCgi => log::line(format_args!("[pool {}] ready to handle connections on {address}", pool.name)),
     }
-}
-
-fn next_signal(timeout: Duration) -> Option<Signal> {
-    let (set, timeout) = (SigSet::from_iter(SIGNALS), TimeSpec::from(timeout));
-    // SAFETY: the call only reads the two.
-    Signal::try_from(unsafe { libc::sigtimedwait(set.as_ref(), std::ptr::null_mut(), timeout.as_ref()) }).ok()
 }
 
 impl Master {
@@ -133,7 +125,7 @@ impl Master {
                         // SAFETY: so has its child.
                         unsafe { crew.identity.assume(&crew.pool) }?;
                         // Changing the user would undo it, and the master may have gone before it was set.
-                        _ = prctl::set_pdeathsig(Signal::SIGTERM);
+                        system::end_with_parent();
                         return Ok(Some(match vacancy {
                             _ if getppid() != master => Fate::Stopped,
                             Vacancy::Porter => become_porter(station.entrance.clone()),
@@ -232,7 +224,7 @@ pub fn run(configuration: Configuration, application: &mut dyn Application) -> R
         if let Some(fate) = master.fill_vacancies()? {
             return signals.thread_unblock().map(|()| fate).map_err(log::reason);
         }
-        if let Some(signal) = next_signal(master.supervise()) {
+        if let Some(signal) = system::next_signal(&SIGNALS, master.supervise()) {
             master.obey(signal, application);
         }
     }

@@ -2,15 +2,13 @@
 //!
 //! It outlasts any one process but the master, so a worker that dies or a reload loses nothing that waits in it.
 
-use std::fs::File;
 use std::io;
 use std::net::IpAddr;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
-use nix::sys::socket::{AddressFamily, MsgFlags, Shutdown, SockFlag, SockType, accept4, shutdown, socketpair};
+use nix::sys::socket::{MsgFlags, Shutdown, shutdown};
 use phpr_request::Limits;
 
 pub use super::parcel::LARGEST as SCRATCH_SIZE;
@@ -20,6 +18,7 @@ use crate::log;
 use crate::master::identity::SocketAccess;
 use crate::scoreboard::{Counter, Flag, Time};
 use crate::shared::{Atomics, Shared};
+use crate::system::{self, Interest, Watchlist};
 
 #[derive(Clone, Copy)]
 pub enum Source {
@@ -47,19 +46,17 @@ pub struct Entrance {
     listener: OwnedFd,
     workers_end: OwnedFd,
     porters_end: OwnedFd,
-    /// All the workers wait on this one set, so the system wakes one of them for each piece of work.
-    work: Epoll,
+    /// All the workers wait on this one set, so Linux wakes one of them for each piece of work.
+    work: Watchlist,
     notices: Shared<Notices>,
 }
 
 impl Entrance {
     pub fn open(address: &Address, service: &Service) -> io::Result<Entrance> {
         let (listener, address) = listener::open(address)?;
-        let (workers_end, porters_end) =
-            socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)?;
-        let work = Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?;
-        work.add(&listener, EpollEvent::new(EpollFlags::EPOLLIN, Source::Listener as u64))?;
-        work.add(&workers_end, EpollEvent::new(EpollFlags::EPOLLIN, Source::Porter as u64))?;
+        let ((workers_end, porters_end), work) = (system::channel(SCRATCH_SIZE)?, Watchlist::new()?);
+        work.add(&listener, Interest::Reading, Source::Listener as u64)?;
+        work.add(&workers_end, Interest::Reading, Source::Porter as u64)?;
         let protocol = if *service == Service::FastCgi { Protocol::FastCgi } else { Protocol::Http };
         Ok(Entrance { protocol, address, listener, workers_end, porters_end, work, notices: Shared::new(1)? })
     }
@@ -87,19 +84,25 @@ impl Entrance {
     }
 
     pub fn listen_queue(&self) -> (u64, u64) {
-        listener::queue(&self.listener)
+        system::listen_queue(&self.listener)
     }
 
-    /// Readable when [`Self::wait`] may find something.
-    pub fn work(&self) -> BorrowedFd<'_> {
-        self.work.0.as_fd()
+    fn work(&self) -> &Watchlist {
+        if !Watchlist::IS_SHARED && self.notices().is_draining.is_set() {
+            self.work.remove(&self.listener);
+        }
+        &self.work
+    }
+
+    /// Waits until `socket` has bytes or [`Self::wait`] may find something, and tells whether each is so.
+    pub fn wait_beside(&self, socket: BorrowedFd<'_>, timeout: PollTimeout) -> [bool; 2] {
+        self.work().wait_beside(socket, timeout)
     }
 
     /// `None` after a signal, too.
     pub fn wait(&self, timeout: PollTimeout) -> Option<Source> {
-        let mut events = [EpollEvent::empty()];
-        let found = self.work.wait(&mut events, timeout) == Ok(1);
-        found.then(|| if events[0].data() == Source::Listener as u64 { Source::Listener } else { Source::Porter })
+        let token = self.work().wait::<1>(timeout).ok()?.next()?;
+        Some(if token == Source::Listener as u64 { Source::Listener } else { Source::Porter })
     }
 
     /// `None` if another worker was quicker.
@@ -111,9 +114,7 @@ impl Entrance {
     }
 
     fn accept(&self) -> Option<Connection> {
-        let socket = accept4(self.listener.as_raw_fd(), SockFlag::SOCK_CLOEXEC | SockFlag::SOCK_NONBLOCK).ok()?;
-        // SAFETY: the descriptor is new.
-        Some(Connection::new(unsafe { File::from_raw_fd(socket) }, self.protocol))
+        system::accept(&self.listener).map(|socket| Connection::new(socket, self.protocol))
     }
 
     /// Hands a connection to the porter.
@@ -140,7 +141,7 @@ impl Entrance {
     pub fn close_doors(&self, allowed: &[IpAddr]) {
         self.notices().is_draining.set(true);
         self.remove_socket_file();
-        _ = self.work.delete(&self.listener);
+        self.work.remove(&self.listener);
         let waiting: Vec<_> = std::iter::from_fn(|| self.accept()).collect();
         _ = shutdown(self.listener.as_raw_fd(), Shutdown::Read);
         waiting

@@ -45,7 +45,7 @@ impl Inbox {
         if let Inbox::Memory(bytes) = self
             && bytes.len() > most
         {
-            let file = super::scratch_file()?;
+            let file = crate::system::scratch_file()?;
             file.write_all_at(bytes, 0)?;
             *self = Inbox::of_file(file)?;
         }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
@@ -23,14 +23,9 @@ fn open_tcp(host: &str, port: u16) -> io::Result<(OwnedFd, u16)> {
     addresses.retain(|address| TcpListener::bind((address.ip(), 0)).is_ok());
     let listener = TcpListener::bind(addresses.first().ok_or(io::Error::from_raw_os_error(libc::EADDRNOTAVAIL))?)?;
     listener.set_nonblocking(true)?;
-    // Accepted sockets inherit both. With the second, a connection is accepted when its request is there to read.
+    // Accepted sockets inherit it.
     setsockopt(&listener, sockopt::TcpNoDelay, &true)?;
-    let seconds: libc::c_int = 1;
-    // SAFETY: the option is an integer, and it outlives the call.
-    unsafe {
-        let (value, size) = ((&raw const seconds).cast(), size_of_val(&seconds) as _);
-        libc::setsockopt(listener.as_raw_fd(), libc::IPPROTO_TCP, libc::TCP_DEFER_ACCEPT, value, size);
-    }
+    crate::system::defer_accepting(listener.as_fd());
     let port = listener.local_addr()?.port();
     Ok((listener.into(), port))
 }
@@ -63,16 +58,4 @@ pub fn tune(socket: &OwnedFd, address: &Address, backlog: i32, access: &SocketAc
         fs::set_permissions(path, fs::Permissions::from_mode(access.mode))?;
     }
     Ok(())
-}
-
-/// How many connections wait to be accepted, and how many may. Only TCP tells.
-pub fn queue(socket: &OwnedFd) -> (u64, u64) {
-    // SAFETY: zero is valid for it, and the call writes no more than its size.
-    let info = unsafe {
-        let (mut info, mut size) = (std::mem::zeroed::<libc::tcp_info>(), size_of::<libc::tcp_info>() as _);
-        libc::getsockopt(socket.as_raw_fd(), libc::IPPROTO_TCP, libc::TCP_INFO, (&raw mut info).cast(), &mut size);
-        info
-    };
-    // A listening socket reports them in these fields.
-    (info.tcpi_unacked.into(), info.tcpi_sacked.into())
 }

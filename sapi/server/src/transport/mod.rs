@@ -11,10 +11,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::net::SocketAddr;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
 
 use inbox::Inbox;
-use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::socket::{SockaddrStorage, getpeername};
 use outbox::Outbox;
 use phpr_request::{Body, Limits, Progress, Status, http};
@@ -53,13 +51,6 @@ pub struct Connection {
     pub outbox: Outbox,
     inbox: Inbox,
     scanner: Scanner,
-}
-
-/// A file with no name, for what is too large to hold in memory.
-fn scratch_file() -> io::Result<File> {
-    let on_disk =
-        File::options().read(true).write(true).mode(0o600).custom_flags(libc::O_TMPFILE).open(std::env::temp_dir());
-    on_disk.or_else(|_| Ok(memfd_create(c"phpr", MFdFlags::MFD_CLOEXEC)?.into()))
 }
 
 fn is_momentary(error: &io::Error) -> bool {

@@ -5,8 +5,6 @@ use std::io::{self, ErrorKind, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use nix::sys::sendfile::sendfile;
-
 pub struct Tail {
     pub file: File,
     pub unsent: Range<u64>,
@@ -41,7 +39,7 @@ impl Outbox {
     /// Moves to a file if it holds more than this.
     pub fn limit_memory(&mut self, most: usize) -> io::Result<()> {
         if self.memory.len() > most && self.tail.is_none() {
-            self.tail = Some(Tail { file: super::scratch_file()?, unsent: 0..0 });
+            self.tail = Some(Tail { file: crate::system::scratch_file()?, unsent: 0..0 });
             let bytes = std::mem::take(&mut self.memory);
             self.push(&[&bytes])?;
         }
@@ -60,7 +58,7 @@ impl Outbox {
         }
         while let Some(Tail { file, unsent }) = self.tail.as_mut().filter(|tail| !tail.unsent.is_empty()) {
             let most = (unsent.end - unsent.start).min(1 << 30) as usize;
-            match sendfile(socket, file, Some(&mut (unsent.start as _)), most)? {
+            match crate::system::send_file(socket, file, unsent.start, most)? {
                 // The file has shrunk.
                 0 => return Err(ErrorKind::UnexpectedEof.into()),
                 sent => unsent.start += sent as u64,

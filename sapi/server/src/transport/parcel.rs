@@ -9,6 +9,7 @@ use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, s
 use super::inbox::Inbox;
 use super::outbox::Tail;
 use super::{Connection, Next, PORTION, Protocol};
+use crate::system;
 
 const FIELDS: usize = 5;
 /// What scratch space must hold.
@@ -45,13 +46,14 @@ pub fn send(channel: &OwnedFd, connection: &mut Connection, flags: MsgFlags) -> 
 /// Never waits.
 pub fn receive(channel: &OwnedFd, protocol: Protocol, scratch: &mut [u8]) -> io::Result<Connection> {
     let (mut control, mut parts) = (nix::cmsg_space!([RawFd; 3]), [IoSliceMut::new(scratch)]);
-    let flags = MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_CMSG_CLOEXEC;
+    let flags = MsgFlags::MSG_DONTWAIT | system::RECEIVING;
     let message = recvmsg::<()>(channel.as_raw_fd(), &mut parts, Some(&mut control), flags)?;
     let mut files = Vec::new();
     for attachment in message.cmsgs()? {
         if let ControlMessageOwned::ScmRights(descriptors) = attachment {
             // SAFETY: the system has just made them for this process.
-            files.extend(descriptors.into_iter().map(|descriptor| unsafe { File::from_raw_fd(descriptor) }));
+            let owned = descriptors.into_iter().map(|descriptor| unsafe { OwnedFd::from_raw_fd(descriptor) });
+            files.extend(owned.map(system::own_received));
         }
     }
     let length = message.bytes;

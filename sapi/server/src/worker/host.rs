@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use phpr_engine::Vm;
-use phpr_engine::runtime::{Host, NameKind};
+use phpr_engine::runtime::{Host, NameKind, RealPath, RealPathLimits};
 use phpr_request::Response;
 
 use super::Post;
@@ -69,7 +69,11 @@ impl Host for ServerHost {
         self.system.forget_real_paths();
     }
 
-    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
+    fn limit_real_paths(&mut self, limits: RealPathLimits) {
+        self.system.limit_real_paths(limits);
+    }
+
+    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, RealPath)> {
         self.system.remembered_real_paths()
     }
 

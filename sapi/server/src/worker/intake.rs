@@ -7,7 +7,7 @@ use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::PollTimeout;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use phpr_request::{Progress, Status};
 
@@ -91,10 +91,8 @@ impl<'a> Intake<'a> {
         let (Some(held), Some(left)) = (&self.held, self.held_until.checked_sub(clock::monotonic())) else {
             return self.park();
         };
-        let mut watched =
-            [held.socket.as_fd(), self.post.entrance.work()].map(|source| PollFd::new(source, PollFlags::POLLIN));
-        _ = poll(&mut watched, left.as_millis() as u16 + 1);
-        let [has_bytes, has_work] = watched.map(|source| source.any() == Some(true));
+        let timeout = PollTimeout::from(left.as_millis() as u16 + 1);
+        let [has_bytes, has_work] = self.post.entrance.wait_beside(held.socket.as_fd(), timeout);
         // A connection that has just been answered goes behind those that wait.
         let has_turn = held.next == Next::FirstRequest || held.has_received();
         match (has_work && !(has_bytes && has_turn)).then(|| self.post.entrance.wait(PollTimeout::ZERO)).flatten() {

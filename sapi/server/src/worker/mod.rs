@@ -10,9 +10,7 @@ mod site;
 mod status;
 
 use std::cell::{Cell, RefCell};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -21,6 +19,7 @@ use nix::sys::stat::{Mode, umask};
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::Host;
 use phpr_engine::value::heap;
+use phpr_ext_files::system::as_path;
 use phpr_request::{Limits, Pairs, Request, Status};
 
 use crate::clock;
@@ -56,10 +55,6 @@ struct Post {
 /// How a built-in finds the post.
 #[derive(Default)]
 struct Link(Option<Rc<Post>>);
-
-fn as_path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
-}
 
 impl Worker {
     pub(crate) fn new(entrance: Rc<Entrance>, crew: Rc<Crew>, seat: usize, number: u64) -> Worker {

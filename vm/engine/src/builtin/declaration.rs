@@ -91,6 +91,10 @@ impl BuiltinParam {
 }
 
 impl BuiltinFunction {
+    pub fn takes_only_values(&self) -> bool {
+        !self.params.iter().any(|param| param.by_reference || param.prefers_reference)
+    }
+
     pub fn declaration(&self, vm: &mut Vm) -> FunctionDecl {
         let return_type = parse_type(self.return_type);
         let mut flags = FunctionFlags::empty();

@@ -202,6 +202,11 @@ impl ConstantValue {
             Self::EmptyArray => Array::new().into(),
         }
     }
+
+    /// The value, if a compiler may put it in the place of the constant's name.
+    pub fn fixed(self) -> Option<Value> {
+        (!matches!(self, Self::Computed(_) | Self::Deprecated(..) | Self::DeprecatedStr(_))).then(|| self.plain())
+    }
 }
 
 /// Makes a [`ConstantValue`] of a Rust constant, which a trait cannot do at compile time.

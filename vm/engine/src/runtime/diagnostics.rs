@@ -228,10 +228,6 @@ impl Vm {
         Throw
     }
 
-    pub fn deprecated_at(&mut self, file: &Str, line: u32, message: impl Display) {
-        self.raise_at(ErrorLevel::DEPRECATED, file, line, message);
-    }
-
     pub fn raise_at(&mut self, level: ErrorLevel, file: &Str, line: u32, message: impl Display) {
         self.raise_report(Report { level, message: text_of(message), file: file.clone(), line });
     }

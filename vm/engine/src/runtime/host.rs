@@ -28,8 +28,10 @@ pub trait Host {
     fn real_path(&mut self, path: &[u8]) -> Option<Vec<u8>>;
     /// Links may have changed since `real_path` last answered.
     fn forget_real_paths(&mut self) {}
-    /// The directories whose real paths are remembered, each with that path.
-    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {
+    /// How much may be remembered from now on; nothing until this is called.
+    fn limit_real_paths(&mut self, _limits: RealPathLimits) {}
+    /// What is remembered, each with the path that was asked for.
+    fn remembered_real_paths(&mut self) -> Vec<(Vec<u8>, RealPath)> {
         Vec::new()
     }
     /// The script is about to be told that a function, class or constant that it uses does not exist.
@@ -102,4 +104,29 @@ pub trait Loader {
     fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure>;
     /// Asked once for each function instance, at its first call. `None` runs the code as compiled.
     fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct RealPathLimits {
+    /// As [`RealPath::size`] counts.
+    pub size: usize,
+    /// `None` is for ever.
+    pub seconds: Option<i64>,
+}
+
+/// An answer of [`Host::real_path`] that is remembered.
+#[derive(Clone)]
+pub struct RealPath {
+    pub path: Vec<u8>,
+    pub is_directory: bool,
+    /// In Unix time.
+    pub expires: Option<i64>,
+}
+
+impl RealPath {
+    /// What PHP counts against `realpath_cache_size`.
+    pub fn size(&self, given: &[u8]) -> usize {
+        const ENTRY: usize = 48;
+        ENTRY + given.len() + 1 + if self.path == given { 0 } else { self.path.len() + 1 }
+    }
 }

@@ -171,6 +171,8 @@ impl ErrorException {
     }
 }
 
+/// Declares classes that add nothing to their parents but their names.
+#[macro_export]
 macro_rules! subclasses {
     ($($name:ident extends $parent:tt,)*) => {$(
         pub struct $name;

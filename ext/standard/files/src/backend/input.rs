@@ -5,7 +5,7 @@ use std::io::SeekFrom;
 use phpr_engine::prelude::*;
 use phpr_ext_runtime::input::{Body, Input};
 
-use super::{Backend, Chunk};
+use super::{Backend, Chunk, read_from, seek_target};
 
 pub struct RequestBody {
     body: Option<Body>,
@@ -28,10 +28,7 @@ impl Backend for RequestBody {
     }
 
     fn read(&mut self, _vm: &mut Vm, into: &mut [u8]) -> Option<Chunk> {
-        let rest = self.bytes().get(self.position..).unwrap_or_default();
-        let length = rest.len().min(into.len());
-        into[..length].copy_from_slice(&rest[..length]);
-        self.position += length;
+        let length = read_from(self.body.as_deref().map_or(&[], AsRef::as_ref), &mut self.position, into);
         Some(Chunk { length, is_last: length == 0 })
     }
 
@@ -44,12 +41,7 @@ impl Backend for RequestBody {
     }
 
     fn seek(&mut self, _vm: &mut Vm, to: SeekFrom) -> Option<u64> {
-        let target = match to {
-            SeekFrom::Start(offset) => offset as i64,
-            SeekFrom::Current(offset) => offset.checked_add(self.position as i64)?,
-            SeekFrom::End(offset) => offset.checked_add(self.bytes().len() as i64)?,
-        };
-        self.position = usize::try_from(target).ok()?;
+        self.position = seek_target(to, self.position, self.bytes().len())?;
         Some(self.position as u64)
     }
 }

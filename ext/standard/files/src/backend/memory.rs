@@ -6,7 +6,7 @@ use std::io::{SeekFrom, Write};
 use phpr_engine::prelude::*;
 
 use super::file::Descriptor;
-use super::{Backend, Cast, Chunk, Tuning};
+use super::{Backend, Cast, Chunk, Tuning, read_from, seek_target};
 use crate::stat::Stat;
 
 pub struct Memory {
@@ -46,10 +46,7 @@ impl Backend for Memory {
     }
 
     fn read(&mut self, _vm: &mut Vm, into: &mut [u8]) -> Option<Chunk> {
-        let rest = self.bytes.get(self.position..).unwrap_or_default();
-        let length = rest.len().min(into.len());
-        into[..length].copy_from_slice(&rest[..length]);
-        self.position += length;
+        let length = read_from(&self.bytes, &mut self.position, into);
         Some(Chunk { length, is_last: length == 0 })
     }
 
@@ -75,12 +72,7 @@ impl Backend for Memory {
     }
 
     fn seek(&mut self, _vm: &mut Vm, to: SeekFrom) -> Option<u64> {
-        let target = match to {
-            SeekFrom::Start(offset) => offset as i64,
-            SeekFrom::Current(offset) => offset.checked_add(self.position as i64)?,
-            SeekFrom::End(offset) => offset.checked_add(self.bytes.len() as i64)?,
-        };
-        self.position = usize::try_from(target).ok()?;
+        self.position = seek_target(to, self.position, self.bytes.len())?;
         Some(self.position as u64)
     }
 

@@ -114,3 +114,22 @@ pub trait Backend: std::any::Any {
         0
     }
 }
+
+/// Where a seek leads in bytes that are all at hand. It may be past their end.
+pub fn seek_target(to: SeekFrom, position: usize, length: usize) -> Option<usize> {
+    let (origin, offset) = match to {
+        SeekFrom::Start(offset) => (0, offset as i64),
+        SeekFrom::Current(offset) => (position, offset),
+        SeekFrom::End(offset) => (length, offset),
+    };
+    offset.checked_add(origin as i64)?.try_into().ok()
+}
+
+/// Copies as much as fits of what is at `position`, moves that on, and tells how much.
+pub fn read_from(bytes: &[u8], position: &mut usize, into: &mut [u8]) -> usize {
+    let rest = bytes.get(*position..).unwrap_or_default();
+    let length = rest.len().min(into.len());
+    into[..length].copy_from_slice(&rest[..length]);
+    *position += length;
+    length
+}
