@@ -244,6 +244,12 @@ pub extern "C" fn static_variable(func: &Func, number: i64) -> usize {
     func.static_variables.borrow().get(number).and_then(Value::as_reference).map_or(0, Ref::address)
 }
 
+/// The same for a closure's.
+pub extern "C" fn static_of_closure(closure: Borrowed<Object>, number: i64) -> usize {
+    let variables = phpr_engine::callable::closure::state_of(&closure).as_array();
+    variables.and_then(|variables| variables.get(number)?.as_reference()).map_or(0, Ref::address)
+}
+
 pub extern "C" fn answer(class: &Class, question: Question, subject: &Class) -> u64 {
     class.answer(question, subject) as u64
 }

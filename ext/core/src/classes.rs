@@ -5,6 +5,7 @@ use phpr_engine::class::redeclaration;
 use phpr_engine::prelude::*;
 use phpr_engine::runtime::ErrorLevel;
 
+#[inline(always)]
 fn look_up(vm: &mut Vm, name: &Str, autoload: bool) -> Result<Option<&'static Class>> {
     if autoload { vm.find_class(name) } else { Ok(vm.loaded_class_named(name)) }
 }
@@ -28,7 +29,7 @@ pub fn required_class_of(vm: &mut Vm, object_or_class: &Value) -> Result<&'stati
 
 #[php_function]
 fn class_exists(vm: &mut Vm, class: &Str, #[default(true)] autoload: bool) -> Result<bool> {
-    Ok(look_up(vm, class, autoload)?.is_some_and(|class| !class.is_interface() && !class.is_trait()))
+    Ok(look_up(vm, class, autoload)?.is_some_and(Class::counts_as_class))
 }
 
 #[php_function]

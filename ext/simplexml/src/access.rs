@@ -19,6 +19,7 @@ pub static HANDLERS: ObjectHandlers = ObjectHandlers {
     iterate: Some(iterate),
     overload: Some(&PropertyOverload { claims: |_, _| true, get, set, has, unset }),
     elements: Some(&ElementHandlers {
+        locate: None,
         read: Offsets::offset_get,
         write: |vm, this, key, value| Offsets::offset_set(vm, this, key.unwrap_or(&Value::NULL), &value),
         is_set: Offsets::offset_exists,

@@ -2,6 +2,8 @@
 
 use alloc::boxed::Box;
 use core::iter::repeat_n;
+use core::mem::ManuallyDrop;
+use core::ptr::NonNull;
 
 use phpr_engine::access::ObjectIterator;
 use phpr_engine::class::{ElementHandlers, ObjectHandlers, Purpose};
@@ -60,6 +62,13 @@ fn write(vm: &mut Vm, this: &Object, key: Option<&Value>, value: Value) -> Resul
     with_list(this, |list| list.get_mut(index).map(|element| element.set(value))).ok_or_else(|| out_of_range(vm))
 }
 
+extern "C" fn locate(this: ManuallyDrop<Object>, index: i64, to_write: bool) -> Option<NonNull<Value>> {
+    with_list(
+        &this,
+        |list| if to_write { list.get_mut(index).map(NonNull::from) } else { list.get(index).map(NonNull::from) },
+    )
+}
+
 fn resize(vm: &mut Vm, this: &Object, size: i64) -> Result {
     let size = usize::try_from(size).map_err(|_| vm.argument_error(1, "must be greater than or equal to 0"))?;
     if size.checked_mul(size_of::<Value>()).is_none() {
@@ -113,6 +122,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
         false => Ok(Some(Box::new(Pass { array: this.clone(), index: 0 }))),
     }),
     elements: Some(&ElementHandlers {
+        locate: Some(locate),
         read: SplFixedArray::offset_get,
         write,
         is_set: SplFixedArray::offset_exists,

@@ -140,6 +140,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
         }
     }),
     elements: Some(&ElementHandlers {
+        locate: None,
         read: SplObjectStorage::offset_get,
         write: |vm, this, key, info| SplObjectStorage::offset_set(vm, this, key.unwrap_or(&Value::NULL), &info),
         is_set: SplObjectStorage::offset_exists,

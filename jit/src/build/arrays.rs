@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use phpr_bytecode::{Access, Operand, Passing, Update};
+use phpr_engine::Class;
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
 use phpr_engine::interp::record::{DIRECT, Seen};
@@ -196,6 +197,41 @@ impl Builder<'_> {
         self.presence(value, false)
     }
 
+    /// The address of an element of a built-in container that can tell it. It is looked up anew each time.
+    fn locate_in_object(&mut self, object: Val, key: Val, to_write: bool) -> Option<ValueId> {
+        let locator = |class: &'static Class| {
+            let methods = class.magic.array_access.as_ref()?;
+            Some(class.element_handlers(if to_write { methods.set } else { methods.get })?.locate? as *const ())
+        };
+        let class = (key.is(Tag::Int) && self.site.seen.classes.iter().any(|class| locator(class).is_some()))
+            .then(|| self.class_of(object))?;
+        let (locate, args) = (self.by_class(class, locator)??, [object.bits, key.bits, self.ir.int(to_write.into())]);
+        let slot = if to_write {
+            // The container may share its elements with an array.
+            self.count_borrows(Tag::Array);
+            let slot = self.call_helper(locate, &args);
+            self.forget_arrays();
+            self.ir.at.facts.forget(Regions::of(Region::Uniqueness));
+            slot
+        } else {
+            self.query(locate, &args, Region::Volatile)
+        };
+        let is_found = self.is_nonzero(slot);
+        self.guard(is_found, true, ExitReason::Bounds);
+        Some(slot)
+    }
+
+    fn assign_in_object(&mut self, object: Val) -> Option<()> {
+        // The operands' cases come first, since the slot is looked up anew for each.
+        let (_, key, _) =
+            (self.destination(Field::Dst)?, self.read(Field::B, Need::Exact)?, self.read(Field::C, Need::Presence)?);
+        let slot = self.locate_in_object(object, key, true)?;
+        let address = self.ir.address(slot, 0, Region::Element);
+        let tag = self.load_tag(address);
+        self.narrow(tag, super::slots::ANY_VARIABLE, TagSet::MIXED, false);
+        self.update(Place::Heap(address), TagSet::MIXED.or(DIRECT), Update::Set, None)
+    }
+
     fn read_element(&mut self, is_quiet: bool, reads_strings: bool) -> Option<(Option<Place>, Val)> {
         let destination = self.destination(Field::Dst)?;
         let (container, key) = (self.read_quietly(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
@@ -210,6 +246,9 @@ impl Builder<'_> {
             } else {
                 self.is_in_string(container, key).map(|_| self.constant(&Value::UNDEF))?
             }
+        } else if container.is(Tag::Object) && !is_quiet {
+            let slot = self.locate_in_object(container, key, false)?;
+            self.load_once(slot, self.site.seen.result)
         } else if is_quiet && container.tags.within(WITHOUT_ELEMENTS) {
             self.constant(&Value::UNDEF)
         } else {
@@ -366,6 +405,10 @@ impl Builder<'_> {
             self.container(outer, update == Update::Set && instr.a != instr.c && instr.a != instr.b)?;
         if self.contents(place).is(Tag::Str) && update == Update::Set {
             return self.assign_byte(place);
+        }
+        if self.contents(place).is(Tag::Object) && update == Update::Set {
+            let object = self.contents(place);
+            return self.assign_in_object(object);
         }
         let key = match instr.b {
             Operand::Unused => None,

@@ -15,7 +15,7 @@ use phpr_value::{Absence, Tag, TagSet};
 
 use super::Builder;
 use super::places::{Need, Place};
-use super::slots::{ANY_VARIABLE, THIS, Val};
+use super::slots::{ANY_VARIABLE, CLOSURE, THIS, Val};
 use crate::exit::ExitReason;
 use crate::runtime;
 
@@ -253,9 +253,21 @@ impl Builder<'_> {
         self.finish(destination, this)
     }
 
+    /// Each closure has its own, so the first call of any may come here.
+    fn static_of_closure(&mut self, number: i64) -> Option<Val> {
+        let closure = Some(self.peek(self.scope().base + CLOSURE)).filter(|closure| closure.is(Tag::Object))?;
+        let args = [closure.bits, self.ir.int(number)];
+        let bits = self.query(runtime::static_of_closure as _, &args, Region::Static);
+        let exists = self.is_nonzero(bits);
+        self.decide(exists, true, true, ExitReason::FirstUse).then(|| self.typed(Tag::Ref, bits))
+    }
+
     pub(super) fn bind_static(&mut self) -> Option<()> {
-        let func = Some(self.scope().func).filter(|func| !func.has(FunctionFlags::CLOSURE))?;
-        let reference = self.static_variable(func, self.site.instr.b.number().into())?;
+        let (func, number) = (self.scope().func, self.site.instr.b.number().into());
+        let reference = match func.has(FunctionFlags::CLOSURE) {
+            true => self.static_of_closure(number)?,
+            false => self.static_variable(func, number)?,
+        };
         self.put(Place::Frame(self.index_of(self.site.instr.a)?), reference);
         self.collect_garbage();
         self.go_to(self.site.instr.target()?);

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use phpr_engine::bytecode::{
-    Attribute, CALL_HEADER_SLOTS, ClassDecl, FunctionDecl, FunctionFlags, IncludeKind, Initializer, Instr, Op, Operand,
-    Pc, Script, TmpId, TypeDecl, Update, VarId,
+    Attribute, CALL_HEADER_SLOTS, ClassDecl, FunctionDecl, FunctionFlags, IncludeKind, Initializer, Instr, Intrinsic,
+    Op, Operand, Pc, Script, TmpId, TypeDecl, Update, VarId,
 };
 use phpr_engine::value::{BinaryOp, Cast, Str, Value, View};
 
@@ -242,6 +242,7 @@ impl Survey {
                 };
                 self.constants.extend(a.text().map(|name| (name.clone(), value)));
             }
+            Op::Intrinsic(Intrinsic::ClassExists) => self.vouched_for.extend(a.text().map(lowercase)),
             Op::InitFunction => {
                 if let (Some(name), Operand::Tmp(base)) = (name_of(&a, &b), instr.dst) {
                     tracker.callees.insert(base, (name.clone(), instr.c.number()));
@@ -262,7 +263,6 @@ impl Survey {
     }
 
     fn call(&mut self, name: &Name, arguments: &[Expr], site: Site) -> Expr {
-        let lowercase = |name: &Str| Str::new(name.strip_prefix(b"\\").unwrap_or(name)).to_lowercase();
         match (&name.last().to_lowercase()[..], arguments) {
             (b"dirname", _) => return Expr::compound(Operator::Dirname, arguments),
             (b"realpath", _) => return Expr::compound(Operator::Realpath, arguments),
@@ -289,4 +289,8 @@ impl Survey {
         }
         Expr::Unknown
     }
+}
+
+fn lowercase(name: &Str) -> Str {
+    Str::new(name.strip_prefix(b"\\").unwrap_or(name)).to_lowercase()
 }

@@ -14,7 +14,7 @@ const DEFINITIONS: [&str; 2] =
 /// Instructions with no specialised form. These and the next are prefixes.
 #[rustfmt::skip]
 const ONLY_GENERAL: &[&str] = &[
-    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "Clone", "Tick",
+    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "Clone", "Tick", "Intrinsic(ClassExists)",
     "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)",
     "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchGlobals",
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",

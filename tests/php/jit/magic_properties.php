@@ -38,3 +38,24 @@ for ($round = 0; $round < 4; $round++) {
         echo implode(' ', visit($bag, $name, $round)), "\n";
     }
 }
+
+class Typed
+{
+    public int $count = 0;
+    public $free;
+    public readonly int $fixed;
+    public function __construct() { $this->fixed = 1; }
+}
+
+$typed = new Typed();
+for ($round = 0; $round < 12; $round++) {
+    $name = ['count', 'free', 'fixed'][$round % 3];
+    if ($round === 6) {
+        $alias = &$typed->free;
+    }
+    try {
+        var_dump($typed->$name = [$round, "$round", 'word', 1.0][$round % 4], $typed->$name, $alias ?? null);
+    } catch (Error $error) {
+        echo $error->getMessage(), "\n";
+    }
+}

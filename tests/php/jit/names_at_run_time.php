@@ -27,6 +27,7 @@ for ($i = 0; $i < 8; $i++) {
     $subject = [new Base(), new Derived(), fn () => 1][$i % 3];
     echo json_encode([
         $name(-$i), $counter, function_exists($late), is_callable($late), defined('LATE'), defined('\\LATE'), defined('late'),
+        class_exists(['Base', 'Countable', 'Absent', 'derived'][$i % 4]),
         attempt(fn () => $late($i)), attempt(fn () => $compact('i')), get_class($subject), attempt(fn () => get_class($i < 6 ? $subject : $i)),
     ]), "\n";
 }

@@ -213,6 +213,8 @@ pub struct ClassDecl {
     pub end_line: u32,
     pub doc_comment: Option<Str>,
     pub attributes: Vec<Attribute>,
+    /// Remembers [`Self::declares_to_string`], which a server asks in every request.
+    pub has_to_string: core::cell::OnceCell<bool>,
 }
 
 impl ClassKind {
@@ -227,6 +229,12 @@ impl ClassKind {
 }
 
 impl ClassDecl {
+    /// Whether it is `Stringable` by a method of its own. Its methods must be complete.
+    pub fn declares_to_string(&self) -> bool {
+        let is_it = |method: &FunctionDecl| method.name.eq_ignore_ascii_case(b"__toString");
+        *self.has_to_string.get_or_init(|| self.kind != ClassKind::Trait && self.methods.iter().any(is_it))
+    }
+
     /// PHP's error, if this is a built-in attribute that suits only other kinds of class.
     pub fn objection_to(&self, attribute: &Attribute) -> Option<String> {
         let rules = [

@@ -191,6 +191,8 @@ pub enum Intrinsic {
     Ord,
     Chr,
     GetClass,
+    /// With autoloading.
+    ClassExists,
 }
 
 /// Why a reference is wanted, for the notice when a call's result turns out not to be one.

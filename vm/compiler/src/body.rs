@@ -126,6 +126,7 @@ impl<'a> Compiler<'a> {
         self.emit(op, Operand::Unused, operands);
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn push_instruction(&mut self, instr: Instr) {
         if self.body.is_unreachable {
             return;

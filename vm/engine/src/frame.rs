@@ -5,9 +5,10 @@ use alloc::boxed::Box;
 use core::mem::MaybeUninit;
 
 use bitflags::bitflags;
-use phpr_bytecode::{CALL_HEADER_SLOTS, Op, Operand};
+use phpr_bytecode::{CALL_HEADER_SLOTS, FunctionFlags, Op, Operand};
 use phpr_value::{Array, Object, Str, Tag, Value};
 
+use crate::callable::closure_slot;
 use crate::code::Ins;
 use crate::{Class, Func, ObjectExt, Vm};
 
@@ -121,6 +122,19 @@ impl Frame {
     pub fn extras(&self) -> Option<&FrameExtras> {
         // SAFETY: the flag says that it is set.
         self.flags.contains(FrameFlags::EXTRAS).then(|| unsafe { &**self.extras.assume_init_ref() })
+    }
+
+    /// A static variable of the running function or closure, once it has its first value.
+    ///
+    /// # Safety
+    /// The result must not be held while PHP code runs.
+    #[inline(always)]
+    pub unsafe fn static_variable<'a>(&self, number: u32) -> Option<&'a Value> {
+        let variables = match self.closure().filter(|_| self.func.has(FunctionFlags::CLOSURE)) {
+            Some(closure) => (*closure.slot_pointer(closure_slot::STATE)).as_array()?,
+            None => &*self.func.static_variables.as_ptr(),
+        };
+        variables.get(i64::from(number))
     }
 
     pub fn extras_mut(&mut self) -> &mut FrameExtras {

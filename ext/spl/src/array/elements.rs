@@ -9,6 +9,7 @@ use super::{Home, Wrapper};
 use crate::state::with;
 
 pub(super) static HANDLERS: ElementHandlers = ElementHandlers {
+    locate: None,
     read,
     write,
     is_set: |vm, this, key| Ok(find(vm, this, key)?.is_some_and(|value| !value.is_null())),

@@ -8,19 +8,24 @@ use crate::element::{append_renumbered, is_plain_list, reserve_elements, shaped_
 
 #[php_function(pure)]
 fn array_merge(vm: &mut Vm, #[ty("array")] arrays: &[Value]) -> Result<Array> {
-    let mut parts = arrays.iter().filter_map(Value::as_array).filter(|array| !array.is_empty());
+    let mut parts = arrays.iter().filter_map(|array| array.as_array().filter(|array| !array.is_empty()));
     let len = parts.clone().map(Array::len).sum();
     let Some(first) = parts.clone().next() else { return Ok(Array::new()) };
-    let has_only_names = || first.cursor().0 == 0 && first.keys().all(|key| matches!(key, KeyRef::Str(_)));
-    if len == first.len() && (is_plain_list(first) || has_only_names()) {
+    let has_only_names = first.cursor().0 == 0 && first.keys().all(|key| matches!(key, KeyRef::Str(_)));
+    if len == first.len() && (is_plain_list(first) || has_only_names) {
         return Ok(first.clone());
     }
     reserve_elements(vm, len)?;
     let mut merged = match first.keys().next() {
         Some(KeyRef::Int(_)) => Array::with_capacity(len),
         // Copying a table is quicker than hashing its keys again.
-        _ if len <= first.storage().hash_capacity as usize && has_only_names() => {
+        _ if len <= first.storage().hash_capacity as usize && has_only_names => {
             parts.next().cloned().unwrap_or_default()
+        }
+        _ if has_only_names => {
+            let mut names = shaped_like(first, len);
+            parts.next().into_iter().flatten().for_each(|(key, value)| names.add_new(key, value.copied_element()));
+            names
         }
         _ => shaped_like(first, len),
     };

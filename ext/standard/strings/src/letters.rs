@@ -34,11 +34,7 @@ fn strtolower(string: &Str) -> Str {
 
 #[php_function(pure)]
 fn strtoupper(string: &Str) -> Str {
-    let mut upper = string.clone();
-    if string.iter().any(u8::is_ascii_lowercase) {
-        upper.make_mut().make_ascii_uppercase();
-    }
-    upper
+    string.to_uppercase()
 }
 
 fn with_first(string: &Str, change: impl Fn(&u8) -> u8) -> Str {

@@ -27,7 +27,7 @@ use crate::Script;
 
 const MAGIC: [u8; 8] = *b"\x89phpr\r\n\x1a";
 /// Goes up with any change to this layout, to `schema`, or to what an instruction means.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 const FORMAT_AT: usize = 8;
 const LENGTH_AT: usize = 12;
 const CHECKSUM_AT: usize = 16;

@@ -87,6 +87,15 @@ macro_rules! newtypes {
     )*};
 }
 
+/// A remembered answer is worked out again.
+impl Codec for core::cell::OnceCell<bool> {
+    fn write(&self, _: &mut Writer) {}
+
+    fn read(_: &mut Reader) -> Self {
+        Self::new()
+    }
+}
+
 flags!(Superglobals, Modifiers, FunctionFlags, PseudoTypes);
 newtypes!(Pc, VarId, TmpId, LiteralId, TagSet);
 
@@ -103,7 +112,7 @@ structs! {
     Attribute { name, arguments, file, strict_types, line }
     ClassDecl {
         name, kind, modifiers, anonymous, parent, interfaces, traits, trait_rules, constants, properties, methods,
-        backing_type, file, start_line, end_line, doc_comment, attributes
+        backing_type, file, start_line, end_line, doc_comment, attributes, has_to_string
     }
     ConstantDecl { name, visibility, modifiers, type_decl, value, is_case, line, doc_comment, attributes }
     PropertyDecl {
@@ -136,7 +145,7 @@ enums! {
         KeyExists, InstanceOf
     }
     Outcome { Value, Negated, JumpIfTrue, JumpIfFalse }
-    Intrinsic { Strlen, Count, Ord, Chr, GetClass }
+    Intrinsic { Strlen, Count, Ord, Chr, GetClass, ClassExists }
     ReferenceUse { Assign, Return, Yield, Other }
     Scope { Local, Global }
     CallResult { Value, Place, Argument }

@@ -50,6 +50,7 @@ fn inlined(function: &[u8], arguments: &[Argument]) -> Option<Inlined> {
         (b"ord", 1) => Inlined::Intrinsic(Intrinsic::Ord),
         (b"chr", 1) => Inlined::Intrinsic(Intrinsic::Chr),
         (b"get_class", 1) => Inlined::Intrinsic(Intrinsic::GetClass),
+        (b"class_exists", 1) => Inlined::Intrinsic(Intrinsic::ClassExists),
         (b"intval", 1) => Inlined::Cast(CastType::Int),
         (b"floatval" | b"doubleval", 1) => Inlined::Cast(CastType::Float),
         (b"strval", 1) => Inlined::Cast(CastType::String),

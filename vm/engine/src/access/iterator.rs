@@ -63,8 +63,8 @@ impl Class {
 
 impl Vm {
     pub(crate) fn current_by_methods(&mut self, object: &Object, methods: IteratorMethods) -> Result<Option<Value>> {
-        let is_valid = ops::is_truthy(&self.call_method(object, methods.valid, &[])?);
-        is_valid.then(|| self.call_method(object, methods.current, &[])).transpose()
+        let is_valid = ops::is_truthy(&self.call_method_with(object, methods.valid, [])?);
+        is_valid.then(|| self.call_method_with(object, methods.current, [])).transpose()
     }
 
     /// Follows `getIterator` methods written in PHP, and built-in ones of classes that cannot iterate by themselves.

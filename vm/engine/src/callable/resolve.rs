@@ -179,7 +179,7 @@ impl Resolver<'_> {
             return Ok(closure::callable_of(object));
         }
         let method = match object {
-            Some(_) if !explicit => class.resolve_method(name, self.scope),
+            Some(_) if !explicit => self.vm.method_named(class, name, self.scope),
             _ => class.resolve_static_method(name, self.scope, object.map(ObjectExt::class)),
         };
         if let Some(inner) =
@@ -283,7 +283,7 @@ impl Vm {
             return Ok(closure::callable_of(object));
         }
         let (class, scope) = (object.class(), self.scope());
-        let method = class.resolve_method(name, scope);
+        let method = self.method_named(class, name, scope);
         if let Some(inner) = method.is_none().then(|| self.forwarding_target(object, name)).flatten() {
             return self.resolve_dynamic_method(&inner, name);
         }

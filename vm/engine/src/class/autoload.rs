@@ -14,11 +14,13 @@ pub struct Autoloader {
 }
 
 impl PartialEq for Autoloader {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let identity = |Self { callable, object }: &Self| {
-            (callable.func, callable.this.bits(), callable.magic_name.clone(), object.as_ref().map(Object::id))
-        };
-        identity(self) == identity(other)
+        let (ours, theirs) = (&self.callable, &other.callable);
+        ours.func == theirs.func
+            && ours.this.bits() == theirs.this.bits()
+            && ours.magic_name == theirs.magic_name
+            && self.object.as_ref().map(Object::id) == other.object.as_ref().map(Object::id)
     }
 }
 
@@ -47,14 +49,20 @@ impl Vm {
 
     /// Asks each autoloader in turn until the class exists.
     pub fn run_autoloaders(&mut self, name: &Str) -> Result<Option<&'static Class>> {
-        let mut index = 0;
+        let (mut index, mut declared, argument) = (0, None, Value::from(name));
         while let Some(autoloader) = self.classes.autoloaders.get(index).cloned() {
-            self.call(&autoloader.callable, &[Value::from(name)])?;
-            if let Some(class) = self.loaded_class_named(name) {
+            self.call_with(&autoloader.callable, &[&argument])?;
+            // A long queue mostly declares nothing.
+            let has_news = declared.replace(self.classes.declared.len()) != Some(self.classes.declared.len());
+            if has_news && let Some(class) = self.loaded_class_named(name) {
                 return Ok(Some(class));
             }
             // It may have changed the queue. If it left, its successor is passed over, as in PHP.
-            index = self.classes.autoloaders.iter().position(|other| *other == autoloader).unwrap_or(index) + 1;
+            let queue = &self.classes.autoloaders;
+            if queue.get(index) != Some(&autoloader) {
+                index = queue.iter().position(|other| *other == autoloader).unwrap_or(index);
+            }
+            index += 1;
         }
         Ok(None)
     }

@@ -13,17 +13,13 @@ use super::{Class, RequestStage, find_attribute};
 use crate::builtin::BuiltinClass;
 use crate::{Result, Throw, Vm};
 
-fn declares_to_string(decl: &ClassDecl) -> bool {
-    decl.kind != ClassKind::Trait && decl.methods.iter().any(|method| method.name.eq_ignore_ascii_case(b"__toString"))
-}
-
 /// The interfaces that a class has without naming them.
 fn implied_interfaces(decl: &ClassDecl) -> impl DoubleEndedIterator<Item = Str> {
-    let named = decl.interfaces.iter().chain([&decl.name]).any(|name| name.eq_ignore_ascii_case(b"Stringable"));
+    let named = || decl.interfaces.iter().chain([&decl.name]).any(|name| name.eq_ignore_ascii_case(b"Stringable"));
     [
         (decl.kind == ClassKind::Enum).then(|| static_str!("UnitEnum")),
         decl.backing_type.is_some().then(|| static_str!("BackedEnum")),
-        (!named && declares_to_string(decl)).then(|| static_str!("Stringable")),
+        (decl.declares_to_string() && !named()).then(|| static_str!("Stringable")),
     ]
     .into_iter()
     .flatten()

@@ -127,8 +127,14 @@ impl Vm {
         for &class in class.ancestors.iter().filter(|class| !class.has_reached(RequestStage::Initialized)) {
             // Whatever is evaluated has to be dropped with the request, even if the rest fails.
             self.advance(class, RequestStage::Declared);
+            if class.needs_no_initializing.get() {
+                self.advance(class, RequestStage::Initialized);
+                continue;
+            }
+            let mut has_work = class.decl.backing_type.is_some();
             for &constant in class.constants.values() {
                 if constant.decl.is_case || matches!(constant.decl.value, Some(Initializer::Code(_))) {
+                    has_work = true;
                     self.constant_value(constant)?;
                 }
             }
@@ -144,6 +150,7 @@ impl Vm {
             if class.decl.backing_type.is_some() {
                 self.index_enum_cases(class)?;
             }
+            class.needs_no_initializing.set(!has_work && !class.has_statics.get());
             self.advance(class, RequestStage::Initialized);
         }
         Ok(())

@@ -68,6 +68,8 @@ pub struct Class {
     has_lasting_defaults: Cell<bool>,
     /// The request has given values to static properties of its own.
     has_statics: Cell<bool>,
+    /// An earlier request has found no constant or static property of its own to evaluate.
+    needs_no_initializing: Cell<bool>,
     /// A backed enum's cases, by value.
     pub request_cases: RequestValue,
     /// Those that it names itself.
@@ -230,9 +232,20 @@ pub struct ElementHandlers {
     pub is_set: fn(&mut Vm, &Object, &Value) -> Result<bool>,
     /// Gives a reference to the element, so that a nested write lasts.
     pub fetch: Option<FetchElement>,
+    pub locate: Option<LocateElement>,
 }
 
+/// For traces: where the element under an integer is, if reading or replacing it takes nothing more. It runs no PHP code.
+pub type LocateElement =
+    extern "C" fn(core::mem::ManuallyDrop<Object>, index: i64, to_write: bool) -> Option<core::ptr::NonNull<Value>>;
+
 impl Class {
+    /// As `class_exists` sees it: an enum does, and an interface or a trait does not.
+    #[inline(always)]
+    pub fn counts_as_class(&self) -> bool {
+        matches!(self.decl.kind, phpr_bytecode::ClassKind::Class | phpr_bytecode::ClassKind::Enum)
+    }
+
     /// The handlers, if they stand in for this method of its own.
     #[inline]
     pub fn element_handlers(&self, method: &Func) -> Option<&'static ElementHandlers> {

@@ -22,6 +22,7 @@ pub struct Registry {
     pub(super) declared: NameTable<&'static Class>,
     /// Every spelling that has been resolved, in any request. Names are mostly interned, so a hit costs no hashing or case folding.
     by_spelling: HashMap<Str, &'static Class, FixedState>,
+    recent: NameCache<&'static Class>,
     builtin: HashMap<*const BuiltinClass, &'static Class, FixedState>,
     /// Declarations that need no linking when execution reaches them: hoisted and anonymous ones.
     pub(super) settled: HashMap<*const ClassDecl, &'static Class, FixedState>,
@@ -54,6 +55,7 @@ pub struct Registry {
 impl Registry {
     pub(crate) fn end_request(&mut self) {
         self.passing_spellings.drain(..).for_each(|name| _ = self.by_spelling.remove(&name));
+        self.recent.clear();
         self.declared.clear();
         self.settled.clear();
         self.waiting.clear();
@@ -113,10 +115,19 @@ impl Vm {
     }
 
     /// As [`Self::loaded_class`], and quicker.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn loaded_class_named(&mut self, name: &Str) -> Option<&'static Class> {
+        let known = self.classes.recent.get(name);
+        known.filter(|class| class.has_reached(RequestStage::Declared)).or_else(|| self.recall_spelling(name))
+    }
+
+    #[inline(never)]
+    fn recall_spelling(&mut self, name: &Str) -> Option<&'static Class> {
         let known = self.classes.by_spelling.get(name).copied();
-        known.filter(|class| class.has_reached(RequestStage::Declared)).or_else(|| self.resolve_spelling(name))
+        let class =
+            known.filter(|class| class.has_reached(RequestStage::Declared)).or_else(|| self.resolve_spelling(name))?;
+        self.classes.recent.put(name, class);
+        Some(class)
     }
 
     #[inline(never)]
@@ -144,7 +155,7 @@ impl Vm {
     }
 
     /// Autoloads it if need be.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find_class(&mut self, name: &Str) -> Result<Option<&'static Class>> {
         match self.loaded_class_named(name) {
             None => self.autoload(name),

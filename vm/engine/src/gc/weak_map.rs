@@ -126,6 +126,7 @@ static HANDLERS: ObjectHandlers = ObjectHandlers {
     }),
     iterate: Some(|_, this, by_reference| Ok(Some(Cursor::over(this, by_reference)))),
     elements: Some(&ElementHandlers {
+        locate: None,
         read: WeakMap::offset_get,
         write: |vm, this, key, value| {
             key.ok_or_else(|| cannot_append(vm)).and_then(|key| WeakMap::offset_set(vm, this, key, &value))

@@ -179,6 +179,29 @@ impl Vm {
         self.interp.lookups.get(class, site).unwrap_or_else(|| self.interp.lookups.put(class, site, resolve()))
     }
 
+    /// As [`Class::resolve_method`], through the table if the name is permanent.
+    #[inline]
+    pub fn method_named(&mut self, class: &'static Class, name: &Str, scope: Option<&'static Class>) -> Option<Method> {
+        if name.refcount() > 0 {
+            return class.resolve_method(name, scope);
+        }
+        let site = name.address() ^ scope.map_or(0, |class| address(class).rotate_left(usize::BITS / 2 - 8));
+        let answer = self.interp.lookups.get(class, site).unwrap_or_else(|| {
+            self.interp.lookups.put(
+                class,
+                site,
+                match class.resolve_method(name, scope) {
+                    Some(Method::Direct(method)) => address(method),
+                    _ => 0,
+                },
+            )
+        });
+        // SAFETY: the answer is a function's address or zero.
+        unsafe { ptr::with_exposed_provenance::<Func>(answer).as_ref() }
+            .map(Method::Direct)
+            .or(class.magic.call.map(Method::Magic))
+    }
+
     /// As [`Self::plain_slot`], for `$object->$name`.
     #[inline]
     pub fn named_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class, name: &Str) -> Option<PlainSlot> {

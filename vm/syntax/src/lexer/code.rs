@@ -6,11 +6,17 @@ use crate::TokenKind::{self, *};
 use crate::literal;
 
 impl Lexer<'_> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn scan_code(&mut self) -> TokenKind {
         let at = self.position;
         match (self.source[at], self.byte(at + 1)) {
             (b' ' | b'\t' | b'\n' | b'\r', _) => self.scan_whitespace(),
             (b'$', next) if starts_label(next) => self.accept(self.run_end(at + 2, continues_label) - at, Variable),
+            (b';', _) => self.accept(1, Semicolon),
+            (b',', _) => self.accept(1, Comma),
+            (b')', _) => self.accept(1, CloseParen),
+            (b'[', _) => self.accept(1, OpenBracket),
+            (b']', _) => self.accept(1, CloseBracket),
             (b'b' | b'B', b'\'') => self.scan_single_quoted(at + 2),
             (b'b' | b'B', b'"') => self.scan_double_quoted(at + 2),
             (b'b' | b'B', b'<') => self.scan_heredoc_start(at + 1).unwrap_or_else(|| self.scan_word()),
@@ -115,13 +121,24 @@ impl Lexer<'_> {
         }
     }
 
-    #[inline]
-    fn scan_whitespace(&mut self) -> TokenKind {
+    #[inline(always)]
+    pub(super) fn scan_whitespace(&mut self) -> TokenKind {
         let mut at = self.position;
-        loop {
-            match self.byte(at) {
+        while let byte @ 1..=b' ' = self.byte(at) {
+            match byte {
                 b' ' | b'\t' => {}
-                b'\n' => self.line += 1,
+                b'\n' => {
+                    self.line += 1;
+                    // Indentation is taken a word at a time.
+                    while let Some(&word) = self.source.get(at + 1..).and_then(<[u8]>::first_chunk) {
+                        let spaces =
+                            (u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+                        at += spaces;
+                        if spaces < 8 {
+                            break;
+                        }
+                    }
+                }
                 b'\r' => self.line += u32::from(self.byte(at + 1) != b'\n'),
                 _ => break,
             }
@@ -140,6 +157,7 @@ impl Lexer<'_> {
             .map(|at| at + 1)
     }
 
+    #[inline(never)]
     fn scan_comment(&mut self) -> TokenKind {
         let at = self.position;
         let rest = &self.source[at..];
@@ -176,6 +194,7 @@ impl Lexer<'_> {
         at
     }
 
+    #[inline(never)]
     fn scan_word(&mut self) -> TokenKind {
         let start = self.position;
         let end = self.run_end(start + 1, continues_label);
@@ -210,9 +229,10 @@ impl Lexer<'_> {
 
     fn scan_cast(&mut self) -> Option<TokenKind> {
         let start = self.run_end(self.position + 1, is_blank);
+        self.byte(start).is_ascii_alphabetic().then_some(())?;
         let end = self.run_end(start, |byte| byte.is_ascii_alphabetic());
         let close = self.run_end(end, is_blank);
-        if end == start || self.byte(close) != b')' {
+        if self.byte(close) != b')' {
             return None;
         }
         let kind = cast(&self.source[start..end])?;
@@ -242,6 +262,7 @@ impl Lexer<'_> {
         (self.digits_end(at, 10), false)
     }
 
+    #[inline(never)]
     fn scan_number(&mut self) -> TokenKind {
         let start = self.position;
         let (integer_end, prefixed) = self.integer_end(start);

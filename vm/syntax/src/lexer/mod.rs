@@ -70,6 +70,10 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 
 /// Counts line ends: `\n`, `\r\n` and a lone `\r`.
 pub(crate) fn count_lines(text: &[u8]) -> u32 {
+    // Most texts are short string literals, for which a vector search costs more than it saves.
+    if text.len() < 24 && text.iter().all(|&byte| byte > b'\r') {
+        return 0;
+    }
     let ends_line = |&at: &usize| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n');
     memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line).count() as u32
 }
@@ -187,7 +191,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn scan(&mut self) -> TokenKind {
         match self.mode {
             Mode::Code => self.scan_code(),
@@ -200,6 +204,18 @@ impl<'s> Lexer<'s> {
             Mode::VariableName => self.scan_variable_name(),
             Mode::Offset => self.scan_offset(),
         }
+    }
+
+    /// As `next`, but passes over whitespace in code.
+    #[inline(always)]
+    pub(crate) fn next_past_whitespace(&mut self) -> Option<Token> {
+        if self.mode != Mode::Code || self.tokens_until_halt.is_some() || cfg!(target_os = "none") {
+            return self.next();
+        }
+        self.scan_whitespace();
+        let (start, line) = (self.position, self.line);
+        let kind = (start < self.source.len()).then(|| self.scan_code())?;
+        Some(Token { kind, start: start as u32, end: self.position as u32, line })
     }
 
     #[cold]

@@ -225,6 +225,7 @@ impl<'a> Parser<'a> {
         self.prefix(Precedence::Lowest, |path| ExprKind::Include(kind, path))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn unary(&mut self) -> Result<Expr<'a>> {
         match self.token.kind {
             T::Bang => self.unary_operation(Precedence::Not, UnaryOperator::Not),
@@ -292,6 +293,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An assignment takes the variable on its left whatever operator precedes that: `!$a = f()` is `!($a = f())`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn assignment_or_primary(&mut self) -> Result<Expr<'a>> {
         let (expression, form) = self.postfix_expression()?;
         if form.is_variable() {
@@ -309,7 +311,7 @@ impl<'a> Parser<'a> {
         Ok(expression)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn operation_on_variable(&mut self, variable: Expr<'a>) -> Result<Expr<'a>> {
         let operator = self.token.kind;
         let compound = compound_assignment(operator);

@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         let mut doc_comments: Vec<DocComment> = Vec::new();
         let mut unterminated_comment_line = None;
         let mut lexer = Lexer::new(source, options);
-        for mut token in &mut lexer {
+        while let Some(mut token) = lexer.next_past_whitespace() {
             match token.kind {
                 TokenKind::Whitespace | TokenKind::OpenTag => continue,
                 TokenKind::Comment | TokenKind::DocComment => {
@@ -243,7 +243,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses one level further down the tree.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let deepest_sibling = self.deepest;
         self.deepest = self.depth;

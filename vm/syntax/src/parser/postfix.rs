@@ -74,8 +74,12 @@ impl<'a> Parser<'a> {
         self.expect_listing(kind, DEREFERENCES).map(drop)
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn postfix_expression(&mut self) -> Result<(Expr<'a>, Form)> {
-        let (mut expression, mut form) = self.primary()?;
+        let (mut expression, mut form) = match self.token.kind {
+            T::Variable => (self.plain_variable(), Form::Variable),
+            _ => self.primary()?,
+        };
         loop {
             let mut line = expression.line;
             let kind = match self.token.kind {
@@ -96,6 +100,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn index(&mut self, base: Expr<'a>) -> Result<ExprKind<'a>> {
         self.advance();
         let index = self.optional_expression()?;
@@ -110,13 +115,19 @@ impl<'a> Parser<'a> {
         Ok(expression)
     }
 
+    /// Consumes a variable token.
+    #[inline(always)]
+    pub(super) fn plain_variable(&mut self) -> Expr<'a> {
+        let token = self.advance();
+        Expr::new(ExprKind::Variable(&self.text(token)[1..]), token.line)
+    }
+
     /// `$name`, `$$name` or `${expression}`.
     pub(super) fn simple_variable(&mut self) -> Result<Expr<'a>> {
-        let line = self.token.line;
-        if !self.eat(T::Dollar) {
-            let token = self.expect_listing(T::Variable, &[T::Variable, T::Dollar])?;
-            return Ok(Expr::new(ExprKind::Variable(&self.text(token)[1..]), line));
+        if self.at(T::Variable) {
+            return Ok(self.plain_variable());
         }
+        self.expect_listing(T::Dollar, &[T::Variable, T::Dollar])?;
         let name = match self.token.kind {
             T::OpenBrace => self.braced_expression()?,
             T::Variable | T::Dollar => self.nested(Self::simple_variable)?,
@@ -147,6 +158,7 @@ impl<'a> Parser<'a> {
         Ok((self.boxed(name), nullsafe))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn member(&mut self, object: Expr<'a>) -> Result<ExprKind<'a>> {
         let object = self.boxed(object);
         let (name, nullsafe) = self.property_name()?;

@@ -14,6 +14,11 @@ impl<T: Into<Value>> Extend<T> for Array {
         let expected = values.size_hint().0.min(Self::MAX_LEN) as u32;
         if expected > 1 && !self.storage().is_packed() {
             self.reserve_hashed(expected);
+            let (first, storage) = (self.next_key(), self.separate());
+            for (key, value) in (first..first.saturating_add(expected.into())).zip(&mut values) {
+                // SAFETY: the storage is unshared, and no key at or past the next one is in use.
+                unsafe { storage.insert_new(KeyRef::Int(key), value.into()) };
+            }
         }
         if expected > 0 && self.storage().is_packed() {
             self.reserve_packed(expected);

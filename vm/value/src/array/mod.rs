@@ -179,7 +179,14 @@ impl Array {
     /// Replaces or adds an element. A reference that was there is unbound, not written through.
     #[inline]
     pub fn set<'k>(&mut self, key: impl Into<KeyRef<'k>>, value: impl Into<Value>) {
-        self.entry(key).set(value.into());
+        let (key, value, storage) = (key.into(), value.into(), self.separate());
+        // SAFETY: as in `entry`.
+        unsafe {
+            match storage.find(key) {
+                Some(mut slot) => slot.as_mut().set(value),
+                None => _ = storage.insert_new(key, value),
+            }
+        }
     }
 
     /// Sets an element under a name that is not a decimal integer.

@@ -279,8 +279,18 @@ impl Storage {
     }
 
     /// Adds an element under a key that is not there yet.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) unsafe fn insert_new(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
+        if self.hash_len == self.hash_capacity {
+            self.insert_without_bucket(key, value)
+        } else {
+            self.insert_hashed(key, value)
+        }
+    }
+
+    /// For an array that is packed or full.
+    #[inline(never)]
+    unsafe fn insert_without_bucket(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
         if let KeyRef::Int(index) = key
             && self.is_packed()
         {
@@ -293,9 +303,12 @@ impl Storage {
                 return slot;
             }
         }
-        if self.hash_len == self.hash_capacity {
-            self.rehash((self.len + self.len / 8 + 1).max(if self.is_packed() { SMALLEST } else { 8 }));
-        }
+        self.rehash((self.len + self.len / 8 + 1).max(if self.is_packed() { SMALLEST } else { 8 }));
+        self.insert_hashed(key, value)
+    }
+
+    #[inline(always)]
+    unsafe fn insert_hashed(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
         match key {
             KeyRef::Int(index) => {
                 self.next_key = self.next_key.max(index.saturating_add(1));

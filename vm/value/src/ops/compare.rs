@@ -67,8 +67,21 @@ fn compare_numeric_strings(left: &[u8], right: &[u8]) -> Option<Ordering> {
 }
 
 /// `<=>` on two strings.
+#[inline]
 pub fn compare_strings(left: &[u8], right: &[u8]) -> Ordering {
+    let is_word = |text: &[u8]| text.first().is_some_and(|&first| first > b'9');
+    if is_word(left) || is_word(right) { compare_bytes(left, right) } else { compare_any_strings(left, right) }
+}
+
+fn compare_any_strings(left: &[u8], right: &[u8]) -> Ordering {
     compare_numeric_strings(left, right).unwrap_or_else(|| left.cmp(right))
+}
+
+/// `memcmp`, without the call where the strings differ early.
+#[inline]
+pub fn compare_bytes(left: &[u8], right: &[u8]) -> Ordering {
+    let early = left.iter().zip(right).take(8).find(|(left, right)| left != right);
+    early.map_or_else(|| left.cmp(right), |(left, right)| left.cmp(right))
 }
 
 #[inline]

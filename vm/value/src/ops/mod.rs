@@ -23,8 +23,8 @@ pub use arithmetic::{
 };
 pub use coerce::{Typing, coerce_scalar, weak_bool, weak_float, weak_int, weak_number, weak_str};
 pub use compare::{
-    NoObjects, ObjectComparer, UNCOMPARABLE, compare, compare_floats, compare_numbers, compare_strings, identical,
-    loose_equal, strings_loosely_equal, try_identical,
+    NoObjects, ObjectComparer, UNCOMPARABLE, compare, compare_bytes, compare_floats, compare_numbers, compare_strings,
+    identical, loose_equal, strings_loosely_equal, try_identical,
 };
 pub use convert::{
     append_value, cast, depends_on_precision, float_fits_int, float_to_int, float_to_int_explicitly,

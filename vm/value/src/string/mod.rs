@@ -214,12 +214,52 @@ impl Str {
     }
 
     /// ASCII lower case, shared if it already is.
+    #[inline]
     pub fn to_lowercase(&self) -> Str {
-        let mut lower = self.clone();
-        if self.iter().any(u8::is_ascii_uppercase) {
-            lower.make_mut().make_ascii_lowercase();
+        self.with_other_case::<b'A'>()
+    }
+
+    /// ASCII upper case, shared if it already is.
+    #[inline]
+    pub fn to_uppercase(&self) -> Str {
+        self.with_other_case::<b'a'>()
+    }
+
+    /// Changes the case of the 26 letters from `FIRST` on.
+    fn with_other_case<const FIRST: u8>(&self) -> Str {
+        let change = |byte: u8| byte ^ u8::from(byte.wrapping_sub(FIRST) < 26) << 5;
+        let Some(&last) = self.last_chunk::<8>() else {
+            return match **self {
+                [byte] => Str::byte(change(byte)),
+                _ if self.iter().all(|&byte| change(byte) == byte) => self.clone(),
+                _ => Str::build(self.len(), |text| {
+                    text.iter_mut().zip(&**self).for_each(|(to, &from)| *to = change(from))
+                }),
+            };
+        };
+        let changed_bits = |word: u64| {
+            let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+            let low = word & each(0x7F);
+            ((low + each(0x80 - FIRST)) & !(low + each(0x80 - 26 - FIRST)) & !word & each(0x80)) >> 2
+        };
+        let (words, last) = (self.as_chunks::<8>().0, u64::from_ne_bytes(last));
+        if changed_bits(last) == 0 && words.iter().all(|&word| changed_bits(u64::from_ne_bytes(word)) == 0) {
+            return self.clone();
         }
-        lower
+        // SAFETY: the whole words and the last eight bytes cover the new string.
+        unsafe {
+            let text = Str::uninitialized(self.len());
+            if self.len() > 64 {
+                let target = slice::from_raw_parts_mut(text.data().cast::<core::mem::MaybeUninit<u8>>(), self.len());
+                target.iter_mut().zip(&**self).for_each(|(to, &from)| _ = to.write(change(from)));
+                return text;
+            }
+            for (index, word) in words.iter().map(|&word| u64::from_ne_bytes(word)).enumerate() {
+                text.data().cast::<u64>().add(index).write_unaligned(word ^ changed_bits(word));
+            }
+            text.data().add(self.len() - 8).cast::<u64>().write_unaligned(last ^ changed_bits(last));
+            text
+        }
     }
 
     #[inline(always)]

@@ -58,10 +58,14 @@ impl Str {
     }
 
     /// The one permanent string with these bytes. For names and literals only: it is never freed.
+    #[inline]
     pub fn intern(bytes: impl AsRef<[u8]>) -> Str {
+        Self::intern_bytes(bytes.as_ref())
+    }
+
+    fn intern_bytes(bytes: &[u8]) -> Str {
         // The table takes its control byte from the top bits, where every string hash has its mark.
         let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(20);
-        let bytes = bytes.as_ref();
         if bytes.len() <= 1 {
             return Str::new(bytes);
         }
@@ -69,7 +73,8 @@ impl Str {
         // SAFETY: nothing below uses the request heap, and the new string is fully written.
         unsafe {
             let table = &mut (*heap::heap()).interned;
-            let entry = table.entry(spread(hash), |known| known.as_bytes() == bytes, |known| spread(known.hash()));
+            let entry =
+                table.entry(spread(hash), |known| super::bytes_equal(known, bytes), |known| spread(known.hash()));
             let make = || {
                 let header = heap::allocate_permanent(HEADER + bytes.len()).cast::<StrHeader>();
                 header.write(StrHeader { count: count::PERMANENT, hash, len: bytes.len() });

@@ -77,7 +77,7 @@ impl Collation {
         match (self, left.view(), right.view()) {
             (Self::Regular, View::Int(left), View::Int(right)) => left.cmp(&right),
             (Self::Regular, View::Str(left), View::Str(right)) => ops::compare_strings(left, right),
-            (Self::Text, View::Str(left), View::Str(right)) => left.as_bytes().cmp(right.as_bytes()),
+            (Self::Text, View::Str(left), View::Str(right)) => ops::compare_bytes(left, right),
             _ => self.compare_any(vm, left, right),
         }
     }

@@ -198,18 +198,24 @@ fn int_text(number: i64) -> Str {
     ops::int_to_str(number)
 }
 
+const INTRINSICS: [Intrinsic; 6] = {
+    use Intrinsic::*;
+    [Strlen, Count, Ord, Chr, GetClass, ClassExists]
+};
+
 handler! {
-    fn intrinsic<A, D>(x) {
+    fn intrinsic<WHICH, A, D>(x) {
         let (value, destination) = (x.read::<A>(Field::A), x.destination::<D>(Field::Dst)?);
-        let result = match x.ins.op {
-            Op::Intrinsic(Intrinsic::Strlen) => value.as_str()?.len().into(),
-            Op::Intrinsic(Intrinsic::Count) => value.as_array()?.len().into(),
-            Op::Intrinsic(Intrinsic::GetClass) => value.as_object()?.class_name().into(),
-            Op::Intrinsic(Intrinsic::Ord) => match **value.as_str()? {
+        let result = match INTRINSICS[WHICH as usize] {
+            Intrinsic::Strlen => value.as_str()?.len().into(),
+            Intrinsic::Count => value.as_array()?.len().into(),
+            Intrinsic::GetClass => value.as_object()?.class_name().into(),
+            Intrinsic::ClassExists => Value::bool(x.vm.loaded_class_named(value.as_str()?)?.counts_as_class()),
+            Intrinsic::Ord => match **value.as_str()? {
                 [byte] => Value::int(byte.into()),
                 _ => return None,
             },
-            _ => Str::byte(u8::try_from(value.as_int()?).ok()?).into(),
+            Intrinsic::Chr => Str::byte(u8::try_from(value.as_int()?).ok()?).into(),
         };
         let spent = x.spent::<A>(Field::A);
         x.put::<D>(destination, result);
@@ -228,6 +234,13 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
             }
         };
     }
+    macro_rules! intrinsics {
+        ($which:ident: $($name:ident)*) => {
+            match $which {
+                $(Intrinsic::$name => pick!(ins, intrinsic, {Intrinsic::$name as u8}, A: frame, Dst: frame),)*
+            }
+        };
+    }
     match ins.op {
         Op::Binary(op) => operators!(op: Add Sub Mul Div Mod ShiftLeft ShiftRight BitAnd BitOr BitXor),
         Op::Assign(Update::Step(kind)) => match (ins.kind(Field::Dst), ins.kind(Field::A)) {
@@ -236,7 +249,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
             _ => None,
         },
         Op::Cast(_) | Op::BitNot => pick!(ins, cast, A: frame, Dst: frame),
-        Op::Intrinsic(_) => pick!(ins, intrinsic, A: frame, Dst: frame),
+        Op::Intrinsic(which) => intrinsics!(which: Strlen Count Ord Chr GetClass ClassExists),
         _ => None,
     }
 }

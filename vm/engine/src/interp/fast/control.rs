@@ -13,7 +13,7 @@ use crate::runtime::RequestValue;
 use crate::{Frame, Vm};
 
 handler! {
-    fn copy<A, D>(x) {
+    pub(super) fn copy<A, D>(x) {
         let (value, destination) = (x.defined::<A>(Field::A)?, x.destination::<D>(Field::Dst)?);
         x.put::<D>(destination, Fast::own::<A>(value));
         Some(Next::Step)

@@ -9,9 +9,11 @@ mod arrays;
 mod calls;
 mod conditions;
 mod control;
+mod frames;
 mod generators;
 mod objects;
 mod references;
+mod whole_calls;
 
 use core::mem;
 
@@ -203,7 +205,7 @@ unsafe fn proceed(ip: *const Ins, fp: *mut Frame, vm: *mut Vm, next: Option<Next
         Some(Next::Handler(handler)) => return handler(ip, fp, vm),
         Some(Next::Leave(next)) => return next,
         Some(Next::InFrame(ip, fp)) => return dispatch(ip, fp, vm),
-        Some(Next::Enter(ip, fp)) => return dispatch_expecting!(ip, fp, vm; calls::enter, calls::enter_with_defaults),
+        Some(Next::Enter(ip, fp)) => return dispatch_expecting!(ip, fp, vm; frames::enter, frames::enter_with_defaults),
         Some(Next::StepInCall) => return dispatch_expecting!(ip.add(1), fp, vm; calls::call, calls::send),
         Some(Next::Poll(next)) if (*vm).is_interrupted() => return sweep(ip, fp, vm, next),
         Some(Next::Goto(next) | Next::Poll(next)) => next,
@@ -236,7 +238,7 @@ macro_rules! handler {
             unsafe fn run$(<$(const $param: u8),*>)?($x: &mut Fast) -> Option<Next> $body
             let mut fast = Fast { ins: &*ip, fp, vm: &mut *vm, has_garbage: false };
             let next = run$(::<$($param),*>)?(&mut fast);
-            super::proceed(ip, fp, vm, next, fast.has_garbage)
+            super::proceed(fast.ins, fp, vm, next, fast.has_garbage)
         }
     };
 }
@@ -288,11 +290,12 @@ pub(super) fn select(func: &Func, ins: &Ins) -> Handler {
         Op::FetchProp(_) if func.has(phpr_bytecode::FunctionFlags::INITIALIZER) => None,
         _ if ins.kind(Field::Dst) == Kind::Peek => None,
         _ => arithmetic::select(ins)
-            .or_else(|| calls::select(func, ins))
+            .or_else(|| calls::select(ins))
+            .or_else(|| frames::select(func, ins))
             .or_else(|| objects::select(ins))
             .or_else(|| arrays::select(ins))
             .or_else(|| generators::select(ins))
-            .or_else(|| references::select(func, ins))
+            .or_else(|| references::select(ins))
             .or_else(|| control::select(ins)),
     };
     chosen.unwrap_or_else(|| super::general_handler_for(ins.op))

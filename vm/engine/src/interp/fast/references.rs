@@ -1,10 +1,9 @@
 //! Fast handlers for making and binding references, global and static variables among them.
 
-use phpr_bytecode::{Access, FunctionFlags, Op, Scope, Update};
+use phpr_bytecode::{Access, Op, Scope, Update};
 use phpr_value::{Tag, Value};
 
 use super::{Fast, Next, SLOT, TMP, handler, pick};
-use crate::Func;
 use crate::code::{Field, Ins, Kind};
 use crate::interp::Handler;
 
@@ -39,8 +38,7 @@ handler! {
 
 handler! {
     fn bind_static(x) {
-        let variables = &*x.func().static_variables.as_ptr();
-        rebind::<SLOT>(x, variables.get(i64::from(x.ins.number(Field::B)))?)?;
+        rebind::<SLOT>(x, (*x.fp).static_variable(x.ins.number(Field::B))?)?;
         Some(Next::Goto(x.ins.target()))
     }
 }
@@ -57,12 +55,12 @@ handler! {
     }
 }
 
-pub(super) fn select(func: &Func, ins: &Ins) -> Option<Handler> {
+pub(super) fn select(ins: &Ins) -> Option<Handler> {
     match (ins.op, [Field::Dst, Field::A, Field::B, Field::C].map(|field| ins.kind(field))) {
         (Op::MakeReference(_), [_, Kind::Var | Kind::Tmp, ..]) => pick!(ins, make_reference, A: frame),
         (Op::Assign(Update::Bind), [Kind::Unused, Kind::Var, _, Kind::Tmp]) => Some(bind),
         (Op::BindGlobal, [_, Kind::Var, Kind::Const, _]) => Some(bind_global),
-        (Op::BindStatic, [_, Kind::Var, ..]) if !func.has(FunctionFlags::CLOSURE) => Some(bind_static),
+        (Op::BindStatic, [_, Kind::Var, ..]) => Some(bind_static),
         (
             Op::FetchNamed(Access::Read | Access::Quiet | Access::Write | Access::ReadWrite, Scope::Global),
             [Kind::Tmp, Kind::Const, ..],

@@ -105,7 +105,7 @@ fn begin_method_of(x: &mut Exec<'_>, receiver: Value, name: Str) -> Result<Flow>
         let callable = x.vm.resolve_dynamic_call(&receiver)?;
         return x.begin_call(&callable, FrameFlags::empty());
     }
-    let method = class.resolve_method(&name, scope);
+    let method = x.vm.method_named(class, &name, scope);
     if let Some(inner) = method.is_none().then(|| x.vm.forwarding_target(object, &name)).flatten() {
         return begin_method_of(x, inner.into(), name);
     }

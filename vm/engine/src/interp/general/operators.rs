@@ -61,6 +61,9 @@ pub(super) fn intrinsic(x: &mut Exec<'_>, which: Intrinsic) -> Result<Flow> {
                 format_args!("get_class(): Argument #1 ($object) must be of type object, {} given", value_name(&value));
             return Err(x.vm.type_error(message));
         }
+        (Intrinsic::ClassExists, _) => {
+            call_builtin(x, "class_exists", "($class) must be of type string", TagSet::STR, value)?
+        }
         (Intrinsic::Count, _) => count_object(x, &value)?.into(),
         (Intrinsic::Strlen, _) => call_builtin(x, "strlen", "($string) must be of type string", TagSet::STR, value)?,
         (Intrinsic::Ord, _) => call_builtin(x, "ord", "($character) must be of type string", TagSet::STR, value)?,

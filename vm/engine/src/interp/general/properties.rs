@@ -2,12 +2,13 @@
 
 use phpr_bytecode::{Access, Update};
 use phpr_value::ops::value_name;
-use phpr_value::{Str, Value};
+use phpr_value::{Object, Str, TagSet, Value};
 
 use super::places::use_of_place;
-use crate::code::Field;
+use crate::code::{Field, Kind};
 use crate::interp::exec::{Exec, Flow};
-use crate::{Class, Result, Throw, Vm};
+use crate::interp::lookup::PlainSlot;
+use crate::{Class, ObjectExt, Result, Throw, Vm};
 
 #[cold]
 fn not_an_object(vm: &mut Vm, action: &str, subject: &Value, name: &Value) -> Throw {
@@ -19,6 +20,14 @@ fn not_an_object(vm: &mut Vm, action: &str, subject: &Value, name: &Value) -> Th
 
 fn right_hand_side(x: &mut Exec<'_>, update: Update) -> Value {
     if update == Update::Bind { x.value_or_reference(Field::C) } else { x.value(Field::C) }
+}
+
+/// For `$object->$name`, which no fast handler takes.
+#[inline(always)]
+fn named_slot(x: &mut Exec<'_>, object: &Object, name: &Str) -> Option<PlainSlot> {
+    let (class, func) = (object.class(), x.frame().func);
+    (x.ins.kind(Field::B) != Kind::Const && class.handlers.overload.is_none())
+        .then(|| x.vm.named_slot(func, x.ins, class, name))?
 }
 
 pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
@@ -36,6 +45,13 @@ pub(super) fn assign_prop(x: &mut Exec<'_>, update: Update) -> Result<Flow> {
         return Err(not_an_object(x.vm, action, &subject, &name));
     };
     let (name, scope) = (x.vm.to_str(&name)?, x.frame().func.scope);
+    if update == Update::Set
+        && let Some(plain) = named_slot(x, object, &name).filter(|plain| plain.accepted().has(operand.tag()))
+        && TagSet::MIXED.has(object.slots()[plain.index() as usize].tag())
+    {
+        drop(object.replace_slot(plain.index(), operand.clone()));
+        return x.store(operand);
+    }
     x.finish_update(operand, |vm, operand| vm.update_property(object, &name, scope, update, operand))
 }
 
@@ -59,10 +75,16 @@ pub(super) fn fetch_prop(x: &mut Exec<'_>, access: Access) -> Result<Flow> {
     };
     drop(subject);
     let name = x.vm.to_str(&name)?;
-    if x.frame().func.has(phpr_bytecode::FunctionFlags::INITIALIZER) && !crate::ObjectExt::class(&object).is_enum() {
+    if x.frame().func.has(phpr_bytecode::FunctionFlags::INITIALIZER) && !object.class().is_enum() {
         return Err(x.vm.error("Fetching properties on non-enums in constant expressions is not allowed"));
     }
     let fetched = match access {
+        Access::Read | Access::Quiet
+            if let Some(value) = named_slot(x, &object, &name).map(|plain| &object.slots()[plain.index() as usize])
+                && !value.is_undef() =>
+        {
+            value.copied()
+        }
         Access::Read => x.vm.read_property_in(&object, &name, scope)?,
         Access::Quiet => x.vm.peek_property(&object, &name, scope)?,
         _ => x.vm.fetch_property(object, &name, scope, access, use_of_place(x.ins, access))?,

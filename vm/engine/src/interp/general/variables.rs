@@ -138,11 +138,14 @@ fn with_static_variables<T>(frame: &Frame, action: impl FnOnce(&mut Array) -> T)
 
 pub(super) fn bind_static(x: &mut Exec<'_>) -> Result<Flow> {
     let number = i64::from(x.ins.number(Field::B));
-    let bound = with_static_variables(x.frame(), |variables| match variables.get(number) {
+    // SAFETY: it is copied at once.
+    let bound = match unsafe { x.frame().static_variable(number as u32) } {
         Some(reference) if reference.tag() == Tag::Ref => Some(reference.clone()),
-        Some(_) => variables.get_mut(number).map(|value| value.make_reference().into()),
+        Some(_) => {
+            with_static_variables(x.frame(), |variables| Some(variables.get_mut(number)?.make_reference().into()))
+        }
         None => None,
-    });
+    };
     let Some(reference) = bound else { return Ok(Flow::Next) };
     x.place(Field::A).contents().set(reference);
     Ok(Flow::Jump)
