@@ -1,5 +1,6 @@
 //! `DOMDocument`.
 
+use phpr_engine::builtin::BuiltinClass;
 use phpr_engine::prelude::*;
 use phpr_ext_libxml::errors::Style;
 use phpr_ext_libxml::namespace::{Namespace, XMLNS_URI};
@@ -32,6 +33,37 @@ fn saved_node(vm: &mut Vm, this: &Object, argument: &Value) -> Result<Option<Nod
     let document = node_of(vm, this)?;
     let node = optional_node(vm, argument)?.unwrap_or_else(|| document.clone());
     settle(vm, &document, require(node.document().as_ref() == Some(&document), Refusal::WrongDocument).map(|()| node))
+}
+
+/// `root` is the class of all the document's nodes.
+pub fn register_node_class(
+    vm: &mut Vm,
+    this: &Object,
+    root: &'static BuiltinClass,
+    base_class: &Str,
+    extended_class: Option<&Str>,
+) -> Result {
+    let root = vm.builtin_class(root);
+    let base = vm.find_class(base_class)?.filter(|class| class.is_a(root));
+    let base = base.ok_or_else(|| {
+        vm.argument_type_error(1, format_args!("must be a class name derived from {root}, {base_class} given"))
+    })?;
+    let checked = |name: &Str| match vm.find_class(name)? {
+        None => Err(vm.argument_type_error(2, format_args!("must be a valid class name or null, {name} given"))),
+        Some(class) if !class.is_a(base) => Err(vm.argument_exception(
+            "Error",
+            2,
+            format_args!("must be a class name derived from {base} or null, {class} given"),
+        )),
+        Some(class) if !class.is_concrete() => Err(vm.argument_error(2, "must not be an abstract class")),
+        Some(class) => Ok((base, class)),
+    };
+    let entry = extended_class.map(checked).transpose()?;
+    node_of(vm, this)?.info(|info| {
+        info.settings.classes.retain(|(replaced, _)| *replaced != base);
+        info.settings.classes.extend(entry);
+    });
+    Ok(())
 }
 
 pub struct DomDocument;
@@ -69,7 +101,7 @@ impl DomDocument {
     }
 
     #[php(returns = "")]
-    fn create_attribute(vm: &mut Vm, this: &Object, local_name: &Str) -> Result<Value> {
+    pub fn create_attribute(vm: &mut Vm, this: &Object, local_name: &Str) -> Result<Value> {
         create(vm, this, well_named(Node::named(Kind::Attribute, local_name.clone())))
     }
 
@@ -91,17 +123,17 @@ impl DomDocument {
     }
 
     #[php(name = "createCDATASection", returns = "")]
-    fn create_cdata_section(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
+    pub fn create_cdata_section(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
         create(vm, this, Ok(Node::holding(Kind::CharacterData, data.clone())))
     }
 
     #[php(returns = "DOMComment")]
-    fn create_comment(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
+    pub fn create_comment(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
         create(vm, this, Ok(Node::holding(Kind::Comment, data.clone())))
     }
 
     #[php(returns = "DOMDocumentFragment")]
-    fn create_document_fragment(vm: &mut Vm, this: &Object) -> Result<Value> {
+    pub fn create_document_fragment(vm: &mut Vm, this: &Object) -> Result<Value> {
         create(vm, this, Ok(Node::named(Kind::Fragment, Str::empty())))
     }
 
@@ -132,13 +164,13 @@ impl DomDocument {
     }
 
     #[php(returns = "")]
-    fn create_entity_reference(vm: &mut Vm, this: &Object, name: &Str) -> Result<Value> {
+    pub fn create_entity_reference(vm: &mut Vm, this: &Object, name: &Str) -> Result<Value> {
         let reference = node_of(vm, this)?.new_reference(name.clone());
         create(vm, this, well_named(reference))
     }
 
     #[php(returns = "")]
-    fn create_processing_instruction(
+    pub fn create_processing_instruction(
         vm: &mut Vm,
         this: &Object,
         target: &Str,
@@ -148,12 +180,12 @@ impl DomDocument {
     }
 
     #[php(returns = "DOMText")]
-    fn create_text_node(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
+    pub fn create_text_node(vm: &mut Vm, this: &Object, data: &Str) -> Result<Value> {
         create(vm, this, Ok(Node::holding(Kind::Text, data.clone())))
     }
 
     #[php(returns = "?DOMElement")]
-    fn get_element_by_id(vm: &mut Vm, this: &Object, element_id: &Str) -> Result<Value> {
+    pub fn get_element_by_id(vm: &mut Vm, this: &Object, element_id: &Str) -> Result<Value> {
         let found = node_of(vm, this)?.element_with_id(element_id);
         or_null(vm, found)
     }
@@ -164,7 +196,7 @@ impl DomDocument {
     }
 
     #[php(name = "getElementsByTagNameNS", returns = "DOMNodeList")]
-    fn get_elements_by_tag_name_ns(
+    pub fn get_elements_by_tag_name_ns(
         vm: &mut Vm,
         this: &Object,
         namespace: Option<&Str>,
@@ -217,27 +249,7 @@ impl DomDocument {
         base_class: &Str,
         #[required] extended_class: Option<&Str>,
     ) -> Result<bool> {
-        let root = vm.builtin_class(DomNode::CLASS);
-        let base = vm.find_class(base_class)?.filter(|class| class.is_a(root));
-        let base = base.ok_or_else(|| {
-            vm.argument_type_error(1, format_args!("must be a class name derived from DOMNode, {base_class} given"))
-        })?;
-        let checked = |name: &Str| match vm.find_class(name)? {
-            None => Err(vm.argument_type_error(2, format_args!("must be a valid class name or null, {name} given"))),
-            Some(class) if !class.is_a(base) => Err(vm.argument_exception(
-                "Error",
-                2,
-                format_args!("must be a class name derived from {base} or null, {class} given"),
-            )),
-            Some(class) if !class.is_concrete() => Err(vm.argument_error(2, "must not be an abstract class")),
-            Some(class) => Ok((base, class)),
-        };
-        let entry = extended_class.map(checked).transpose()?;
-        node_of(vm, this)?.info(|info| {
-            info.settings.classes.retain(|(replaced, _)| *replaced != base);
-            info.settings.classes.extend(entry);
-        });
-        Ok(true)
+        register_node_class(vm, this, DomNode::CLASS, base_class, extended_class).map(|()| true)
     }
 
     fn save(vm: &mut Vm, this: &Object, filename: &Str, #[default(0)] options: i64) -> Result<OrFalse<i64>> {
@@ -289,21 +301,21 @@ impl DomDocument {
         Ok(text)
     }
 
-    fn schema_validate(vm: &mut Vm, this: &Object, filename: &Str, #[default(0)] flags: i64) -> Result<bool> {
+    pub fn schema_validate(vm: &mut Vm, this: &Object, filename: &Str, #[default(0)] flags: i64) -> Result<bool> {
         validate_by_schema(vm, this, Source::File(filename), flags)
     }
 
-    fn schema_validate_source(vm: &mut Vm, this: &Object, source: &Str, #[default(0)] flags: i64) -> Result<bool> {
+    pub fn schema_validate_source(vm: &mut Vm, this: &Object, source: &Str, #[default(0)] flags: i64) -> Result<bool> {
         validate_by_schema(vm, this, Source::Text(source), flags)
     }
 
-    fn validate(vm: &mut Vm, this: &Object) -> Result<bool> {
+    pub fn validate(vm: &mut Vm, this: &Object) -> Result<bool> {
         let faults = validity::faults_of(&node_of(vm, this)?);
         faults.iter().for_each(|fault| fault.clone().report(vm, Style::Bare));
         Ok(faults.is_empty())
     }
 
-    fn xinclude(vm: &mut Vm, this: &Object, #[default(0)] options: i64) -> Result<OrFalse<i64>> {
+    pub fn xinclude(vm: &mut Vm, this: &Object, #[default(0)] options: i64) -> Result<OrFalse<i64>> {
         let document = node_of(vm, this)?;
         Ok(Some(include::expand(vm, &document, Options(options))?.map_or(-1, |count| count as i64))
             .filter(|&count| count != 0))

@@ -52,7 +52,7 @@ impl DomElement {
     }
 
     #[php(firm_return)]
-    fn get_attribute_names(vm: &mut Vm, this: &Object) -> Result<Array> {
+    pub fn get_attribute_names(vm: &mut Vm, this: &Object) -> Result<Array> {
         let element = node_of(vm, this)?;
         let declared = element.declarations.get().into_iter().map(|namespace| namespace.attribute_name());
         Ok(declared.chain(element.attributes().iter().map(Node::qualified_name)).collect())
@@ -82,7 +82,7 @@ impl DomElement {
     }
 
     #[php(name = "getElementsByTagNameNS", returns = "DOMNodeList")]
-    fn get_elements_by_tag_name_ns(
+    pub fn get_elements_by_tag_name_ns(
         vm: &mut Vm,
         this: &Object,
         namespace: Option<&Str>,
@@ -123,7 +123,7 @@ impl DomElement {
     }
 
     #[php(returns = "")]
-    fn remove_attribute_node(vm: &mut Vm, this: &Object, #[ty("DOMAttr")] attr: &Object) -> Result<Value> {
+    pub fn remove_attribute_node(vm: &mut Vm, this: &Object, #[ty("DOMAttr")] attr: &Object) -> Result<Value> {
         let (element, attribute) = (node_of(vm, this)?, node_of(vm, attr)?);
         let checked = require(attribute.parent().as_ref() == Some(&element), Refusal::NotFound);
         or_false(vm, &element, checked.map(|()| attribute).inspect(Node::detach))
@@ -178,18 +178,24 @@ impl DomElement {
         Self::set_attribute_node(vm, this, attr)
     }
 
-    fn set_id_attribute(vm: &mut Vm, this: &Object, qualified_name: &Str, is_id: bool) -> Result {
+    pub fn set_id_attribute(vm: &mut Vm, this: &Object, qualified_name: &Str, is_id: bool) -> Result {
         let element = node_of(vm, this)?;
         mark_id(vm, &element, element.attribute("", qualified_name), is_id)
     }
 
     #[php(name = "setIdAttributeNS")]
-    fn set_id_attribute_ns(vm: &mut Vm, this: &Object, namespace: &Str, qualified_name: &Str, is_id: bool) -> Result {
+    pub fn set_id_attribute_ns(
+        vm: &mut Vm,
+        this: &Object,
+        namespace: &Str,
+        qualified_name: &Str,
+        is_id: bool,
+    ) -> Result {
         let element = node_of(vm, this)?;
         mark_id(vm, &element, element.attribute(namespace, qualified_name), is_id)
     }
 
-    fn set_id_attribute_node(vm: &mut Vm, this: &Object, #[ty("DOMAttr")] attr: &Object, is_id: bool) -> Result {
+    pub fn set_id_attribute_node(vm: &mut Vm, this: &Object, #[ty("DOMAttr")] attr: &Object, is_id: bool) -> Result {
         let (element, attribute) = (node_of(vm, this)?, node_of(vm, attr)?);
         mark_id(vm, &element, element.find_attribute(|own| *own == attribute), is_id)
     }

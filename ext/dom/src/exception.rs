@@ -19,8 +19,10 @@ pub enum Refusal {
     ReadOnly = 7,
     NotFound = 8,
     NotSupported = 9,
+    InUse = 10,
     InvalidState = 11,
     Syntax = 12,
+    InvalidModification = 13,
     Namespace = 14,
 }
 
@@ -41,14 +43,29 @@ impl Refusal {
             Self::NotFound => "Not Found Error",
             Self::NotSupported => "Not Supported Error",
             Self::InvalidState => "Invalid State Error",
+            Self::InUse => "Inuse Attribute Error",
+            Self::InvalidModification => "Invalid Modification Error",
             Self::Syntax => "Syntax Error",
             Self::Namespace => "Namespace Error",
         }
     }
 
     pub fn throw(self, vm: &mut Vm) -> Throw {
-        vm.throw_with("DOMException", self.message().into(), self as i64)
+        self.throw_saying(vm, self.message())
     }
+
+    pub fn throw_saying(self, vm: &mut Vm, message: impl Into<Str>) -> Throw {
+        vm.throw_with("DOMException", message.into(), self as i64)
+    }
+}
+
+/// A refusal is thrown.
+pub fn granted<T>(vm: &mut Vm, outcome: Allowed<T>) -> Result<T> {
+    outcome.map_err(|refusal| refusal.throw(vm))
+}
+
+pub fn demand(vm: &mut Vm, condition: bool, otherwise: Refusal) -> Result {
+    granted(vm, require(condition, otherwise))
 }
 
 /// A refusal is thrown, or is a warning if the document of `node` asks for that.

@@ -2,6 +2,7 @@
 
 use phpr_engine::prelude::*;
 use phpr_ext_libxml::builder::parse_fragment;
+use phpr_ext_libxml::errors::Style;
 use phpr_ext_libxml::syntax::is_name;
 use phpr_ext_libxml::{Kind, Node};
 
@@ -53,7 +54,9 @@ impl DomDocumentFragment {
         if settle(vm, &fragment, require(!is_read_only(&fragment), Refusal::ReadOnly))?.is_none() {
             return Ok(false);
         }
-        let Some(parsed) = parse_fragment(vm, data, &fragment)? else { return Ok(false) };
+        let Some(parsed) = parse_fragment(vm, data, &fragment, Vec::new(), Style::Excerpt(data))? else {
+            return Ok(false);
+        };
         parsed.children().for_each(|child| fragment.append(&child));
         Ok(true)
     }

@@ -1,4 +1,4 @@
-//! The classic DOM: `DOMDocument` and its kin, on the tree of `phpr-ext-libxml`.
+//! The DOM, on the tree of `phpr-ext-libxml`: `DOMDocument` and its kin here, and the `Dom\` namespace in `standard`.
 
 #![forbid(unsafe_code)]
 
@@ -15,6 +15,7 @@ mod mutation;
 mod node;
 mod objects;
 mod properties;
+mod standard;
 mod text;
 mod xpath;
 
@@ -22,10 +23,14 @@ pub use objects::{node_of, object_of};
 use phpr_engine::prelude::*;
 use phpr_ext_libxml::Kind;
 pub use properties::node_name;
+pub use standard::EXTENSION as STANDARD_DOM;
 
 #[php_function(returns = "DOMAttr|DOMElement")]
 fn dom_import_simplexml(vm: &mut Vm, node: &Object) -> Result<Object> {
     match phpr_ext_simplexml::node_of(node).or_else(|| objects::bound_node(node)) {
+        Some(node) if standard::has_node(&node) => {
+            Err(vm.argument_type_error(1, "must not be already imported as a Dom\\Node"))
+        }
         Some(node) if matches!(node.kind, Kind::Element | Kind::Attribute) => object_of(vm, &node),
         _ => Err(vm.argument_type_error(1, "is not a valid node type")),
     }

@@ -7,14 +7,14 @@ use phpr_ext_libxml::{Handle, Kind, Node};
 
 use crate::objects::{object_of, or_null};
 use crate::properties::{self, sibling};
+use crate::standard;
 
 pub enum Members {
     Children,
-    /// A `None` is any.
-    Descendants {
-        uri: Option<Str>,
-        local: Option<Str>,
-    },
+    /// The children that are elements.
+    Elements,
+    /// The elements that pass this test.
+    Descendants(Box<dyn Fn(&Node) -> bool>),
     /// Attributes, entities or notations.
     Named(Kind),
     Fixed(Vec<Handle>),
@@ -23,7 +23,10 @@ pub enum Members {
 impl Members {
     pub fn tagged(uri: Option<&Str>, local: &Str) -> Self {
         let specific = |name: &Str| Some(name.clone()).filter(|name| *name != "*");
-        Self::Descendants { uri: uri.and_then(specific), local: specific(local) }
+        let (uri, local) = (uri.and_then(specific), specific(local));
+        Self::Descendants(Box::new(move |node| {
+            local.iter().all(|it| node.is_named(it)) && uri.iter().all(|it| node.is_in(it))
+        }))
     }
 }
 
@@ -40,8 +43,11 @@ impl NativeData for List {}
 
 impl List {
     pub fn object(vm: &mut Vm, base: &Node, members: Members) -> Result<Object> {
-        let class =
-            vm.builtin_class(if let Members::Named(_) = members { NamedNodeMap::CLASS } else { NodeList::CLASS });
+        let class = vm.builtin_class(match members {
+            _ if standard::has_node(base) => standard::class_of_list(&members),
+            Members::Named(_) => NamedNodeMap::CLASS,
+            _ => NodeList::CLASS,
+        });
         let list = Self { base: Handle::new(base), members, revision: None, last_found: None, length: None };
         vm.instantiate(class).inspect(|object| object.set_native(Box::new(list)))
     }
@@ -57,12 +63,10 @@ impl List {
         let start = start.or_else(|| self.base.first_child());
         match &self.members {
             Members::Children => Box::new(std::iter::successors(start, Node::next_sibling)),
-            Members::Descendants { uri, local } => {
-                Box::new(std::iter::successors(start, |node| node.next_within(&self.base)).filter(move |node| {
-                    node.is_element()
-                        && local.iter().all(|local| node.is_named(local))
-                        && uri.iter().all(|uri| node.is_in(uri))
-                }))
+            Members::Elements => Box::new(std::iter::successors(start, Node::next_sibling).filter(Node::is_element)),
+            Members::Descendants(test) => {
+                let all = std::iter::successors(start, |node| node.next_within(&self.base));
+                Box::new(all.filter(move |node| node.is_element() && test(node)))
             }
             Members::Named(kind) => Box::new(self.base.attributes().into_iter().filter(move |node| node.kind == *kind)),
             Members::Fixed(nodes) => Box::new(nodes.iter().map(Handle::node)),
@@ -76,13 +80,15 @@ impl List {
         *list.length.insert(length)
     }
 
-    fn item_of(object: &Object, index: i64) -> Option<Node> {
+    pub fn item_of(object: &Object, index: i64) -> Option<Node> {
         let (mut list, index) = (object.native::<Self>()?, usize::try_from(index).ok()?);
         list.forget_if_stale();
         let found = match (&list.members, list.last_found.clone()) {
             (Members::Fixed(nodes), _) => return nodes.get(index).map(Handle::node),
             (Members::Children, Some((known, node))) if known == index + 1 => node.previous_sibling(),
-            (Members::Children | Members::Descendants { .. }, Some((known, node))) if known <= index => {
+            (Members::Children | Members::Elements | Members::Descendants(_), Some((known, node)))
+                if known <= index =>
+            {
                 list.members_from(Some(node)).nth(index - known)
             }
             _ => list.members_from(None).nth(index),
@@ -91,12 +97,12 @@ impl List {
         found
     }
 
-    fn find(object: &Object, test: impl Fn(&Node) -> bool) -> Option<Node> {
+    pub fn find(object: &Object, test: impl Fn(&Node) -> bool) -> Option<Node> {
         object.native::<Self>()?.members_from(None).find(test)
     }
 }
 
-struct Pass {
+pub struct Pass {
     list: Value,
     index: i64,
     at: Option<Handle>,
@@ -109,7 +115,7 @@ impl NativeData for Pass {
 }
 
 impl Pass {
-    fn start(list: &Object) -> Box<dyn ObjectIterator> {
+    pub fn start(list: &Object) -> Box<dyn ObjectIterator> {
         Box::new(Self { list: list.into(), index: 0, at: None })
     }
 
@@ -135,7 +141,8 @@ impl ObjectIterator for Pass {
 
     fn key(&mut self, _: &mut Vm) -> Result<Value> {
         let is_named = self.has_members(|members| matches!(members, Members::Named(_)));
-        Ok(if is_named { self.at.as_ref().map(|node| node.name.get()).into() } else { self.index.into() })
+        let name = |node: &Handle| if standard::has_node(node) { node.qualified_name() } else { node.name.get() };
+        Ok(if is_named { self.at.as_ref().map(name).into() } else { self.index.into() })
     }
 
     /// Among children and attributes it goes on from the present node, wherever that has been moved.
@@ -149,7 +156,7 @@ impl ObjectIterator for Pass {
     }
 }
 
-static HANDLERS: ObjectHandlers = ObjectHandlers {
+pub const HANDLERS: ObjectHandlers = ObjectHandlers {
     iterate: Some(|vm, this, by_reference| match by_reference {
         true => Err(vm.error("An iterator cannot be used with foreach by reference")),
         false => Ok(this.class().descriptor.map(|_| Pass::start(this))),
@@ -174,7 +181,7 @@ fn at_offset(vm: &mut Vm, this: &Object, offset: &Value) -> Option<Node> {
     }
 }
 
-fn refuse_change(vm: &mut Vm, this: &Object) -> Result {
+pub fn refuse_change(vm: &mut Vm, this: &Object) -> Result {
     Err(vm.error(format_args!("Cannot use object of type {} as array", this.class())))
 }
 
@@ -232,7 +239,7 @@ impl NamedNodeMap {
     }
 
     #[php(name = "getNamedItemNS", returns = "?DOMNode")]
-    fn get_named_item_ns(vm: &mut Vm, this: &Object, namespace: Option<&Str>, local_name: &Str) -> Result<Value> {
+    pub fn get_named_item_ns(vm: &mut Vm, this: &Object, namespace: Option<&Str>, local_name: &Str) -> Result<Value> {
         or_null(
             vm,
             List::find(this, |node| node.is_named(local_name) && node.is_in(namespace.cloned().unwrap_or_default())),

@@ -1,5 +1,6 @@
 //! Moving nodes, with the checks that keep a tree a tree.
 
+use phpr_engine::builtin::BuiltinClass;
 use phpr_engine::prelude::*;
 use phpr_ext_libxml::{Kind, Node};
 
@@ -82,49 +83,64 @@ pub enum Placement {
     Instead,
 }
 
+impl Placement {
+    /// The parent that the nodes get, and the child that they go before. `None` if there is no parent.
+    pub fn around(self, subject: &Node) -> Option<(Node, Option<Node>)> {
+        Some(match self {
+            Self::Last | Self::InsteadOfChildren => (subject.clone(), None),
+            Self::First => (subject.clone(), subject.first_child()),
+            Self::Before => (subject.parent()?, Some(subject.clone())),
+            Self::After | Self::Instead => (subject.parent()?, subject.next_sibling()),
+        })
+    }
+
+    pub fn make_room(self, subject: &Node) {
+        match self {
+            Self::InsteadOfChildren => subject.remove_children(),
+            Self::Instead => subject.detach(),
+            _ => {}
+        }
+    }
+}
+
 fn place(subject: &Node, placement: Placement, nodes: &[Node]) -> Allowed {
-    let is_inside = matches!(placement, Placement::First | Placement::Last | Placement::InsteadOfChildren);
-    let Some(parent) = (if is_inside { Some(subject.clone()) } else { subject.parent() }) else { return Ok(()) };
+    let Some((parent, first_candidate)) = placement.around(subject) else { return Ok(()) };
     require(parent.document().is_some(), Refusal::Hierarchy)?;
     for node in nodes {
         require(node.document() == parent.document(), Refusal::WrongDocument)?;
         require(node.kind != Kind::Attribute, Refusal::Hierarchy)?;
         check_insertion(&parent, node)?;
     }
-    let first_candidate = match placement {
-        Placement::Last | Placement::InsteadOfChildren => None,
-        Placement::First => subject.first_child(),
-        Placement::Before => Some(subject.clone()),
-        Placement::After | Placement::Instead => subject.next_sibling(),
-    };
     let before =
         std::iter::successors(first_candidate, Node::next_sibling).find(|candidate| !nodes.contains(candidate));
-    match placement {
-        Placement::InsteadOfChildren => subject.remove_children(),
-        Placement::Instead => subject.detach(),
-        _ => {}
-    }
+    placement.make_room(subject);
     nodes.iter().for_each(|node| _ = insert(&parent, node, before.as_ref()));
     Ok(())
 }
 
-/// `arguments` are nodes and strings.
-pub fn put(vm: &mut Vm, this: &Object, placement: Placement, arguments: &[Value]) -> Result {
-    let (subject, base, mut nodes) = (node_of(vm, this)?, vm.builtin_class(crate::node::DomNode::CLASS), Vec::new());
+/// `arguments` are strings, and nodes of the class `base`.
+pub fn nodes_from(vm: &mut Vm, subject: &Node, base: &'static BuiltinClass, arguments: &[Value]) -> Result<Vec<Node>> {
+    let (base, mut nodes) = (vm.builtin_class(base), Vec::new());
     for (argument, position) in arguments.iter().zip(1..) {
         nodes.push(match argument.view() {
             View::Str(text) => {
                 let node = Node::holding(Kind::Text, text.clone());
-                node.move_to_document_of(&subject);
+                node.move_to_document_of(subject);
                 node
             }
             View::Object(object) if object.class().is_a(base) => node_of(vm, object)?,
             _ => {
-                let message = format_args!("must be of type DOMNode|string, {} given", ops::type_name(argument));
+                let message = format_args!("must be of type {base}|string, {} given", ops::type_name(argument));
                 return Err(vm.argument_type_error(position, message));
             }
         });
     }
+    Ok(nodes)
+}
+
+pub fn put(vm: &mut Vm, this: &Object, placement: Placement, arguments: &[Value]) -> Result {
+    let subject = node_of(vm, this)?;
+    let nodes = nodes_from(vm, &subject, crate::node::DomNode::CLASS, arguments)?;
     settle(vm, &subject, place(&subject, placement, &nodes)).map(drop)
 }
 
@@ -149,14 +165,14 @@ pub fn adopt(home: &Node, node: &Node) -> Allowed {
 
 /// `false` if `element` has no parent to put it beside.
 pub fn insert_adjacent(element: &Node, position: &Str, node: &Node) -> Allowed<bool> {
-    let (parent, before) = match position.to_lowercase().as_bytes() {
-        b"beforebegin" => (element.parent(), Some(element.clone())),
-        b"afterbegin" => (Some(element.clone()), element.first_child()),
-        b"beforeend" => (Some(element.clone()), None),
-        b"afterend" => (element.parent(), element.next_sibling()),
+    let placement = match position.to_lowercase().as_bytes() {
+        b"beforebegin" => Placement::Before,
+        b"afterbegin" => Placement::First,
+        b"beforeend" => Placement::Last,
+        b"afterend" => Placement::After,
         _ => return Err(Refusal::Syntax),
     };
-    let Some(parent) = parent else { return Ok(false) };
+    let Some((parent, before)) = placement.around(element) else { return Ok(false) };
     if node.document() != parent.document() {
         adopt(&parent, node)?;
     }

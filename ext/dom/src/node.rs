@@ -74,7 +74,7 @@ impl DomNode {
     }
 
     #[php(name = "C14N")]
-    fn c14n(
+    pub fn c14n(
         vm: &mut Vm,
         this: &Object,
         #[default(false)] exclusive: bool,
@@ -102,17 +102,17 @@ impl DomNode {
     }
 
     #[php(returns = "")]
-    fn clone_node(vm: &mut Vm, this: &Object, #[default(false)] deep: bool) -> Result<Object> {
+    pub fn clone_node(vm: &mut Vm, this: &Object, #[default(false)] deep: bool) -> Result<Object> {
         let node = node_of(vm, this)?;
         object_of(vm, &node.copy(&node, deep))
     }
 
-    fn get_line_no(vm: &mut Vm, this: &Object) -> Result<i64> {
+    pub fn get_line_no(vm: &mut Vm, this: &Object) -> Result<i64> {
         let node = node_of(vm, this)?;
         Ok(if matches!(node.kind, Kind::Document | Kind::Doctype) { -1 } else { node.line.get().into() })
     }
 
-    fn get_node_path(vm: &mut Vm, this: &Object) -> Result<Option<String>> {
+    pub fn get_node_path(vm: &mut Vm, this: &Object) -> Result<Option<String>> {
         Ok(inspect::path(&node_of(vm, this)?))
     }
 
@@ -147,7 +147,7 @@ impl DomNode {
     }
 
     #[php(firm_return)]
-    fn is_equal_node(vm: &mut Vm, this: &Object, #[ty("?DOMNode")] other_node: &Value) -> Result<bool> {
+    pub fn is_equal_node(vm: &mut Vm, this: &Object, #[ty("?DOMNode")] other_node: &Value) -> Result<bool> {
         let node = node_of(vm, this)?;
         Ok(optional_node(vm, other_node)?.is_some_and(|other| inspect::are_equal(&node, &other)))
     }
@@ -170,7 +170,7 @@ impl DomNode {
             .filter(|prefix| !prefix.is_empty()))
     }
 
-    fn normalize(vm: &mut Vm, this: &Object) -> Result {
+    pub fn normalize(vm: &mut Vm, this: &Object) -> Result {
         node_of(vm, this).map(|node| normalize(&node))
     }
 
@@ -204,29 +204,29 @@ impl DomNode {
     }
 
     #[php(firm_return)]
-    fn contains(vm: &mut Vm, this: &Object, #[ty("DOMNode|DOMNameSpaceNode|null")] other: &Value) -> Result<bool> {
+    pub fn contains(vm: &mut Vm, this: &Object, #[ty("DOMNode|DOMNameSpaceNode|null")] other: &Value) -> Result<bool> {
         let node = node_of(vm, this)?;
         Ok(optional_node(vm, other)?.is_some_and(|other| other.lineage().any(|ancestor| ancestor == node)))
     }
 
     #[php(firm_return, returns = "DOMNode")]
-    fn get_root_node(vm: &mut Vm, this: &Object, _options: Option<&Array>) -> Result<Object> {
+    pub fn get_root_node(vm: &mut Vm, this: &Object, _options: Option<&Array>) -> Result<Object> {
         let node = node_of(vm, this)?;
         object_of(vm, &node.lineage().last().unwrap_or(node))
     }
 
     #[php(firm_return)]
-    fn compare_document_position(vm: &mut Vm, this: &Object, #[ty("DOMNode")] other: &Object) -> Result<i64> {
+    pub fn compare_document_position(vm: &mut Vm, this: &Object, #[ty("DOMNode")] other: &Object) -> Result<i64> {
         Ok(inspect::position(&node_of(vm, this)?, &node_of(vm, other)?))
     }
 
     #[php(firm_return)]
-    fn __sleep(vm: &mut Vm, this: &Object) -> Result<Array> {
+    pub fn __sleep(vm: &mut Vm, this: &Object) -> Result<Array> {
         Err(refuse_serializing(vm, this, "Serialization"))
     }
 
     #[php(firm_return)]
-    fn __wakeup(vm: &mut Vm, this: &Object) -> Result {
+    pub fn __wakeup(vm: &mut Vm, this: &Object) -> Result {
         Err(refuse_serializing(vm, this, "Unserialization"))
     }
 }

@@ -6,8 +6,8 @@ use phpr_engine::prelude::*;
 use phpr_ext_libxml::tree::Wrapped;
 use phpr_ext_libxml::{Handle, Kind, Node};
 
-use crate::exception::{Allowed, settle};
-use crate::{document, element, leaves, properties, text};
+use crate::exception::{Allowed, Refusal, settle};
+use crate::{document, element, leaves, properties, standard, text};
 
 pub static HANDLERS: ObjectHandlers = ObjectHandlers { duplicate: Some(duplicate), ..properties::HANDLERS };
 
@@ -20,7 +20,7 @@ fn duplicate(_: &mut Vm, this: &Object) -> Result<Object> {
 }
 
 pub fn bound_node(object: &Object) -> Option<Node> {
-    object.native::<Wrapped>().map(|wrapped| wrapped.0.node())
+    object.native::<Wrapped>().map(|wrapped| wrapped.handle.node())
 }
 
 pub fn node_of(vm: &mut Vm, object: &Object) -> Result<Node> {
@@ -28,7 +28,7 @@ pub fn node_of(vm: &mut Vm, object: &Object) -> Result<Node> {
 }
 
 pub fn bind(object: &Object, node: &Node) {
-    object.set_native(Box::new(Wrapped(Handle::new(node))));
+    object.set_native(Box::new(Wrapped { handle: Handle::new(node), parts: Vec::new() }));
     node.wrapper.set(Some(object.id()));
 }
 
@@ -54,7 +54,8 @@ pub fn object_of(vm: &mut Vm, node: &Node) -> Result<Object> {
     if let Some(object) = node.wrapper.get().and_then(Object::with_id) {
         return Ok(object);
     }
-    let base = vm.builtin_class(class_of(node.kind));
+    let base = if standard::has_node(node) { standard::class_of(node) } else { Some(class_of(node.kind)) };
+    let base = base.map(|class| vm.builtin_class(class)).ok_or_else(|| Refusal::NotSupported.throw(vm))?;
     let registered = node.info(|info| info.settings.classes.iter().find(|(replaced, _)| *replaced == base).copied());
     vm.instantiate(registered.map_or(base, |(_, class)| class)).inspect(|object| bind(object, node))
 }

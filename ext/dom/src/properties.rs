@@ -11,7 +11,7 @@ use crate::exception::{Refusal, require, settle};
 use crate::lists::{List, Members};
 use crate::objects::{bound_node, or_null};
 use crate::xpath::Query;
-use crate::{attributes, implementation};
+use crate::{attributes, implementation, standard};
 
 pub const HANDLERS: ObjectHandlers = ObjectHandlers {
     properties: Some(listing),
@@ -123,6 +123,11 @@ fn read(vm: &mut Vm, object: &Object, name: &Str) -> Result<Value> {
 }
 
 fn value_of(vm: &mut Vm, object: &Object, name: &[u8]) -> Result<Value> {
+    if standard::has_object(object)
+        && let Some(value) = standard::properties::read(vm, object, name)?
+    {
+        return Ok(value);
+    }
     if let Some(node) = bound_node(object) {
         return match related_node(&node, name) {
             Some(related) => or_null(vm, related),
@@ -247,11 +252,16 @@ fn set_prefix(vm: &mut Vm, node: &Node, prefix: Str) -> Result {
 }
 
 fn write(vm: &mut Vm, object: &Object, name: &Str, value: Value) -> Result {
-    let Some(property) = declared(object, name).filter(|_| is_writable(name, bound_node(object).map(|node| node.kind)))
-    else {
+    let (kind, is_standard) = (bound_node(object).map(|node| node.kind), standard::has_object(object));
+    let may_write =
+        standard::properties::is_writable(name, kind).filter(|_| is_standard).unwrap_or(is_writable(name, kind));
+    let Some(property) = declared(object, name).filter(|_| may_write) else {
         return Err(vm.error(format_args!("Cannot modify readonly property {}::${name}", object.class())));
     };
     let value = vm.checked_for_property(property, value, vm.runs_strictly())?;
+    if is_standard && standard::properties::write(vm, object, name, &value)?.is_some() {
+        return Ok(());
+    }
     let (text, truth) = (value.as_str().cloned().unwrap_or_default(), ops::is_truthy(&value));
     if let Some(mut query) = object.native::<Query>() {
         query.registers_node_namespaces = truth;

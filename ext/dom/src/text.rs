@@ -33,13 +33,13 @@ pub struct DomCharacterData;
 #[property(name = "nextElementSibling", ty = "?DOMElement", virtual)]
 impl DomCharacterData {
     #[php(returns = "true")]
-    fn append_data(vm: &mut Vm, this: &Object, data: &Str) -> Result<bool> {
+    pub fn append_data(vm: &mut Vm, this: &Object, data: &Str) -> Result<bool> {
         node_of(vm, this)?.content.borrow_mut().append(data);
         Ok(true)
     }
 
     #[php(returns = "")]
-    fn substring_data(vm: &mut Vm, this: &Object, offset: i64, count: i64) -> Result<OrFalse<Str>> {
+    pub fn substring_data(vm: &mut Vm, this: &Object, offset: i64, count: i64) -> Result<OrFalse<Str>> {
         let node = node_of(vm, this)?;
         settle(
             vm,
@@ -56,7 +56,7 @@ impl DomCharacterData {
         Self::replace_data(vm, this, offset, count, &Str::empty())
     }
 
-    fn replace_data(vm: &mut Vm, this: &Object, offset: i64, count: i64, data: &Str) -> Result<bool> {
+    pub fn replace_data(vm: &mut Vm, this: &Object, offset: i64, count: i64, data: &Str) -> Result<bool> {
         let node = node_of(vm, this)?;
         let old = node.content.get();
         let replace = |span: Range<usize>| node.content.set(Str::concat(&[&old[..span.start], data, &old[span.end..]]));
@@ -102,7 +102,7 @@ impl DomText {
     }
 
     #[php(returns = "")]
-    fn split_text(vm: &mut Vm, this: &Object, offset: i64) -> Result<OrFalse<Object>> {
+    pub fn split_text(vm: &mut Vm, this: &Object, offset: i64) -> Result<OrFalse<Object>> {
         if offset < 0 {
             return Err(vm.argument_error(1, "must be greater than or equal to 0"));
         }

@@ -9,11 +9,11 @@ use phpr_ext_libxml::{Handle, Node};
 
 use crate::lists::{List, Members};
 use crate::objects::{bound_node, node_of, object_of, optional_node};
-use crate::properties;
+use crate::{properties, standard};
 
 const PHP_URI: &str = "http://php.net/xpath";
 
-static HANDLERS: ObjectHandlers = ObjectHandlers { cloneable: false, serializable: false, ..properties::HANDLERS };
+pub static HANDLERS: ObjectHandlers = ObjectHandlers { cloneable: false, serializable: false, ..properties::HANDLERS };
 
 #[derive(Clone)]
 pub struct Query {
@@ -114,7 +114,11 @@ fn run(
         return Err(vm.error("Node from wrong document"));
     }
     let registers = if frame.args().len() > 2 { registers } else { query.registers_node_namespaces };
-    let mut namespaces = if registers { context.namespaces_in_scope() } else { Vec::new() };
+    let mut namespaces = match registers {
+        true if standard::has_node(&context) => standard::names::in_scope(&context),
+        true => context.namespaces_in_scope(),
+        false => Vec::new(),
+    };
     namespaces.extend(query.namespaces.iter().cloned());
     let extensions =
         |vm: &mut Vm, uri: &Str, name: &Str, arguments: Vec<Outcome>| query.call(vm, uri, name, &arguments);
@@ -126,13 +130,28 @@ fn list(vm: &mut Vm, document: &Node, nodes: &[Node]) -> Result<Value> {
     List::object(vm, document, Members::Fixed(nodes.iter().map(Handle::new).collect())).map(Value::from)
 }
 
+/// `None` has been reported.
+pub fn evaluate(
+    vm: &mut Vm,
+    frame: &Frame,
+    this: &Object,
+    expression: &Str,
+    context: &Value,
+    registers: bool,
+) -> Result<Option<Value>> {
+    match run(vm, frame, this, expression, context, registers)? {
+        Some((document, Outcome::Nodes(nodes))) => list(vm, &document, &nodes).map(Some),
+        outcome => Ok(outcome.map(|(_, outcome)| scalar(&outcome))),
+    }
+}
+
 pub struct DomXPath;
 
 #[php_class(name = "DOMXPath", handlers = HANDLERS)]
 #[property(name = "document", ty = "DOMDocument", virtual)]
 #[property(name = "registerNodeNamespaces", ty = "bool", virtual)]
 impl DomXPath {
-    fn __construct(
+    pub fn __construct(
         vm: &mut Vm,
         this: &Object,
         #[ty("DOMDocument")] document: &Object,
@@ -163,13 +182,10 @@ impl DomXPath {
         #[default(true)]
         register_node_ns: bool,
     ) -> Result<Value> {
-        match run(vm, frame, this, expression, context_node, register_node_ns)? {
-            Some((document, Outcome::Nodes(nodes))) => list(vm, &document, &nodes),
-            outcome => Ok(outcome.map_or(Value::FALSE, |(_, outcome)| scalar(&outcome))),
-        }
+        Ok(evaluate(vm, frame, this, expression, context_node, register_node_ns)?.unwrap_or(Value::FALSE))
     }
 
-    fn query(
+    pub fn query(
         vm: &mut Vm,
         frame: &Frame,
         this: &Object,
@@ -188,7 +204,7 @@ impl DomXPath {
         }
     }
 
-    fn register_namespace(vm: &mut Vm, this: &Object, prefix: &Str, namespace: &Str) -> Result<bool> {
+    pub fn register_namespace(vm: &mut Vm, this: &Object, prefix: &Str, namespace: &Str) -> Result<bool> {
         with_query(vm, this, |query| {
             query.namespaces.retain(|known| known.prefix != *prefix);
             query.namespaces.push(Namespace { prefix: prefix.clone(), uri: namespace.clone() });
@@ -196,7 +212,7 @@ impl DomXPath {
         })
     }
 
-    fn register_php_functions(
+    pub fn register_php_functions(
         vm: &mut Vm,
         this: &Object,
         #[ty("array|string|null")]
@@ -217,7 +233,7 @@ impl DomXPath {
     }
 
     #[php(name = "registerPhpFunctionNS", firm_return)]
-    fn register_php_function_ns(
+    pub fn register_php_function_ns(
         vm: &mut Vm,
         this: &Object,
         #[name("namespaceURI")] uri: &Str,
@@ -233,7 +249,7 @@ impl DomXPath {
     }
 
     #[php(firm_return)]
-    fn quote(str: &Str) -> Str {
+    pub fn quote(str: &Str) -> Str {
         let (mut rest, mut parts) = (str.as_bytes(), Vec::new());
         loop {
             let until = |quote| rest.iter().position(|&byte| byte == quote).unwrap_or(rest.len());

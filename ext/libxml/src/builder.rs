@@ -3,7 +3,7 @@
 use phpr_engine::prelude::*;
 
 use crate::errors::{Position, Style};
-use crate::namespace::XML_URI;
+use crate::namespace::{Namespace, XML_URI};
 use crate::options::{LIBXML_DTDVALID, LIBXML_NOBLANKS, LIBXML_NOCDATA, LIBXML_NOENT, LIBXML_RECOVER, Options};
 use crate::parse::{Event, Parser, Sequel, StartTag};
 use crate::syntax::is_blank;
@@ -127,14 +127,19 @@ pub fn parse_document(
     Ok((!parser.is_malformed || options.has(LIBXML_RECOVER)).then_some(document))
 }
 
-/// Parses the content of an element into a fragment. `None` has been reported.
-pub fn parse_fragment(vm: &mut Vm, source: &[u8], home: &Node) -> Result<Option<Node>> {
+/// Parses the content of an element into a fragment, with `outer` in scope, innermost last. `None` has been reported.
+pub fn parse_fragment(
+    vm: &mut Vm,
+    source: &[u8],
+    home: &Node,
+    outer: Vec<Namespace>,
+    style: Style<'_>,
+) -> Result<Option<Node>> {
     let fragment = Node::named(Kind::Fragment, Str::empty());
     fragment.move_to_document_of(home);
     let (mut parser, mut builder) =
         (Parser::new(Options::default(), None), Builder::new(&fragment, Options::default()));
-    parser.expect_fragment(home.doctype().and_then(|doctype| doctype.dtd()));
-    parser
-        .feed(vm, source, true, &mut |vm, event, position| builder.take(vm, event, position, Style::Excerpt(source)))?;
+    parser.expect_fragment(home.doctype().and_then(|doctype| doctype.dtd()), outer);
+    parser.feed(vm, source, true, &mut |vm, event, position| builder.take(vm, event, position, style))?;
     Ok((!parser.is_malformed).then_some(fragment))
 }

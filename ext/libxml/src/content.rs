@@ -234,7 +234,9 @@ impl Node {
                 Step::Leave(_) => parent = parent.parent().unwrap_or(parent),
             }
         }
-        top.declare_missing_namespaces();
+        if !top.info(|info| info.settings.follows_standard) {
+            top.declare_missing_namespaces();
+        }
         top
     }
 

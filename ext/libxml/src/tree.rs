@@ -65,6 +65,8 @@ pub struct Settings {
     pub recovers: bool,
     pub substitutes_entities: bool,
     pub warns_instead_of_throwing: bool,
+    /// Its nodes are of the classes in the `Dom\` namespace.
+    pub follows_standard: bool,
     /// Built-in node classes, and those that stand in for them.
     pub classes: Vec<(&'static Class, &'static Class)>,
 }
@@ -76,6 +78,8 @@ pub struct DocumentInfo {
     pub standalone: Option<bool>,
     pub uri: Option<Str>,
     pub is_html: bool,
+    /// It is HTML that browsers would show in quirks mode.
+    pub has_quirks: bool,
     pub settings: Settings,
 }
 
@@ -107,6 +111,8 @@ pub struct Data {
     /// The id of the DOM object that stands for it.
     pub wrapper: Cell<Option<u32>>,
     pub details: Option<Box<Details>>,
+    /// The fragment that holds the contents of an HTML `template`.
+    pub template: Field<Option<Node>>,
     /// A doctype has its entities and notations here.
     attributes: Field<Vec<Node>>,
     parent: Field<Weak<Data>>,
@@ -133,7 +139,7 @@ impl Drop for Data {
             node.previous.set(Weak::new());
             next = node.next.set(None);
             if Rc::strong_count(&node.0) == 1 {
-                chains.extend(node.first.set(None));
+                chains.extend(node.first.set(None).into_iter().chain(node.template.set(None)));
             }
         }
     }
@@ -177,6 +183,7 @@ impl Node {
             is_empty_tag: Cell::new(false),
             wrapper: Cell::new(None),
             details: details.map(Box::new),
+            template: Field::default(),
             attributes: Field::default(),
             parent: Field::default(),
             previous: Field::default(),
@@ -298,7 +305,7 @@ impl Node {
         self.document().map(|document| document.revision.get())
     }
 
-    fn note_change(&self) {
+    pub fn note_change(&self) {
         if let Some(document) = self.document() {
             document.revision.update(|revision| revision + 1);
         }
@@ -414,12 +421,20 @@ impl Drop for Handle {
 }
 
 /// The native state of a DOM node object.
-pub struct Wrapped(pub Handle);
+pub struct Wrapped {
+    pub handle: Handle,
+    /// The objects that its properties have given, and must give again.
+    pub parts: Vec<(&'static str, Value)>,
+}
 
-impl NativeData for Wrapped {}
+impl NativeData for Wrapped {
+    fn visit(&self, visitor: &mut dyn FnMut(&Value)) {
+        self.parts.iter().for_each(|(_, part)| visitor(part));
+    }
+}
 
 impl Drop for Wrapped {
     fn drop(&mut self) {
-        self.0.wrapper.set(None);
+        self.handle.wrapper.set(None);
     }
 }

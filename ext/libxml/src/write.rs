@@ -6,7 +6,7 @@ use phpr_engine::prelude::*;
 use crate::content::Step;
 use crate::namespace::{Namespace, XML_URI};
 use crate::parse::encoding_named;
-use crate::tree::{Kind, Node};
+use crate::tree::{DocumentInfo, Kind, Node};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -203,6 +203,13 @@ impl Writer {
     }
 }
 
+pub fn write_prologue(out: &mut StrBuf, info: &DocumentInfo) {
+    write!(out, "<?xml version=\"{}\"", info.version.clone().unwrap_or_else(|| "1.0".into()));
+    info.encoding.iter().for_each(|encoding| write!(out, " encoding=\"{encoding}\""));
+    info.standalone.iter().for_each(|&is_so| write!(out, " standalone=\"{}\"", if is_so { "yes" } else { "no" }));
+    out.append("?>\n");
+}
+
 /// A document is written in its encoding, and any other node in UTF-8. `None` if the encoding is unknown.
 pub fn to_xml(node: &Node, format: Format) -> Option<Str> {
     if node.kind != Kind::Document {
@@ -213,12 +220,7 @@ pub fn to_xml(node: &Node, format: Format) -> Option<Str> {
     let info = node.info(|info| info.clone());
     let mut writer = Writer::new(node, format, info.encoding.is_none());
     if !format.omits_declaration {
-        write!(writer.out, "<?xml version=\"{}\"", info.version.unwrap_or_else(|| "1.0".into()));
-        info.encoding.iter().for_each(|encoding| write!(writer.out, " encoding=\"{encoding}\""));
-        info.standalone
-            .iter()
-            .for_each(|&is_so| write!(writer.out, " standalone=\"{}\"", if is_so { "yes" } else { "no" }));
-        writer.out.append("?>\n");
+        write_prologue(&mut writer.out, &info);
     }
     for child in node.children() {
         writer.subtree(&child);

@@ -58,7 +58,7 @@ fn simplexml_import_dom(
     #[default("SimpleXMLElement")] class_name: Option<&Str>,
 ) -> Result<Option<Object>> {
     let class = class_named(vm, class_name)?;
-    let node = node.native::<Wrapped>().map(|wrapped| wrapped.0.node()).or_else(|| crate::node_of(node));
+    let node = node.native::<Wrapped>().map(|wrapped| wrapped.handle.node()).or_else(|| crate::node_of(node));
     let node = node.ok_or_else(|| vm.argument_type_error(1, "must be a valid XML node"))?;
     let element = if node.kind == Kind::Document { node.root_element() } else { Some(node.clone()) };
     match element.filter(|element| element.is_element()) {

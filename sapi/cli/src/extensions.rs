@@ -15,6 +15,7 @@ pub static EXTENSIONS: &[&Extension] = &[
     #[cfg(feature = "simplexml")] &phpr_ext_simplexml::EXTENSION,
     #[cfg(feature = "libxml")] &phpr_ext_libxml::EXTENSION,
     #[cfg(feature = "dom")] &phpr_ext_dom::EXTENSION,
+    #[cfg(feature = "dom")] &phpr_ext_dom::STANDARD_DOM,
     #[cfg(feature = "xml")] &phpr_ext_xml::EXTENSION,
     #[cfg(feature = "xmlreader")] &phpr_ext_xmlreader::EXTENSION,
     #[cfg(feature = "xmlwriter")] &phpr_ext_xmlwriter::EXTENSION,

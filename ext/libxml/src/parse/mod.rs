@@ -158,8 +158,8 @@ impl Parser {
     }
 
     /// Makes it parse the content of an element, and not a document.
-    pub fn expect_fragment(&mut self, dtd: Option<Rc<Dtd>>) {
-        (self.is_fragment, self.dtd) = (true, dtd);
+    pub fn expect_fragment(&mut self, dtd: Option<Rc<Dtd>>, outer: Vec<Namespace>) {
+        (self.is_fragment, self.dtd, self.namespaces) = (true, dtd, outer);
     }
 
     pub fn unparsed(&self) -> &str {
