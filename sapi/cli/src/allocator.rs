@@ -1,26 +1,34 @@
 //! The allocator for what is not on the request heap.
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::ptr;
 
 use libmimalloc_sys::{mi_free, mi_malloc};
 use mimalloc::MiMalloc;
 
-/// mimalloc, but by its shorter way in where that gives the alignment anyway.
+use crate::lasting;
+
+/// mimalloc, but for what is [`lasting`].
 pub struct Allocator;
 
-// SAFETY: mimalloc aligns every block to a word, and to two if its size is a multiple of that.
+// SAFETY: each block goes back to where it came from. mimalloc aligns every block to a word, and to two if its size is a
+// multiple of that.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        match layout.align() <= 2 * size_of::<usize>() && layout.size() & (layout.align() - 1) == 0 {
-            true => mi_malloc(layout.size()).cast(),
-            false => MiMalloc.alloc(layout),
+        match lasting::allocate(layout) {
+            Some(block) => block,
+            // This way in is shorter than the crate's.
+            None if layout.align() <= 2 * size_of::<usize>() && layout.size() & (layout.align() - 1) == 0 => {
+                mi_malloc(layout.size()).cast()
+            }
+            None => MiMalloc.alloc(layout),
         }
     }
 
     #[inline]
-    unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
-        mi_free(block.cast());
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if lasting::holds(block) { lasting::free(block, layout.size()) } else { mi_free(block.cast()) }
     }
 
     #[inline]
@@ -28,8 +36,14 @@ unsafe impl GlobalAlloc for Allocator {
         MiMalloc.alloc_zeroed(layout)
     }
 
-    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        MiMalloc.realloc(block, layout, size)
+        if !lasting::holds(block) {
+            return MiMalloc.realloc(block, layout, size);
+        }
+        let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+        if !moved.is_null() {
+            ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
+        }
+        moved
     }
 }

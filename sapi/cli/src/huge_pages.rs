@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 const SMALLEST_HEAP: usize = 4 << 20;
 
 thread_local! {
@@ -19,6 +19,11 @@ pub fn advise(block: Range<usize>, heap_size: usize) {
         return;
     }
     ADVISED.set(if start <= high && low <= end { (low.min(start), high.max(end)) } else { (start, end) });
+    advise_span(start..end);
+}
+
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn advise_span(Range { start, end }: Range<usize>) {
     #[cfg(target_os = "linux")]
     // SAFETY: it is only advice, and changes no contents. What is not mapped, or a system without them, ignores it.
     unsafe {

@@ -10,6 +10,8 @@ mod extensions;
 mod host;
 mod huge_pages;
 mod jit;
+#[cfg(not(feature = "system-heap"))]
+mod lasting;
 mod lint;
 mod loader;
 mod options;

@@ -47,6 +47,8 @@ pub fn with_vm(
     };
     let native_stack_limit = stack.limit().get() + NATIVE_STACK_RESERVE;
     let status = corosensei::on_stack(&mut stack, || {
+        #[cfg(not(feature = "system-heap"))]
+        crate::lasting::start();
         let vm = Box::leak(Vm::new(host, Box::new(SourceLoader::new(options)), extensions, size));
         vm.native_stack_limit = native_stack_limit;
         phpr_value::heap::set_growth_hook(crate::huge_pages::advise);

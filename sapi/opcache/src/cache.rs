@@ -131,7 +131,8 @@ impl Opcache {
             return Some(same);
         }
         let image = Image::open(Box::leak(image()?.into_boxed_slice())).ok()?;
-        Some(Loaded { script: Box::leak(Box::new(image.script(path).ok()??)), image, text, ticket: None })
+        let script = phpr_engine::value::heap::lastingly(|| Some(&*Box::leak(Box::new(image.script(path).ok()??))))?;
+        Some(Loaded { script, image, text, ticket: None })
     }
 
     /// A worker cannot free code that has been linked, so it counts it, and asks to be replaced when there is too much.

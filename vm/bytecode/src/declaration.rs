@@ -213,8 +213,14 @@ pub struct ClassDecl {
     pub end_line: u32,
     pub doc_comment: Option<Str>,
     pub attributes: Vec<Attribute>,
-    /// Remembers [`Self::declares_to_string`], which a server asks in every request.
-    pub has_to_string: core::cell::OnceCell<bool>,
+    pub derived: Derived,
+}
+
+/// What follows from a class's declaration, and a server asks in every request.
+#[derive(Debug, Default)]
+pub struct Derived {
+    key: core::cell::OnceCell<Str>,
+    declares_to_string: core::cell::OnceCell<bool>,
 }
 
 impl ClassKind {
@@ -229,10 +235,15 @@ impl ClassKind {
 }
 
 impl ClassDecl {
+    /// The name in lower case.
+    pub fn key(&self) -> &Str {
+        self.derived.key.get_or_init(|| Str::intern(self.name.to_lowercase()))
+    }
+
     /// Whether it is `Stringable` by a method of its own. Its methods must be complete.
     pub fn declares_to_string(&self) -> bool {
         let is_it = |method: &FunctionDecl| method.name.eq_ignore_ascii_case(b"__toString");
-        *self.has_to_string.get_or_init(|| self.kind != ClassKind::Trait && self.methods.iter().any(is_it))
+        *self.derived.declares_to_string.get_or_init(|| self.kind != ClassKind::Trait && self.methods.iter().any(is_it))
     }
 
     /// PHP's error, if this is a built-in attribute that suits only other kinds of class.

@@ -276,7 +276,7 @@ impl Vm {
     fn make_body(&mut self, func: &'static Func) -> &'static Body {
         let optimized = self.runtime.settings.optimizes.then(|| self.loader.optimize(func.decl)).flatten();
         let code = optimized.map_or(Cow::Borrowed(&*func.decl.code), Cow::Owned);
-        let body = func.body.get_or_init(|| Body::new(func, code));
+        let body = func.body.get_or_init(|| phpr_value::heap::lastingly(|| Body::new(func, code)));
         func.frame_size.set(body.offset_of(TmpId(body.code.temporaries)) as u32);
         func.first_instruction.set(body.first);
         self.prepare_for_traces(func);

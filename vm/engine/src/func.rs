@@ -119,7 +119,7 @@ impl Func {
     }
 
     pub fn leak(self) -> &'static Func {
-        let func = Box::into_raw(Box::new(self));
+        let func = Box::into_raw(phpr_value::heap::lastingly(|| Box::new(self)));
         // SAFETY: it is never freed, and nothing else sees it until it is at the head of the list.
         unsafe {
             _ = NEWEST.fetch_update(Ordering::AcqRel, Ordering::Acquire, |older| {

@@ -61,6 +61,12 @@ pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     find_far(&haystack[nearby..], needle).map(|start| nearby + start)
 }
 
+/// As [`find`], for a needle that is not expected to be near.
+#[inline(always)]
+pub fn find_anywhere(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    if haystack.len() > 8 * SHORT_SEARCH { find_far(haystack, needle) } else { find(haystack, needle) }
+}
+
 #[inline(never)]
 fn find_far(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let Some((&first, others)) = needle.split_first() else { return Some(0) };

@@ -28,8 +28,20 @@ fn chr(vm: &mut Vm, codepoint: i64) -> Str {
 }
 
 #[php_function(pure)]
-fn strtolower(string: &Str) -> Str {
-    string.to_lowercase()
+fn strtolower(vm: &mut Vm, string: &Str) -> Str {
+    /// The latest literal, and its result with whatever hash that has been given since. Lookups that ignore case tend to
+    /// try one name in several tables.
+    #[derive(Default)]
+    struct Latest(Str, Str);
+
+    if string.refcount() > 0 || string.len() <= 1 {
+        return string.to_lowercase();
+    }
+    let latest = vm.state::<Latest>();
+    if !latest.0.is_same(string) {
+        *latest = Latest(string.clone(), string.to_lowercase());
+    }
+    latest.1.clone()
 }
 
 #[php_function(pure)]

@@ -19,7 +19,7 @@ fn contained(vm: &mut Vm, position: usize, len: usize, offset: i64) -> Result<us
 #[php_function(pure)]
 fn strpos(vm: &mut Vm, haystack: &[u8], needle: &[u8], #[default(0)] offset: i64) -> Result<OrFalse<usize>> {
     let start = contained(vm, 3, haystack.len(), offset)?;
-    Ok(bytes::find(&haystack[start..], needle).map(|index| start + index))
+    Ok(bytes::find_anywhere(&haystack[start..], needle).map(|index| start + index))
 }
 
 #[php_function(pure)]

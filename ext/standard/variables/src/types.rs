@@ -130,6 +130,14 @@ fn is_callable(
     #[default(false)] syntax_only: bool,
     #[name("callable_name")] name: Option<&Ref>,
 ) -> Result<bool> {
+    match value.target().as_str() {
+        Some(function) if name.is_none() && vm.function_named(function).is_some() => Ok(true),
+        _ => is_any_callable(vm, value, syntax_only, name),
+    }
+}
+
+#[inline(never)]
+fn is_any_callable(vm: &mut Vm, value: &Value, syntax_only: bool, name: Option<&Ref>) -> Result<bool> {
     let answer = match value.view() {
         View::Str(_) if syntax_only => true,
         View::Array(pair) if syntax_only => {

@@ -88,11 +88,11 @@ macro_rules! newtypes {
 }
 
 /// A remembered answer is worked out again.
-impl Codec for core::cell::OnceCell<bool> {
+impl Codec for crate::declaration::Derived {
     fn write(&self, _: &mut Writer) {}
 
     fn read(_: &mut Reader) -> Self {
-        Self::new()
+        Self::default()
     }
 }
 
@@ -112,7 +112,7 @@ structs! {
     Attribute { name, arguments, file, strict_types, line }
     ClassDecl {
         name, kind, modifiers, anonymous, parent, interfaces, traits, trait_rules, constants, properties, methods,
-        backing_type, file, start_line, end_line, doc_comment, attributes, has_to_string
+        backing_type, file, start_line, end_line, doc_comment, attributes, derived
     }
     ConstantDecl { name, visibility, modifiers, type_decl, value, is_case, line, doc_comment, attributes }
     PropertyDecl {

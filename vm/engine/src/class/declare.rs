@@ -44,7 +44,7 @@ impl Vm {
                 continue;
             }
             self.require_free_name(decl)?;
-            let key = decl.name.to_lowercase();
+            let key = decl.key().clone();
             let linked = self.link_declared(decl, &key, Bases { parent, ..Bases::default() });
             if linked.refusal.is_some() || linked.postponed.is_empty() {
                 let class = self.bind(key, linked)?;
@@ -70,7 +70,7 @@ impl Vm {
                 format_args!("During inheritance of {} with variance dependencies", decl.name),
             ));
         }
-        let key = decl.name.to_lowercase();
+        let key = decl.key().clone();
         let linked = self.link_declared(decl, &key, bases?);
         let class = self.bind(key, linked)?;
         if decl.anonymous {

@@ -124,8 +124,12 @@ impl Vm {
     #[inline(never)]
     fn recall_spelling(&mut self, name: &Str) -> Option<&'static Class> {
         let known = self.classes.by_spelling.get(name).copied();
-        let class =
-            known.filter(|class| class.has_reached(RequestStage::Declared)).or_else(|| self.resolve_spelling(name))?;
+        let class = match known {
+            Some(class) if class.has_reached(RequestStage::Declared) => class,
+            // It was declared in an earlier request, so it is no built-in's name, and its key is at hand.
+            Some(earlier) if !self.classes.declared.contains_key(earlier.decl.key()) => return None,
+            _ => self.resolve_spelling(name)?,
+        };
         self.classes.recent.put(name, class);
         Some(class)
     }

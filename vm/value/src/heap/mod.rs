@@ -67,6 +67,9 @@ bitflags::bitflags! {
 /// Is told of each new block of a chunk's size or more, before it is touched, and of the heap's whole size.
 pub type GrowthHook = fn(block: core::ops::Range<usize>, reserved: usize);
 
+/// Is told whether this thread is now in [`lastingly`], and gives what it was told before.
+pub type LastingHook = fn(bool) -> bool;
+
 #[repr(C)]
 pub struct Heap {
     /// A set of [`Interrupt`] bits. Other threads and signal handlers may add to it.
@@ -81,6 +84,7 @@ pub struct Heap {
     bump_left: usize,
     chunks: Vec<NonNull<u8>>,
     on_growth: Option<GrowthHook>,
+    on_lasting: Option<LastingHook>,
     /// Chunks that an earlier request used.
     spare_chunks: Vec<NonNull<u8>>,
     /// The address and size of each block that is an allocation of its own.
@@ -119,6 +123,7 @@ impl HeapCell {
             bump_left: 0,
             chunks: Vec::new(),
             on_growth: None,
+            on_lasting: None,
             spare_chunks: Vec::new(),
             large: hashbrown::HashTable::new(),
             reserved: 0,
@@ -272,6 +277,24 @@ pub unsafe fn resize(block: NonNull<u8>, old: usize, new: usize, keep: usize) ->
 
 /// Memory of script lifetime.
 pub(crate) fn allocate_permanent(size: usize) -> NonNull<u8> {
+    lastingly(|| allocate_from_system(size))
+}
+
+/// Does `work`, nearly all of whose allocations will never be freed, and which runs no PHP code. The host's allocator
+/// may keep those together.
+#[inline]
+pub fn lastingly<T>(work: impl FnOnce() -> T) -> T {
+    let outer = with(|heap| heap.on_lasting).map(|hook| (hook, hook(true)));
+    let result = work();
+    outer.map(|(hook, was_lasting)| hook(was_lasting));
+    result
+}
+
+pub fn set_lasting_hook(hook: LastingHook) {
+    with(|heap| heap.on_lasting = Some(hook));
+}
+
+fn allocate_from_system(size: usize) -> NonNull<u8> {
     // SAFETY: every caller asks for at least a header.
     NonNull::new(unsafe { alloc(layout(size)) }).unwrap_or_else(|| handle_alloc_error(layout(size)))
 }
@@ -281,7 +304,7 @@ impl Heap {
     unsafe fn allocate_slowly(&mut self, size: usize) -> NonNull<u8> {
         let size = block_size(size);
         if !is_pooled(size) {
-            return self.note_large(allocate_permanent(size), size);
+            return self.note_large(allocate_from_system(size), size);
         }
         let class = size_class(size);
         if let Some(block) = NonNull::new(self.free_lists[class]) {
@@ -295,7 +318,7 @@ impl Heap {
                 self.bump_left -= piece;
                 self.free_slowly(NonNull::new_unchecked(self.bump.add(self.bump_left)), piece);
             }
-            let chunk = self.spare_chunks.pop().unwrap_or_else(|| allocate_permanent(CHUNK));
+            let chunk = self.spare_chunks.pop().unwrap_or_else(|| allocate_from_system(CHUNK));
             self.account(chunk, CHUNK);
             self.chunks.push(chunk);
             (self.bump, self.bump_left) = (chunk.as_ptr(), CHUNK);

@@ -108,6 +108,15 @@ pub(super) fn link(
     descriptor: Option<&'static BuiltinClass>,
     bases: Bases,
 ) -> Linked {
+    phpr_value::heap::lastingly(|| make_class(vm, decl, descriptor, bases))
+}
+
+fn make_class(
+    vm: &mut Vm,
+    decl: &'static ClassDecl,
+    descriptor: Option<&'static BuiltinClass>,
+    bases: Bases,
+) -> Linked {
     let address = Box::into_raw(Box::new(outline(decl, descriptor, &bases)));
     // SAFETY: the class is never freed. Members point back to it, so it is completed in place; nothing but the linker
     // knows of it until then, and the linker holds no borrow of a field across these writes.
