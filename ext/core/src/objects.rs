@@ -40,14 +40,15 @@ fn get_object_vars(vm: &mut Vm, object: &Object) -> Result<Array> {
 }
 
 #[php_function]
-fn get_mangled_object_vars(object: &Object) -> Array {
+fn get_mangled_object_vars(vm: &mut Vm, object: &Object) -> Result<Array> {
     let mut properties = Array::new();
     let holder = core::iter::successors(Some(object.clone()), phpr_engine::access::LazyState::instance_behind).last();
-    for (key, value) in &Vm::stored_properties(holder.as_ref().unwrap_or(object)) {
+    let (stored, native) = (Vm::stored_properties(holder.as_ref().unwrap_or(object)), vm.native_properties(object)?);
+    for (key, value) in stored.iter().chain(&native) {
         let key = if let KeyRef::Str(name) = key { KeyRef::normalized(name) } else { key };
         properties.set(key, value.copied_element());
     }
-    properties
+    Ok(properties)
 }
 
 #[php_function]

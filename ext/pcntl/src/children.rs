@@ -54,9 +54,9 @@ fn describe_usage(usage: &libc::rusage) -> Array {
         ("nvcsw", usage.ru_nvcsw),
         ("nivcsw", usage.ru_nivcsw),
         ("nswap", usage.ru_nswap),
-        ("utime.tv_usec", usage.ru_utime.tv_usec),
+        ("utime.tv_usec", usage.ru_utime.tv_usec as _),
         ("utime.tv_sec", usage.ru_utime.tv_sec),
-        ("stime.tv_usec", usage.ru_stime.tv_usec),
+        ("stime.tv_usec", usage.ru_stime.tv_usec as _),
         ("stime.tv_sec", usage.ru_stime.tv_sec),
     ];
     let mut description = Array::new();

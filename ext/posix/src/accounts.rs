@@ -7,7 +7,7 @@ use nix::unistd::{self, Gid, Group, Uid, User};
 use phpr_engine::prelude::*;
 use phpr_ext_files::system::text_of;
 
-use crate::{noting, table};
+use crate::{noting, noting_status, table};
 
 #[php_function]
 fn posix_getuid() -> i64 {
@@ -51,13 +51,17 @@ fn posix_setegid(vm: &mut Vm, group_id: i64) -> bool {
 
 #[php_function]
 fn posix_getgroups(vm: &mut Vm) -> OrFalse<Array> {
-    Some(noting(vm, unistd::getgroups())?.into_iter().map(Gid::as_raw).collect())
+    // SAFETY: with no room it only counts, and otherwise it is told how much room there is.
+    let mut groups = vec![0; noting_status(vm, unsafe { libc::getgroups(0, std::ptr::null_mut()) })? as usize];
+    let count = noting_status(vm, unsafe { libc::getgroups(groups.len() as _, groups.as_mut_ptr()) })?;
+    Some(groups.into_iter().take(count as usize).collect())
 }
 
 #[php_function]
 fn posix_initgroups(username: &[u8], group_id: i64) -> bool {
     let name = CString::new(username).ok().filter(|name| !name.is_empty());
-    name.is_some_and(|name| unistd::initgroups(&name, Gid::from_raw(group_id as _)).is_ok())
+    // SAFETY: the name is a C string.
+    name.is_some_and(|name| unsafe { libc::initgroups(name.as_ptr(), group_id as _) } == 0)
 }
 
 #[php_function]

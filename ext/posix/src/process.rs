@@ -73,6 +73,7 @@ fn posix_uname(vm: &mut Vm) -> OrFalse<Array> {
         ("release", names.release()),
         ("version", names.version()),
         ("machine", names.machine()),
+        #[cfg(target_os = "linux")]
         ("domainname", names.domainname()),
     ];
     Some(table(fields.map(|(key, name)| (key, text_of(name).into()))))
@@ -82,9 +83,9 @@ fn posix_uname(vm: &mut Vm) -> OrFalse<Array> {
 fn posix_times(vm: &mut Vm) -> OrFalse<Array> {
     let mut times = libc::tms { tms_utime: 0, tms_stime: 0, tms_cutime: 0, tms_cstime: 0 };
     // SAFETY: it fills the structure that it is lent.
-    let ticks = noting(vm, nix::errno::Errno::result(unsafe { libc::times(&mut times) }))?;
+    let ticks = noting(vm, nix::errno::Errno::result(unsafe { libc::times(&mut times) } as isize))?;
     let fields = [
-        ("ticks", ticks),
+        ("ticks", ticks as libc::clock_t),
         ("utime", times.tms_utime),
         ("stime", times.tms_stime),
         ("cutime", times.tms_cutime),

@@ -58,7 +58,7 @@ fn move_uploaded_file(vm: &mut Vm, from: &Str, to: &Str) -> Result<bool> {
         // The mask can only be read by setting it.
         let mask = umask(Mode::from_bits_truncate(0o077));
         umask(mask);
-        _ = fs::set_permissions(as_path(to), fs::Permissions::from_mode(0o666 & !mask.bits()));
+        _ = fs::set_permissions(as_path(to), fs::Permissions::from_mode((0o666 & !mask.bits()) as _));
     } else if vm.call_on_behalf("copy", &[from.into(), to.into()])?.as_bool() == Some(true) {
         _ = fs::remove_file(as_path(from));
     } else {

@@ -10,7 +10,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::signal::{SigSet, Signal};
-use nix::sys::socket::{AddressFamily, MsgFlags, SockFlag, SockType, accept4, socketpair};
+use nix::sys::socket::{AddressFamily, Backlog, MsgFlags, SockFlag, SockType, accept4, socketpair};
 use nix::sys::time::TimeSpec;
 
 use super::Interest;
@@ -121,3 +121,5 @@ pub fn next_signal(signals: &[Signal], timeout: Duration) -> Option<Signal> {
 pub fn end_with_parent() {
     _ = nix::sys::prctl::set_pdeathsig(Signal::SIGTERM);
 }
+
+pub const LONGEST_BACKLOG: Backlog = Backlog::MAXALLOWABLE;

@@ -13,7 +13,7 @@ use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
 use nix::poll::PollTimeout;
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, kill};
-use nix::sys::socket::{MsgFlags, setsockopt, sockopt};
+use nix::sys::socket::{Backlog, MsgFlags, setsockopt, sockopt};
 use nix::unistd::{getpid, getppid, mkstemp};
 
 use super::Interest;
@@ -143,3 +143,5 @@ pub fn end_with_parent() {
     });
     _ = mask.thread_set_mask();
 }
+
+pub const LONGEST_BACKLOG: Backlog = Backlog::MAXCONN;

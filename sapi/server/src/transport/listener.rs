@@ -52,7 +52,7 @@ pub fn open(address: &Address) -> io::Result<(OwnedFd, Address)> {
 
 /// Applies what can change while the socket is open.
 pub fn tune(socket: &OwnedFd, address: &Address, backlog: i32, access: &SocketAccess) -> io::Result<()> {
-    listen(socket, Backlog::new(backlog).unwrap_or(Backlog::MAXALLOWABLE))?;
+    listen(socket, Backlog::new(backlog).unwrap_or(crate::system::LONGEST_BACKLOG))?;
     if let Address::Unix(path) = address {
         std::os::unix::fs::chown(path, access.owner, access.group)?;
         fs::set_permissions(path, fs::Permissions::from_mode(access.mode))?;

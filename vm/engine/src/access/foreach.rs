@@ -32,7 +32,9 @@ pub(crate) struct Properties {
     object: Object,
     scope: ClassScope,
     declared: alloc::vec::IntoIter<&'static Property>,
-    /// In the dynamic table, once the declared properties are done.
+    /// The values and names of [`Vm::native_properties`], which come next.
+    native: alloc::vec::IntoIter<(Value, Value)>,
+    /// In the dynamic table, once the others are done.
     position: Option<TrackedPosition>,
 }
 
@@ -74,8 +76,7 @@ impl Foreach {
             }
         } else {
             let object = vm.initialized(object)?;
-            let declared = object.class().ordered_properties().into_iter();
-            Foreach::Properties(Properties { object, scope: vm.scope(), declared, position: None })
+            Foreach::Properties(Properties::of(vm, object)?)
         };
         Ok(state.into_value())
     }
@@ -96,9 +97,7 @@ impl Foreach {
                             vm.warn_not_iterable(&other);
                             return Ok(None);
                         };
-                        let (object, scope) = (object.clone(), vm.scope());
-                        let declared = object.class().ordered_properties().into_iter();
-                        *self = Foreach::Properties(Properties { object, scope, declared, position: None });
+                        *self = Foreach::Properties(Properties::of(vm, object.clone())?);
                         self.step(vm, passing, wants_key)
                     }
                 }
@@ -118,6 +117,13 @@ impl Foreach {
 }
 
 impl Properties {
+    fn of(vm: &mut Vm, object: Object) -> Result<Self> {
+        let native = vm.native_properties(&object)?;
+        let native: alloc::vec::Vec<_> = native.iter().map(|(name, value)| (value.copied(), name.to_value())).collect();
+        let declared = object.class().ordered_properties().into_iter();
+        Ok(Properties { object, scope: vm.scope(), declared, native: native.into_iter(), position: None })
+    }
+
     fn step(&mut self, vm: &mut Vm, passing: Passing) -> Result<Option<(Value, Value)>> {
         while let Some(property) = self.declared.next() {
             if !is_visible(self.object.class(), property, self.scope) {
@@ -130,6 +136,12 @@ impl Properties {
             if let Some(value) = value {
                 return Ok(Some((value, (&property.name).into())));
             }
+        }
+        if let Some((mut value, name)) = self.native.next() {
+            if passing == Passing::ByReference {
+                value.make_reference();
+            }
+            return Ok(Some((value, name)));
         }
         if self.object.dynamic_properties().is_none() {
             return Ok(None);

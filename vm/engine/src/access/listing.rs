@@ -196,6 +196,19 @@ impl Vm {
         })
     }
 
+    /// The public properties that a built-in class keeps in its own state, and shows as if they were stored.
+    pub fn native_properties(&mut self, object: &Object) -> Result<Array> {
+        let (handlers, mut table) = (object.class().handlers, Array::new());
+        let (Some(overload), Some(list)) = (handlers.overload, handlers.properties) else { return Ok(table) };
+        let stored = Self::stored_properties(object);
+        for (name, value) in &list(self, object, Purpose::ObjectVars)?.unwrap_or_default() {
+            if matches!(name, KeyRef::Str(text) if (overload.claims)(object, text) || !stored.contains(name)) {
+                table.set(name, value.clone());
+            }
+        }
+        Ok(table)
+    }
+
     /// `get_object_vars`: the properties that `scope` can see, under their plain names.
     pub fn visible_properties(&mut self, object: &Object, scope: ClassScope) -> Result<Array> {
         let (object, mut table) = (self.initialized(object)?, Array::new());
@@ -212,12 +225,8 @@ impl Vm {
                 table.set(name, value.copied_element());
             }
         }
-        if let (Some(overload), Some(list)) = (class.handlers.overload, class.handlers.properties) {
-            for (name, value) in &list(self, &object, Purpose::ObjectVars)?.unwrap_or_default() {
-                if matches!(name, KeyRef::Str(name) if (overload.claims)(&object, name)) {
-                    table.set(name, value.copied_element());
-                }
-            }
+        for (name, value) in &self.native_properties(&object)? {
+            table.set(name, value.copied_element());
         }
         Ok(with_normalized_keys(table))
     }
