@@ -14,7 +14,9 @@ ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b'"': b'"', b"\\": b"\\", b"$"
 
 
 def parse(path):
-    text = path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    text = path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if text.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise Failure(f"{path}:1: the file is in UTF-16; save it as UTF-8")
     variables, at = {}, 0
     while at < len(text):
         entry = ENTRY.match(text, at)

@@ -1,7 +1,5 @@
 //! Constants, by name.
 
-use alloc::vec::Vec;
-
 use phpr_engine::bytecode::RelativeClass;
 use phpr_engine::prelude::*;
 
@@ -25,18 +23,18 @@ fn named_class(vm: &mut Vm, name: &Str) -> Result<Option<&'static Class>> {
 }
 
 /// A copy with no references in it, so that nothing can change it. `open` holds the references being copied.
-fn frozen(vm: &mut Vm, value: &Value, open: &mut Vec<u64>) -> Result<Value> {
+fn frozen(vm: &mut Vm, value: &Value, open: &mut Trail) -> Result<Value> {
     let Some(array) = value.target().as_array() else { return Ok(value.copied()) };
-    if open.contains(&value.bits()) || vm.native_stack_is_low() {
+    let link = value.as_reference().map(Ref::address);
+    if link.is_some_and(|link| !open.enter(link)) {
         return Err(vm.argument_error(2, "cannot be a recursive array"));
     }
-    let depth = open.len();
-    open.extend(value.as_reference().map(|_| value.bits()));
+    vm.require_native_stack()?;
     let mut copy = Array::with_capacity(array.len());
     for (key, element) in array {
         copy.set(key, frozen(vm, element, open)?);
     }
-    open.truncate(depth);
+    link.inspect(|&link| open.leave(link));
     Ok(copy.into())
 }
 
@@ -48,7 +46,7 @@ fn define(vm: &mut Vm, constant_name: &Str, value: &Value, #[default(false)] cas
     if case_insensitive {
         vm.function_warning("Argument #3 ($case_insensitive) is ignored since declaration of case-insensitive constants is no longer supported");
     }
-    let value = frozen(vm, value, &mut Vec::new())?;
+    let value = frozen(vm, value, &mut Trail::default())?;
     Ok(vm.define_constant(constant_name, value, &[]))
 }
 

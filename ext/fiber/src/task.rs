@@ -15,9 +15,8 @@ use phpr_engine::prelude::*;
 use phpr_engine::{Func, call};
 
 pub const STACK_SIZE_SETTING: &str = "fiber.stack_size";
-/// Both are address space, which the system commits as it is touched.
+/// Stacks are address space, which the system commits as it is touched.
 const NATIVE_STACK_SIZE: usize = 2 << 20;
-const VM_STACK_SIZE: usize = 32 << 20;
 /// Added to the native stack, for code that recurses without asking: the compiler, PCRE2, the C library.
 const NATIVE_STACK_RESERVE: usize = 1 << 20;
 const SMALLEST_NATIVE_STACK: i64 = 8192;
@@ -84,7 +83,18 @@ fn root_function(vm: &mut Vm) -> &'static Func {
     })
 }
 
-fn stacks(vm: &mut Vm) -> Result<(usize, DefaultStack, Stack)> {
+/// The first few tasks get room for as deep a recursion as `memory_limit` usually allows. Later ones get less, and
+/// much less if address space is limited, which the heap needs too.
+fn frame_stack_size(live_tasks: usize) -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: it only fills in the description.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    let space = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX);
+    let wanted = if live_tasks <= 16 { 256 << 20 } else { 32 << 20 };
+    (space / 16 / live_tasks / live_tasks).clamp(256 << 10, wanted)
+}
+
+fn stacks(vm: &mut Vm, live_tasks: usize) -> Result<(usize, DefaultStack, Stack)> {
     let size = match vm.ini_int(STACK_SIZE_SETTING) {
         0 if vm.ini(STACK_SIZE_SETTING).is_none() => NATIVE_STACK_SIZE,
         size @ SMALLEST_NATIVE_STACK.. => usize::try_from(size).unwrap_or(usize::MAX).min(usize::MAX / 4),
@@ -97,17 +107,17 @@ fn stacks(vm: &mut Vm) -> Result<(usize, DefaultStack, Stack)> {
     if let Some(spare) = vm.state::<Switchboard>().spare_stacks.pop().filter(|spare| spare.0 == size) {
         return Ok(spare);
     }
-    match DefaultStack::new(size + NATIVE_STACK_RESERVE) {
-        Ok(native) => Ok((size, native, Stack::new(VM_STACK_SIZE))),
-        Err(error) => Err(vm.throw_new("Exception", format_args!("Fiber stack allocate failed: mmap failed: {error}"))),
-    }
+    let frames = || Stack::try_new(frame_stack_size(live_tasks)).ok_or(std::io::Error::from_raw_os_error(libc::ENOMEM));
+    DefaultStack::new(size + NATIVE_STACK_RESERVE)
+        .and_then(|native| Ok((size, native, frames()?)))
+        .map_err(|error| vm.throw_new("Exception", format_args!("Fiber stack allocate failed: mmap failed: {error}")))
 }
 
 impl Task {
     pub fn new(vm: &mut Vm, callable: Callable, arguments: Array) -> Result<Task> {
         let live = Rc::clone(&vm.state::<Switchboard>().tasks);
         vm.reserve_memory(Rc::strong_count(&live) * TOUCHED_BYTES)?;
-        let (native_size, native, stack) = stacks(vm)?;
+        let (native_size, native, stack) = stacks(vm, Rc::strong_count(&live) - 1)?;
         let root = stack.base.cast::<Frame>();
         // SAFETY: nothing is on this stack.
         unsafe { call::write_header(root, root_function(vm), Value::NULL, 0, FrameFlags::ENTRY) };

@@ -140,14 +140,11 @@ impl Filter {
     }
 
     /// `open` holds the arrays that this one is inside, which are left as they are if they recur.
-    fn on_array(&self, vm: &mut Vm, array: &Array, open: &mut Vec<usize>) -> Result<Value> {
-        if open.contains(&array.address()) {
+    fn on_array(&self, vm: &mut Vm, array: &Array, open: &mut Trail) -> Result<Value> {
+        if !open.enter(array.address()) {
             return Ok(array.into());
         }
-        if vm.native_stack_is_low() {
-            return Err(vm.error("Maximum call stack size reached."));
-        }
-        open.push(array.address());
+        vm.require_native_stack()?;
         let mut results = Array::new();
         for (key, element) in array {
             let value = element.copied();
@@ -163,14 +160,14 @@ impl Filter {
                 None => results.set(key, result),
             }
         }
-        open.pop();
+        open.leave(array.address());
         Ok(results.into())
     }
 
     fn apply(&self, vm: &mut Vm, value: &Value) -> Result<Value> {
         match value.as_array() {
             Some(_) if self.has(FILTER_REQUIRE_SCALAR) => self.failure(vm, "not a scalar value (got an array)"),
-            Some(array) => self.on_array(vm, array, &mut Vec::new()),
+            Some(array) => self.on_array(vm, array, &mut Trail::default()),
             None if self.has(FILTER_REQUIRE_ARRAY) => {
                 self.failure(vm, format_args!("not an array (got {})", ops::value_name(value)))
             }

@@ -159,6 +159,8 @@ impl<'a> Decoder<'a> {
         let mut has_more = !matches!(self.peek(), Some(b']' | b'}'));
         while has_more {
             item(self, vm)?;
+            // The fatal error stays pending, so nobody sees which error this is.
+            vm.poll_limits().map_err(|_| JsonError::Depth)?;
             has_more = self.skip(b',');
         }
         self.levels_left += 1;

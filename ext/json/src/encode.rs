@@ -1,7 +1,5 @@
 //! `json_encode`.
 
-use alloc::vec::Vec;
-
 use phpr_engine::class::Purpose;
 use phpr_engine::prelude::*;
 
@@ -17,7 +15,7 @@ impl JsonSerializable {
 
 /// The objects whose `jsonSerialize` is being followed, by address; it may call `json_encode` again.
 #[derive(Default)]
-struct Serializing(Vec<usize>);
+struct Serializing(Trail);
 
 struct Encoder {
     text: StrBuf,
@@ -25,7 +23,7 @@ struct Encoder {
     max_depth: i64,
     depth: usize,
     /// The objects and the referenced arrays that are being written, by address. Every cycle has one of them.
-    enclosing: Vec<usize>,
+    enclosing: Trail,
     precision: Option<ops::Precision>,
     error: Option<JsonError>,
 }
@@ -62,7 +60,7 @@ fn json_encode(
         flags,
         max_depth: depth,
         depth: 0,
-        enclosing: Vec::new(),
+        enclosing: Trail::default(),
         precision: None,
         error: None,
     };
@@ -125,12 +123,11 @@ impl Encoder {
     }
 
     fn inside(&mut self, address: usize, write: impl FnOnce(&mut Self) -> Step) -> Step {
-        if self.enclosing.contains(&address) {
+        if !self.enclosing.enter(address) {
             return self.fail(JsonError::Recursion, "null");
         }
-        self.enclosing.push(address);
         let step = write(self);
-        self.enclosing.pop();
+        self.enclosing.leave(address);
         step
     }
 
@@ -148,19 +145,18 @@ impl Encoder {
             && class.implements("JsonSerializable")
             && let Some(method) = class.method(&static_str!("jsonserialize"))
         {
-            if vm.state::<Serializing>().0.contains(&object.address()) {
-                return self.fail(JsonError::Recursion, "null");
-            }
             if vm.native_stack_is_low() {
                 return self.fail(JsonError::Depth, "null");
             }
-            vm.state::<Serializing>().0.push(object.address());
+            if !vm.state::<Serializing>().0.enter(object.address()) {
+                return self.fail(JsonError::Recursion, "null");
+            }
             let step =
                 vm.call_method(object, method, &[]).map_err(Stop::from).and_then(|data| match data.as_object() {
                     Some(same) if same.is_same(object) => self.properties(vm, object),
                     _ => self.value(vm, &data),
                 });
-            vm.state::<Serializing>().0.retain(|&address| address != object.address());
+            vm.state::<Serializing>().0.leave(object.address());
             return step;
         }
         match object.slots().get(1) {
@@ -188,6 +184,7 @@ impl Encoder {
         if vm.native_stack_is_low() {
             return self.fail(JsonError::Depth, "null");
         }
+        vm.poll_limits()?;
         self.text.push(if shape == Shape::List { b'[' } else { b'{' });
         self.depth += 1;
         let mut is_empty = true;
@@ -216,7 +213,7 @@ impl Encoder {
             self.new_line();
         }
         self.text.push(if shape == Shape::List { b']' } else { b'}' });
-        Ok(vm.reserve_memory(0)?)
+        Ok(())
     }
 
     /// `substitute` stands for a string that is not UTF-8, in partial output.

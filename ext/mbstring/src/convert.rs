@@ -1,7 +1,5 @@
 //! Converting, checking and detecting encodings.
 
-use alloc::vec::Vec;
-
 use phpr_charsets::pivot;
 use phpr_engine::prelude::*;
 
@@ -28,13 +26,12 @@ fn convert_string(vm: &mut Vm, string: &[u8], to: EncodingRef, from: &[EncodingR
 }
 
 /// `open` holds the arrays that this one is inside.
-fn convert_array(vm: &mut Vm, array: &Array, to: EncodingRef, from: &[EncodingRef], open: &mut Vec<usize>) -> Array {
+fn convert_array(vm: &mut Vm, array: &Array, to: EncodingRef, from: &[EncodingRef], open: &mut Trail) -> Array {
     let mut result = Array::new();
-    if open.contains(&array.address()) || vm.native_stack_is_low() {
+    if vm.native_stack_is_low() || !open.enter(array.address()) {
         vm.function_warning("Cannot convert recursively referenced values");
         return result;
     }
-    open.push(array.address());
     for (key, value) in array {
         let key = match key {
             KeyRef::Str(text) => convert_string(vm, text, to, from).map(Key::Str),
@@ -51,7 +48,7 @@ fn convert_array(vm: &mut Vm, array: &Array, to: EncodingRef, from: &[EncodingRe
         };
         key.zip(value).into_iter().for_each(|(key, value)| result.set(&key, value));
     }
-    open.pop();
+    open.leave(array.address());
     result
 }
 
@@ -72,25 +69,24 @@ fn mb_convert_encoding(
     }
     Ok(match string.view() {
         _ if from.is_empty() => return Err(vm.argument_error(3, "must specify at least one encoding")),
-        View::Array(array) => Some(convert_array(vm, array, to, &from, &mut Vec::new()).into()),
+        View::Array(array) => Some(convert_array(vm, array, to, &from, &mut Trail::default()).into()),
         _ => string.as_str().and_then(|text| convert_string(vm, text, to, &from)).map(Value::from),
     })
 }
 
-fn is_valid(vm: &mut Vm, value: &Value, encoding: EncodingRef, open: &mut Vec<usize>) -> bool {
+fn is_valid(vm: &mut Vm, value: &Value, encoding: EncodingRef, open: &mut Trail) -> bool {
     match value.view() {
         View::Str(text) => encoding.is_valid(text),
-        View::Array(array) if open.contains(&array.address()) || vm.native_stack_is_low() => {
+        View::Array(array) if vm.native_stack_is_low() || !open.enter(array.address()) => {
             vm.function_warning("Cannot not check circular references");
             false
         }
         View::Array(array) => {
-            open.push(array.address());
             let all = array
                 .clone()
                 .iter()
                 .all(|(key, value)| [&key.to_value(), value].iter().all(|it| is_valid(vm, it, encoding, open)));
-            open.pop();
+            open.leave(array.address());
             all
         }
         View::Object(_) | View::Resource(_) => false,
@@ -109,7 +105,7 @@ fn mb_check_encoding(
         vm.function_deprecated("Calling mb_check_encoding() without argument is deprecated");
         return Ok(substitutions(vm) == 0);
     }
-    Ok(value.is_none_or(|value| is_valid(vm, value, encoding, &mut Vec::new())))
+    Ok(value.is_none_or(|value| is_valid(vm, value, encoding, &mut Trail::default())))
 }
 
 #[php_function]

@@ -12,7 +12,7 @@ struct Walk<F> {
     /// Gives a string's replacement.
     visit: F,
     /// The arrays and objects that the walk is inside.
-    open: Vec<u64>,
+    open: Trail,
 }
 
 impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
@@ -21,10 +21,14 @@ impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
         if let Some(text) = value.as_str() {
             return Some((self.visit)(vm, text).into());
         }
-        if self.open.contains(&value.bits()) && value.tag().is_counted() || vm.native_stack_is_low() {
+        let address = match value.view() {
+            View::Array(array) => array.address(),
+            View::Object(object) => object.address(),
+            _ => return Some(value),
+        };
+        if vm.native_stack_is_low() || !self.open.enter(address) {
             return None;
         }
-        self.open.push(value.bits());
         let result = match value.view() {
             View::Array(array) => self.array(vm, array.clone())?.into(),
             View::Object(object) => {
@@ -42,7 +46,7 @@ impl<F: FnMut(&mut Vm, &Str) -> Str> Walk<F> {
             }
             _ => value,
         };
-        self.open.pop();
+        self.open.leave(address);
         Some(result)
     }
 
@@ -78,7 +82,7 @@ fn mb_convert_variables(
         strings.push(text.clone());
         text.clone()
     };
-    let mut survey = Walk { visit: collect, open: Vec::new() };
+    let mut survey = Walk { visit: collect, open: Trail::default() };
     if !variables.clone().all(|variable| survey.value(vm, variable.copied()).is_some()) {
         vm.function_warning("Cannot handle recursive references");
         return Ok(None);
@@ -90,7 +94,7 @@ fn mb_convert_variables(
         return Ok(None);
     };
     let mut conversion =
-        Walk { visit: |vm: &mut Vm, text: &Str| converted(vm, text, source, target), open: Vec::new() };
+        Walk { visit: |vm: &mut Vm, text: &Str| converted(vm, text, source, target), open: Trail::default() };
     for variable in variables.filter_map(Value::as_reference) {
         conversion
             .value(vm, variable.get().clone())

@@ -17,6 +17,10 @@ impl Arena {
     pub fn new(size: usize) -> Option<Arena> {
         // SAFETY: fresh mappings of a private file, which stay for the life of the process.
         unsafe {
+            // A file that outgrows `ulimit -f` ends the process with a signal, even one that is only in memory.
+            let mut largest_file = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            libc::getrlimit(libc::RLIMIT_FSIZE, &mut largest_file);
+            let size = size.min(usize::try_from(largest_file.rlim_cur).unwrap_or(usize::MAX));
             let file = libc::memfd_create(c"phpr-traces".as_ptr(), libc::MFD_CLOEXEC);
             let map = |protection| {
                 let mapping = libc::mmap(ptr::null_mut(), size, protection, libc::MAP_SHARED, file, 0);

@@ -43,10 +43,6 @@ impl Host for CommandLine {
         stdout::set_unbuffered(enabled);
     }
 
-    fn set_ignore_disconnection(&mut self, ignore: bool) {
-        stdout::set_outlives_reader(ignore);
-    }
-
     fn is_disconnected(&self) -> bool {
         stdout::is_disconnected()
     }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use hashbrown::HashMap;
-use phpr_compiler::{Builtins, CompileError, ErrorKind, Start, SyntaxOptions};
+use phpr_compiler::{Builtins, CompileError, ErrorKind, StackLimit, Start, SyntaxOptions};
 use phpr_engine::builtin::{BuiltinFunction, ConstantValue};
 use phpr_engine::bytecode::{FunctionDecl, OpArray, Script, script_listing};
 use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
@@ -13,6 +13,9 @@ use crate::extensions::EXTENSIONS;
 use crate::options::{Dump, Options};
 use crate::source_encoding::Conversion;
 use crate::stdout;
+
+/// The compiler may go this far under the VM's limit. It is half of what a fiber keeps there.
+const COMPILER_STACK: usize = 512 << 10;
 
 /// Each index is built when the compiler first asks, so that a script that names no built-in pays for none.
 #[derive(Default)]
@@ -57,7 +60,8 @@ impl SourceLoader {
 impl Loader for SourceLoader {
     fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure> {
         let start = if source.kind == SourceKind::Eval { Start::Code } else { Start::Shebang };
-        let syntax = SyntaxOptions { start, short_open_tag: source.short_open_tag, ..SyntaxOptions::default() };
+        let syntax = SyntaxOptions::within(StackLimit(source.native_stack_limit.saturating_sub(COMPILER_STACK)));
+        let syntax = SyntaxOptions { start, short_open_tag: source.short_open_tag, ..syntax };
         if self.dumps.contains(&Dump::Tokens) {
             stdout::write_error(phpr_syntax::dump_tokens(source.text, &syntax));
         }

@@ -10,10 +10,13 @@ mod extensions;
 mod host;
 mod huge_pages;
 mod jit;
+mod last_resort;
 #[cfg(not(feature = "system-heap"))]
 mod lasting;
 mod lint;
 mod loader;
+#[cfg(not(feature = "system-heap"))]
+mod metering;
 mod options;
 #[cfg(feature = "jit")]
 mod perf_map;
@@ -29,10 +32,6 @@ mod time_limit;
 use std::ffi::OsString;
 
 use options::{Action, HELP, Options};
-
-#[cfg(not(feature = "system-heap"))]
-#[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Ends the process with nothing freed and nothing flushed: the system takes memory back faster than we could.
 fn exit_now(status: i32) -> ! {
@@ -86,5 +85,5 @@ fn main() {
         absent_extensions::explain_failure();
     }
     stdout::flush();
-    exit_now(status.into());
+    exit_now(if stdout::is_disconnected() { stdout::DISCONNECTED_STATUS } else { status }.into());
 }

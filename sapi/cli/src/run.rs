@@ -16,9 +16,9 @@ use crate::loader::SourceLoader;
 use crate::options::{Input, Options};
 use crate::stdout;
 
-/// Of each of the native stack and the VM's. It is address space, which the system commits as it is touched.
+/// Of the VM's stack; the native one has half as much. It is address space, which the system commits as it is touched.
 /// Valgrind takes time for each byte of a mapping that becomes accessible, so a build for it gets less.
-const STACK_SIZE: usize = if cfg!(feature = "system-heap") { 48 << 20 } else { 1 << 30 };
+const STACK_SIZE: usize = if cfg!(feature = "system-heap") { 96 << 20 } else { 1 << 30 };
 /// Left under the native stack's limit for code that recurses without asking: the compiler, PCRE2, the C library.
 const NATIVE_STACK_RESERVE: usize = 16 << 20;
 pub const STDIN_NAME: &str = "Standard input code";
@@ -36,11 +36,11 @@ pub fn with_vm(
     task: impl FnOnce(&mut Vm, &Options) -> u8,
 ) -> u8 {
     // A small machine, or a limit on address space, may refuse the full size.
-    let mut sizes = (0..6).map(|halvings| STACK_SIZE >> halvings);
+    let mut sizes = (0..5).map(|halvings| STACK_SIZE >> halvings);
     let Some((size, mut stack)) = sizes.find_map(|size| {
         // Trying for more first leaves room for the VM's stack and the heap.
         drop(DefaultStack::new(3 * size).ok()?);
-        Some((size, DefaultStack::new(size).ok()?))
+        Some((size, DefaultStack::new(size / 2).ok()?))
     }) else {
         stdout::write_error("phpr: there is not enough address space for the stack\n");
         return FAILURE;
@@ -54,7 +54,10 @@ pub fn with_vm(
         phpr_value::heap::set_growth_hook(crate::huge_pages::advise);
         vm.runtime.scripts.urls = Some(phpr_ext_files::URLS);
         stdout::set_unbuffered(false);
-        if crate::configuration::apply(vm, options) { task(vm, options) } else { FAILURE }
+        crate::last_resort::watch(vm);
+        let is_configured = crate::configuration::apply(vm, options);
+        crate::time_limit::set_grace(vm.ini_int("hard_timeout"));
+        if is_configured { task(vm, options) } else { FAILURE }
     });
     std::mem::forget(stack);
     status

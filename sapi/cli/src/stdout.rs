@@ -4,38 +4,60 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::mem::ManuallyDrop;
 use std::os::fd::FromRawFd;
 
+use phpr_engine::value::heap::{self, Interrupt};
+
 const CAPACITY: usize = 64 << 10;
 /// PHP's status when its output is cut off.
-const DISCONNECTED_STATUS: i32 = 255;
+pub const DISCONNECTED_STATUS: u8 = 255;
 
 struct Stdout {
     pending: Vec<u8>,
-    /// Zero writes through.
+    /// Zero writes through. The first write always does, so that output that cannot work fails where it does in PHP.
     capacity: usize,
-    outlives_reader: bool,
+    is_buffered: bool,
     is_disconnected: bool,
 }
 
 thread_local! {
     static STDOUT: ManuallyDrop<RefCell<Stdout>> = const {
-        let stdout = Stdout { pending: Vec::new(), capacity: CAPACITY, outlives_reader: false, is_disconnected: false };
+        let stdout = Stdout { pending: Vec::new(), capacity: 0, is_buffered: true, is_disconnected: false };
         ManuallyDrop::new(RefCell::new(stdout))
     };
+}
+
+/// Waits for the reader even if whoever shares the descriptor has made it non-blocking.
+fn write_all(mut bytes: &[u8]) -> io::Result<()> {
+    // SAFETY: the descriptor is only borrowed, and writing to a closed one merely fails.
+    let mut file = ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) });
+    while !bytes.is_empty() {
+        match file.write(bytes) {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
+            Ok(written) => bytes = &bytes[written..],
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                let mut wanted = libc::pollfd { fd: libc::STDOUT_FILENO, events: libc::POLLOUT, revents: 0 };
+                // SAFETY: there is one description.
+                unsafe { libc::poll(&mut wanted, 1, -1) };
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
 impl Stdout {
     #[inline(never)]
     fn send(&mut self, more: &[u8]) {
-        // SAFETY: the descriptor is only borrowed, and writing to a closed one merely fails.
-        let mut file = ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) });
-        self.is_disconnected |= file.write_all(&self.pending).and_then(|()| file.write_all(more)).is_err();
+        let outcome = write_all(&self.pending).and_then(|()| write_all(more));
         self.pending.clear();
-        if self.is_disconnected && !self.outlives_reader {
-            crate::exit_now(DISCONNECTED_STATUS);
+        if outcome.is_err() && !std::mem::replace(&mut self.is_disconnected, true) {
+            heap::raise(Interrupt::Disconnected);
+        }
+        if self.is_buffered && !more.is_empty() {
+            self.capacity = CAPACITY;
         }
     }
 }
@@ -70,12 +92,7 @@ pub fn write_error(bytes: impl AsRef<[u8]>) {
 pub fn set_unbuffered(unbuffered: bool) {
     flush();
     let unbuffered = unbuffered || std::io::IsTerminal::is_terminal(&std::io::stdout());
-    with(|stdout| stdout.capacity = if unbuffered { 0 } else { CAPACITY });
-}
-
-/// Whether the script goes on when nobody reads its output any more.
-pub fn set_outlives_reader(outlives: bool) {
-    with(|stdout| stdout.outlives_reader = outlives);
+    with(|stdout| (stdout.is_buffered, stdout.capacity) = (!unbuffered, 0));
 }
 
 pub fn is_disconnected() -> bool {

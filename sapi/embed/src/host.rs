@@ -60,8 +60,6 @@ impl Host for Embedder {
 
     fn set_implicit_flush(&mut self, _enabled: bool) {}
 
-    fn set_ignore_disconnection(&mut self, _ignore: bool) {}
-
     fn is_disconnected(&self) -> bool {
         false
     }

@@ -9,14 +9,6 @@ use phpr_engine::bytecode::{FunctionDecl, OpArray, Script};
 use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
 use phpr_engine::value::Value;
 
-/// Statements, expressions, calls and places look at the stack themselves. This is what the other walks over the syntax tree need for
-/// one level of it.
-const STACK_PER_LEVEL: usize = match (cfg!(target_os = "none"), cfg!(debug_assertions)) {
-    (true, _) => 640,
-    (false, false) => 1 << 10,
-    (false, true) => 4 << 10,
-};
-
 /// Searches the tables each time: an index would cost a board more memory than a script's own code does.
 struct Tables(&'static [&'static Extension]);
 
@@ -56,15 +48,9 @@ fn failure_of(CompileError { kind, message, line, diagnostics }: CompileError) -
 impl Loader for SourceLoader {
     fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure> {
         let start = if source.kind == SourceKind::Eval { Start::Code } else { Start::Shebang };
-        let levels = stack_pointer().saturating_sub(self.stack_limit.get()) / STACK_PER_LEVEL;
-        let max_nesting = SyntaxOptions::default().max_nesting.min(levels.try_into().unwrap_or(u32::MAX));
+        let syntax = SyntaxOptions::within(StackLimit(self.stack_limit.get()));
         let options = phpr_compiler::Options {
-            syntax: SyntaxOptions {
-                start,
-                short_open_tag: source.short_open_tag,
-                max_nesting,
-                stack_limit: StackLimit(self.stack_limit.get()),
-            },
+            syntax: SyntaxOptions { start, short_open_tag: source.short_open_tag, ..syntax },
             builtins: &Tables(self.extensions),
             disabled_functions: source.disabled_functions,
             ..phpr_compiler::Options::new(source.file, start)

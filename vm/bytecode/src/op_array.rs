@@ -36,6 +36,11 @@ impl Code {
     pub fn is_still_in_image(&self) -> bool {
         self.stored.is_some() && self.decoded.get().is_none()
     }
+
+    /// Whether it can be decoded. Only an image that was altered along with its checksum has one that cannot.
+    pub fn is_intact(&self) -> bool {
+        self.stored.is_none_or(|body| body.try_decode().is_some())
+    }
 }
 
 impl From<OpArray> for Code {

@@ -6,13 +6,17 @@ use phpr_bytecode::Test;
 use phpr_value::ops::{self, Diagnostics, NoObjects};
 use phpr_value::{Array, BinaryOp, Cast, Key, KeyRef, Str, Value};
 
+/// Bytes or elements. Literals last for good, and a run of operations would leave one of each size on the way.
+const LARGEST_GROWN: usize = 4096;
+
 fn quietly<T>(operation: impl FnOnce(&mut Diagnostics) -> Option<T>) -> Option<T> {
     let mut diagnostics = Diagnostics::new();
     operation(&mut diagnostics).filter(|_| diagnostics.is_empty())
 }
 
 pub(crate) fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    quietly(|diagnostics| ops::binary(op, left, right, diagnostics).ok())
+    let is_small = |value: &Value| value.as_str().is_none_or(|text| text.len() <= LARGEST_GROWN);
+    quietly(|diagnostics| ops::binary(op, left, right, diagnostics).ok()).filter(is_small)
 }
 
 pub(crate) fn bit_not(value: &Value) -> Option<Value> {
@@ -60,7 +64,7 @@ pub(crate) fn element(container: &Value, offset: &Value) -> Option<Value> {
 
 /// `...source`. Says whether it was done.
 pub(crate) fn spread(array: &mut Array, source: &Array) -> bool {
-    if array.next_key().checked_add(source.len() as i64).is_none() {
+    if source.len() > LARGEST_GROWN || array.next_key().checked_add(source.len() as i64).is_none() {
         return false;
     }
     for (key, value) in source {

@@ -225,16 +225,18 @@ pub struct Stack {
 
 impl Stack {
     pub fn new(size: usize) -> Stack {
+        Self::try_new(size).unwrap_or_else(|| handle_alloc_error(Self::layout(size)))
+    }
+
+    pub fn try_new(size: usize) -> Option<Stack> {
         let size = size.max(32 * HEADER);
         // SAFETY: the size is not zero.
-        let base = unsafe { alloc(Self::layout(size)) };
-        if base.is_null() {
-            handle_alloc_error(Self::layout(size));
-        }
+        let base =
+            core::ptr::NonNull::new(phpr_value::heap::unmetered(|| unsafe { alloc(Self::layout(size)) }))?.as_ptr();
         base.expose_provenance();
         let mut stack = Stack { limit: base, base, size };
         stack.rewind();
-        stack
+        Some(stack)
     }
 
     /// Puts the limit where it is before anything has run.

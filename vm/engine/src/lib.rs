@@ -23,6 +23,7 @@ pub mod observe;
 pub mod prelude;
 pub mod runtime;
 mod states;
+mod trail;
 mod vm;
 
 pub use callable::Callable;
@@ -32,4 +33,5 @@ pub use frame::Frame;
 pub use func::Func;
 pub use phpr_bytecode as bytecode;
 pub use phpr_value as value;
+pub use trail::Trail;
 pub use vm::{NameTable, Result, Throw, Unwind, Vm};

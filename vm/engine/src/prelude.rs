@@ -7,4 +7,4 @@ pub use phpr_value::{
 };
 
 pub use crate::builtin::{Extension, OrFalse};
-pub use crate::{Callable, Class, Frame, ObjectExt, Result, Throw, Vm};
+pub use crate::{Callable, Class, Frame, ObjectExt, Result, Throw, Trail, Vm};

@@ -111,10 +111,10 @@ impl Vm {
         if self.unwinding.is_some() { Err(Throw) } else { Ok(()) }
     }
 
-    /// Throws if the native stack is nearly used up.
+    /// Throws if the native stack is nearly used up, or the time or the memory is.
     #[inline]
     pub fn require_native_stack(&mut self) -> Result {
-        if self.native_stack_is_low() { Err(self.native_stack_overflow()) } else { Ok(()) }
+        if self.native_stack_is_low() { Err(self.native_stack_overflow()) } else { self.poll_limits() }
     }
 
     /// Whether the native stack is nearly used up. Recursive Rust code asks before going deeper.

@@ -61,6 +61,22 @@ impl StackLimit {
     }
 }
 
+impl Options {
+    /// The defaults, with as much nesting as the stack between here and `stack_limit` allows.
+    pub fn within(stack_limit: StackLimit) -> Self {
+        const DEEPEST: usize = 5000;
+        /// Statements, expressions, calls and places look at the stack themselves. This is what the other walks over
+        /// the tree need for one level of it.
+        const STACK_PER_LEVEL: usize = match (cfg!(target_os = "none"), cfg!(debug_assertions)) {
+            (true, _) => 640,
+            (false, false) => 1 << 10,
+            (false, true) => 4 << 10,
+        };
+        let levels = (&raw const stack_limit).addr().saturating_sub(stack_limit.0) / STACK_PER_LEVEL;
+        Options { max_nesting: levels.min(DEEPEST) as u32, stack_limit, ..Options::default() }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Options { start: Start::Text, short_open_tag: true, max_nesting: 1200, stack_limit: StackLimit::default() }

@@ -24,6 +24,7 @@ fn iterator_to_array(
             None => array.push(value.into_target()),
         }
         pass.next(vm)?;
+        vm.poll_limits()?;
     }
     Ok(array)
 }
@@ -32,6 +33,7 @@ fn iterator_to_array(
 fn count_steps(vm: &mut Vm, object: &Object, mut goes_on: impl FnMut(&mut Vm) -> Result<bool>) -> Result<i64> {
     let mut inner = Inner(object.clone());
     while inner.0.class().magic.get_iterator.is_some() {
+        vm.poll_limits()?;
         let unwrapped = unwrap_aggregate(vm, &inner.0)?;
         if core::mem::replace(&mut inner.0, unwrapped).is_same(&inner.0) {
             break;
@@ -55,6 +57,7 @@ fn count_steps(vm: &mut Vm, object: &Object, mut goes_on: impl FnMut(&mut Vm) ->
             break;
         }
         inner.next(vm)?;
+        vm.poll_limits()?;
     }
     Ok(count)
 }

@@ -33,19 +33,22 @@ fn count(
 /// The elements of an array and of all the arrays in it.
 pub fn count_recursively(vm: &mut Vm, array: &Array) -> i64 {
     let (mut total, mut cycles) = (array.len(), 0);
-    let mut path = vec![(array, array.values())];
-    while let Some((_, values)) = path.last_mut() {
+    let (mut path, mut trail) = (vec![(array, array.values())], Trail::default());
+    trail.enter(array.address());
+    while let Some((outer, values)) = path.last_mut() {
         let Some(value) = values.next() else {
+            trail.leave(outer.address());
             path.pop();
             continue;
         };
         let Some(inner) = value.target().as_array() else { continue };
-        let may_repeat = inner.refcount() > 1 || value.tag() == Tag::Ref;
-        if may_repeat && path.iter().any(|(outer, _)| outer.is_same(inner)) {
-            cycles += 1;
-        } else {
+        if vm.poll_limits().is_err() {
+            return 0;
+        } else if trail.enter(inner.address()) {
             total += inner.len();
             path.push((inner, inner.values()));
+        } else {
+            cycles += 1;
         }
     }
     (0..cycles).for_each(|_| vm.function_warning("Recursion detected"));

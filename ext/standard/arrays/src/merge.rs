@@ -1,7 +1,5 @@
 //! Merging arrays, and replacing the elements of one with another's.
 
-use alloc::vec::Vec;
-
 use phpr_engine::prelude::*;
 
 use crate::element::{append_renumbered, is_plain_list, reserve_elements, shaped_like};
@@ -35,18 +33,17 @@ fn array_merge(vm: &mut Vm, #[ty("array")] arrays: &[Value]) -> Result<Array> {
 
 /// The arrays that a recursive function is inside, reached through references: meeting one again is a cycle.
 #[derive(Default)]
-struct Path(Vec<usize>);
+struct Path(Trail);
 
 impl Path {
     fn within(&mut self, vm: &mut Vm, element: &Value, work: impl FnOnce(&mut Vm, &mut Self) -> Result) -> Result {
         let link = element.as_reference().map(Ref::address);
-        if link.is_some_and(|link| self.0.contains(&link)) || vm.native_stack_is_low() {
+        vm.require_native_stack()?;
+        if link.is_some_and(|link| !self.0.enter(link)) {
             return Err(vm.error("Recursion detected"));
         }
-        let depth = self.0.len();
-        self.0.extend(link);
         let done = work(vm, self);
-        self.0.truncate(depth);
+        link.inspect(|&link| self.0.leave(link));
         done
     }
 }

@@ -1,7 +1,5 @@
 //! `array_walk` and `array_walk_recursive`. The callback may change the array, so nothing is borrowed across a call.
 
-use alloc::vec::Vec;
-
 use phpr_engine::prelude::*;
 use phpr_engine::value::array::iterators::TrackedPosition;
 
@@ -12,7 +10,7 @@ struct Walk<'a> {
     extra: Option<&'a Value>,
     is_recursive: bool,
     /// The references to the arrays that it is inside.
-    path: Vec<usize>,
+    path: Trail,
 }
 
 impl Walk<'_> {
@@ -59,13 +57,11 @@ impl Walk<'_> {
 
     fn element(&mut self, vm: &mut Vm, key: Value, value: Value) -> Result {
         match (value.as_reference().filter(|inner| self.is_recursive && inner.get().tag() == Tag::Array), self.extra) {
-            (Some(inner), _) if self.path.contains(&inner.address()) || vm.native_stack_is_low() => {
-                Err(vm.error("Recursion detected"))
-            }
+            (Some(inner), _) if !self.path.enter(inner.address()) => Err(vm.error("Recursion detected")),
             (Some(inner), _) => {
-                self.path.push(inner.address());
+                vm.require_native_stack()?;
                 self.all(vm, inner)?;
-                self.path.pop();
+                self.path.leave(inner.address());
                 Ok(())
             }
             (None, Some(extra)) => vm.call_with(self.callback, &[&value, &key, extra]).map(drop),
@@ -81,7 +77,7 @@ fn array_walk(
     callback: &Callable,
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
-    Walk { callback, extra: arg, is_recursive: false, path: Vec::new() }.all(vm, array).map(|()| true)
+    Walk { callback, extra: arg, is_recursive: false, path: Trail::default() }.all(vm, array).map(|()| true)
 }
 
 #[php_function(returns = "true")]
@@ -91,5 +87,5 @@ fn array_walk_recursive(
     callback: &Callable,
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
-    Walk { callback, extra: arg, is_recursive: true, path: Vec::new() }.all(vm, array).map(|()| true)
+    Walk { callback, extra: arg, is_recursive: true, path: Trail::default() }.all(vm, array).map(|()| true)
 }

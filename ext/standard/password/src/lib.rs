@@ -105,7 +105,9 @@ impl Recipe {
         let [memory, time, threads] = [memory, time, threads].map(|cost| u32::try_from(cost).ok());
         let params =
             Params::new(memory?, time?, threads.filter(|&threads| threads <= Params::MAX_P_COST)?, None).ok()?;
-        Argon2::new(variant, version, params).hash_password_into(password, salt, digest).ok()
+        // As in PHP, its memory does not count against the limit.
+        let argon = Argon2::new(variant, version, params);
+        phpr_engine::value::heap::unmetered(|| argon.hash_password_into(password, salt, digest)).ok()
     }
 }
 

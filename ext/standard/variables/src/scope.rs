@@ -34,12 +34,12 @@ fn compact(vm: &mut Vm, frame: &Frame, #[ty("")] var_name: &Value, #[ty("")] var
     forbid_dynamic_call(vm, frame)?;
     let mut variables = Array::new();
     for (position, names) in (1..).zip([var_name].into_iter().chain(var_names)) {
-        gather(vm, &mut variables, names, position, &mut Vec::new())?;
+        gather(vm, &mut variables, names, position, &mut Trail::default())?;
     }
     Ok(variables)
 }
 
-fn gather(vm: &mut Vm, variables: &mut Array, names: &Value, position: u32, enclosing: &mut Vec<usize>) -> Result {
+fn gather(vm: &mut Vm, variables: &mut Array, names: &Value, position: u32, enclosing: &mut Trail) -> Result {
     match names.copied().view() {
         View::Str(name) => match vm.variable(name, Scope::Local) {
             Some(value) => variables.set(name, value),
@@ -49,13 +49,12 @@ fn gather(vm: &mut Vm, variables: &mut Array, names: &Value, position: u32, encl
             None => vm.function_warning(format_args!("Undefined variable ${name}")),
         },
         View::Array(list) => {
-            if enclosing.contains(&list.address()) {
+            if !enclosing.enter(list.address()) {
                 return Err(vm.error("Recursion detected"));
             }
             vm.require_native_stack()?;
-            enclosing.push(list.address());
             list.values().try_for_each(|names| gather(vm, variables, names, position, enclosing))?;
-            enclosing.pop();
+            enclosing.leave(list.address());
         }
         _ => vm.function_warning(format_args!(
             "Argument #{position} must be string or array of strings, {} given",

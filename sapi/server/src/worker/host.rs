@@ -45,8 +45,6 @@ impl Host for ServerHost {
     }
 
     /// The engine looks at the setting itself when it is interrupted.
-    fn set_ignore_disconnection(&mut self, _ignore: bool) {}
-
     fn is_disconnected(&self) -> bool {
         self.post.exchange.borrow().is_disconnected
     }

@@ -115,12 +115,13 @@ impl Reader {
         self.rest.split_off(..length).unwrap_or_default()
     }
 
-    /// Runs `read` at an offset in the pool.
+    /// Runs `read` at an offset in the pool. An item refers only to what lies before it, so none can hold itself.
     pub fn pooled<T>(&mut self, offset: u32, read: impl FnOnce(&mut Reader) -> T) -> T {
-        let resume = core::mem::replace(&mut self.rest, self.pool.get(offset as usize..).unwrap_or_default());
+        let resume = (self.pool, self.rest);
+        (self.pool, self.rest) = self.pool.split_at_checked(offset as usize).unwrap_or_default();
         let item = read(self);
         if !self.has_failed {
-            self.rest = resume;
+            (self.pool, self.rest) = resume;
         }
         item
     }
@@ -150,11 +151,14 @@ pub(crate) struct StoredBody {
 
 impl StoredBody {
     #[inline(never)]
-    pub(crate) fn decode(self) -> OpArray {
+    pub(crate) fn try_decode(self) -> Option<OpArray> {
         let mut reader = Reader::new(self.pool, &[]);
         let code = reader.pooled(self.offset, OpArray::read);
-        assert!(!reader.has_failed, "an image that passed its checksum holds what was written");
-        code
+        (!reader.has_failed).then_some(code)
+    }
+
+    pub(crate) fn decode(self) -> OpArray {
+        self.try_decode().expect("an image that passed its checksum holds what was written")
     }
 }
 

@@ -49,7 +49,7 @@ impl ObjectIterator for MethodIterator {
     }
 
     fn next(&mut self, vm: &mut Vm) -> Result {
-        vm.call_method(&self.object, self.methods.next, &[]).map(drop)
+        vm.call_method(&self.object, self.methods.next, &[]).and_then(|_| vm.poll_limits())
     }
 }
 
@@ -69,11 +69,16 @@ impl Vm {
 
     /// Follows `getIterator` methods written in PHP, and built-in ones of classes that cannot iterate by themselves.
     pub(crate) fn innermost_traversable(&mut self, object: &Object) -> Result<Object> {
-        let mut object = object.clone();
+        const LONGEST_CHAIN: u32 = 1_000_000;
+        let (mut object, mut links) = (object.clone(), 0);
         while let class = object.class()
             && let Some(method) = class.magic.get_iterator
             && (method.builtin.is_none() || class.handlers.iterate.is_none())
         {
+            links += 1;
+            if links > LONGEST_CHAIN {
+                return Err(self.native_stack_overflow());
+            }
             object = self.aggregated_iterator(&object, method)?;
         }
         Ok(object)

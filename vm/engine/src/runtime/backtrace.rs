@@ -16,6 +16,9 @@ use crate::frame::Activation;
 use crate::generator::Delegator;
 use crate::{Class, Frame, Func, Vm};
 
+/// For a fatal error, or a stack that has overflowed: the whole trace could take gigabytes.
+pub(super) const MOST_FRAMES_OF_A_RUNAWAY: usize = if cfg!(target_os = "none") { 32 } else { 10_000 };
+
 #[derive(Clone, Copy)]
 pub struct TraceOptions {
     pub arguments: bool,
@@ -187,7 +190,8 @@ impl Vm {
     #[inline]
     pub(super) fn exception_trace_options(&self) -> TraceOptions {
         let arguments = !self.runtime.settings.exceptions_ignore_arguments;
-        TraceOptions { arguments, objects: false, skip: 0, limit: usize::MAX }
+        let limit = if self.native_stack_is_low() { MOST_FRAMES_OF_A_RUNAWAY } else { usize::MAX };
+        TraceOptions { arguments, objects: false, skip: 0, limit }
     }
 
     /// While a class's constant expression is the innermost code, the line that needed its value gets an entry.

@@ -7,6 +7,7 @@ use core::fmt::Display;
 use bitflags::bitflags;
 use phpr_value::{Str, StrBuf, Value, static_str};
 
+use super::backtrace::MOST_FRAMES_OF_A_RUNAWAY;
 use super::{Backtrace, TraceOptions, UserCallback, parse_switch};
 use crate::{Throw, Unwind, Vm};
 
@@ -49,9 +50,6 @@ impl ErrorLevel {
         }
     }
 }
-
-/// Runaway recursion would otherwise print gigabytes.
-const MOST_FRAMES_IN_A_FATAL_ERROR: usize = if cfg!(target_os = "none") { 32 } else { 10_000 };
 
 #[derive(Clone)]
 pub struct Report {
@@ -271,7 +269,7 @@ impl Vm {
         if let Some(Unwind::Exception(pending)) = self.unwinding.take() {
             self.report_exception(&pending, ErrorLevel::WARNING);
         }
-        let options = TraceOptions { limit: MOST_FRAMES_IN_A_FATAL_ERROR, ..self.exception_trace_options() };
+        let options = TraceOptions { limit: MOST_FRAMES_OF_A_RUNAWAY, ..self.exception_trace_options() };
         let trace = self.ini_bool("fatal_error_backtraces").then(|| self.backtrace(options));
         self.publish(report, trace.filter(|trace| !trace.is_empty()));
         self.unwinding = Some(Unwind::Fatal);

@@ -17,8 +17,7 @@ pub trait Host {
     fn flush(&mut self);
     /// Whether every write is to be flushed.
     fn set_implicit_flush(&mut self, enabled: bool);
-    /// Whether the script is to go on when nobody reads its output any more.
-    fn set_ignore_disconnection(&mut self, ignore: bool);
+    /// Whether nobody reads the output any more. A host that finds so also raises `Interrupt::Disconnected`.
     fn is_disconnected(&self) -> bool;
     /// Writes to the error channel, after all earlier output.
     fn write_error(&mut self, bytes: &[u8]);
@@ -74,6 +73,8 @@ pub struct Source<'a> {
     pub encodings: Option<SourceEncodings>,
     /// The script is for an image, so it must not depend on what was compiled before.
     pub is_reproducible: bool,
+    /// The VM's, on the stack that is running.
+    pub native_stack_limit: usize,
 }
 
 /// The names that the settings give. Either may be empty.

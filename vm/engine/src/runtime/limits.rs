@@ -19,6 +19,27 @@ impl Vm {
                 return Err(self.memory_exhausted(heap::reserved().saturating_sub(heap::limit())));
             }
         }
+        self.serve_time_limit()
+    }
+
+    /// For a native loop that may run long or grow large. It collects nothing, so that no destructor runs.
+    #[inline]
+    pub fn poll_limits(&mut self) -> Result {
+        if self.is_interrupted() { self.stop_at_limits() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn stop_at_limits(&mut self) -> Result {
+        // The margin is for garbage. Under it, the interrupt waits for the end of the instruction.
+        let excess = heap::reserved().saturating_sub(heap::limit());
+        if excess > heap::limit() / 4 && heap::take_interrupt(Interrupt::MemoryLimit) && heap::in_use() > heap::limit()
+        {
+            return Err(self.memory_exhausted(excess));
+        }
+        self.serve_time_limit()
+    }
+
+    fn serve_time_limit(&mut self) -> Result {
         if heap::take_interrupt(Interrupt::TimeLimit) {
             let seconds = self.ini_int("max_execution_time");
             // Shutdown functions get the same time again, so that they cannot hang either.
@@ -40,14 +61,18 @@ impl Vm {
     /// The fatal error for an allocation of `bytes` that does not fit.
     #[cold]
     pub fn memory_exhausted(&mut self, bytes: usize) -> Throw {
-        let Some(limit) = self.runtime.settings.memory_limit else {
-            let held = heap::reserved();
-            return self
-                .fatal(format_args!("Out of memory (allocated {held} bytes) (tried to allocate {bytes} bytes)"));
-        };
+        let Some(limit) = self.runtime.settings.memory_limit else { return self.out_of_memory(bytes) };
         self.discard_output_layers();
         heap::set_limit(heap::reserved().max(limit).saturating_add(HEADROOM));
         self.fatal(format_args!("Allowed memory size of {limit} bytes exhausted (tried to allocate {bytes} bytes)"))
+    }
+
+    /// The fatal error for an allocation of `bytes` that the system refuses.
+    #[cold]
+    pub fn out_of_memory(&mut self, bytes: usize) -> Throw {
+        self.discard_output_layers();
+        let held = heap::reserved();
+        self.fatal(format_args!("Out of memory (allocated {held} bytes) (tried to allocate {bytes} bytes)"))
     }
 
     pub(super) fn restart_time_limit(&mut self, seconds: i64) {

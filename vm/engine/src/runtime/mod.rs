@@ -17,6 +17,7 @@ mod scripts;
 pub(crate) mod settings;
 mod source_cache;
 pub mod throwable;
+mod wide_text;
 
 pub use backtrace::{Backtrace, TraceOptions};
 pub use constants::VERSION;
@@ -32,6 +33,7 @@ pub(crate) use reuse::Reuse;
 pub use reuse::{Origin, RequestValue};
 pub use scripts::{OpenedScript, ScriptCache, Scripts, Urls, url_scheme};
 pub use settings::{Setting, Settings, Stage, Validator, parse_switch};
+pub use wide_text::wide_encoding;
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;

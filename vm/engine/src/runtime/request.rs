@@ -153,7 +153,7 @@ impl Vm {
             self.finish_unwinding();
         }
         while let Some(Deferred { callback, arguments }) = self.runtime.shutdown_functions.pop_front() {
-            let failed = self.call(&callback.callable, &arguments).is_err();
+            let failed = self.call(&callback.callable, &arguments).and_then(|_| self.poll_limits()).is_err();
             // What they hold is destructed with every other object, not between two of them.
             core::mem::forget((callback, arguments));
             if failed && !self.finish_unwinding() {

@@ -8,6 +8,7 @@ use phpr_bytecode::{CompileDiagnostic, FunctionDecl, IncludeKind, Op, Script};
 use phpr_value::{Str, StrBuf, Value};
 
 use super::source_cache::SourceCache;
+use super::wide_text::wide_script_encoding;
 use super::{CompileFailure, ErrorLevel, FailureKind, Source, SourceEncodings, SourceKind};
 use crate::frame::Activation;
 use crate::{Callable, Class, Func, NameTable, Result, Vm};
@@ -143,6 +144,10 @@ impl Vm {
     ) -> core::result::Result<Script, CompileFailure> {
         let short_open_tag = self.ini_bool("short_open_tag");
         let encodings = self.ini_bool("zend.multibyte").then(|| self.source_encodings(kind));
+        if let Some(encoding) = wide_script_encoding(text).filter(|_| kind != SourceKind::Eval && encodings.is_none()) {
+            let message = alloc::format!("This file is in {encoding}, which hides its PHP code; save it as UTF-8");
+            return Err(CompileFailure { kind: FailureKind::Fatal, message, line: 1, diagnostics: Vec::new() });
+        }
         self.do_chore(crate::observe::Chore::CompilingSource, |vm| {
             let disabled_functions = &vm.functions.disabled;
             vm.loader.compile(&Source {
@@ -153,6 +158,7 @@ impl Vm {
                 disabled_functions,
                 encodings,
                 is_reproducible,
+                native_stack_limit: vm.native_stack_limit,
             })
         })
     }

@@ -247,7 +247,6 @@ impl Vm {
 
     /// Applies the settings again, for what they do to the engine, the extensions and the host.
     pub(super) fn restore_settings(&mut self, baseline: &Baseline) {
-        self.host.set_ignore_disconnection(false);
         self.host.set_time_limit(None);
         self.runtime.settings.configured.clone_from(&baseline.configured);
         // Whatever there is to say about them was said at start-up.
@@ -276,7 +275,6 @@ impl Vm {
             "allow_url_include" if parse_switch(&text) => {
                 self.deprecated("Directive 'allow_url_include' is deprecated")
             }
-            "ignore_user_abort" => self.host.set_ignore_disconnection(parse_switch(&text)),
             "max_execution_time" => self.restart_time_limit(number),
             "memory_limit" => return self.apply_memory_limit(&text),
             "max_memory_limit" if parse_quantity(&text).0 >= 0 => {

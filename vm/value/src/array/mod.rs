@@ -4,6 +4,7 @@
 //! `&mut self` first copies an array that is shared.
 
 mod bulk;
+mod collisions;
 pub mod iterators;
 mod key;
 pub mod storage;
@@ -267,6 +268,9 @@ impl Array {
     /// `array_shift`: removes the first element and renumbers the integer keys. Constant time on a list.
     pub fn shift(&mut self) -> Option<Value> {
         let first = self.next_from(Position(0))?;
+        if !self.storage().is_packed() && self.storage().next_key == i64::MIN {
+            return Some(self.shift_named(first));
+        }
         if self.as_list().is_none() {
             let value = self.at(first)?.1.clone();
             let mut rest = Array::with_capacity(self.len());
@@ -290,6 +294,20 @@ impl Array {
         storage.cursor = 0;
         iterators::move_positions(storage, |from| from.saturating_sub(1));
         Some(value)
+    }
+
+    /// With no integer key there is nothing to renumber. The holes are closed once passing them costs as much.
+    fn shift_named(&mut self, first: Position) -> Value {
+        let storage = self.separate();
+        // SAFETY: the storage is unshared, and the position has an element.
+        unsafe {
+            let value = storage.remove_at(first.0);
+            storage.cursor = 0;
+            if first.0 / 4 > storage.len.isqrt() + 4 {
+                storage.rehash(storage.len + storage.len / 8 + 1);
+            }
+            value
+        }
     }
 
     #[inline]

@@ -7,6 +7,7 @@
 
 use core::ptr::{self, NonNull};
 
+use super::collisions::{self, flip, is_position, secret};
 use super::{KeyRef, iterators};
 use crate::heap::{self, count};
 use crate::string::{HASH_MARK, bytes_equal};
@@ -115,7 +116,7 @@ impl Storage {
     }
 
     #[inline(always)]
-    fn chain(&self, hash: u32) -> *mut u32 {
+    pub(super) fn chain(&self, hash: u32) -> *mut u32 {
         self.data.cast::<u32>().wrapping_sub(1 + (hash & (2 * self.hash_capacity - 1)) as usize)
     }
 
@@ -137,22 +138,28 @@ impl Storage {
     }
 
     #[inline(always)]
-    fn search(&self, hash: u32, is_key: impl Fn(u64) -> bool) -> Option<NonNull<Value>> {
+    fn search(&self, hash: u32, is_key: impl Fn(u64) -> bool, secret_hash: impl Fn() -> u32) -> Option<NonNull<Value>> {
         if self.is_packed() {
             return None;
         }
         // SAFETY: chains link only buckets that are in use.
         unsafe {
             let mut position = *self.chain(hash);
-            while position != END_OF_CHAIN {
-                let bucket = self.bucket(position);
-                if (*bucket).hash == hash && is_key((*bucket).key) {
-                    return Some(NonNull::new_unchecked(bucket.cast()));
+            loop {
+                while is_position(position) {
+                    let bucket = self.bucket(position);
+                    if (*bucket).hash == hash && is_key((*bucket).key) {
+                        return Some(NonNull::new_unchecked(bucket.cast()));
+                    }
+                    position = (*bucket).next;
                 }
-                position = (*bucket).next;
+                if position == END_OF_CHAIN || !collisions::IS_ENABLED {
+                    return None;
+                }
+                core::hint::cold_path();
+                position = flip(*self.chain(secret_hash()));
             }
         }
-        None
     }
 
     #[inline(always)]
@@ -162,16 +169,20 @@ impl Storage {
             // SAFETY: the position is in use.
             return unsafe { (!(*slot).is_undef()).then(|| NonNull::new_unchecked(slot)) };
         }
-        self.search(hash_int(key), |known| known == key as u64)
+        self.search(hash_int(key), |known| known == key as u64, || secret::hash_int(key))
     }
 
     #[inline(always)]
     pub fn find_str(&self, key: &Str) -> Option<NonNull<Value>> {
-        self.search(key.hash(), |known| known == key.address() as u64 || Self::key_has_bytes(known, key))
+        self.search(
+            key.hash(),
+            |known| known == key.address() as u64 || Self::key_has_bytes(known, key),
+            || secret::hash_bytes(key),
+        )
     }
 
     pub(super) fn find_bytes(&self, key: &[u8]) -> Option<NonNull<Value>> {
-        self.search(crate::string::hash_bytes(key), |known| Self::key_has_bytes(known, key))
+        self.search(crate::string::hash_bytes(key), |known| Self::key_has_bytes(known, key), || secret::hash_bytes(key))
     }
 
     #[inline(always)]
@@ -265,6 +276,7 @@ impl Storage {
             };
             self.link(key, hash, slot.read());
         }
+        self.review_rehash(&old);
         old.free_block();
     }
 
@@ -309,13 +321,17 @@ impl Storage {
 
     #[inline(always)]
     unsafe fn insert_hashed(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
-        match key {
+        let slot = match key {
             KeyRef::Int(index) => {
                 self.next_key = self.next_key.max(index.saturating_add(1));
                 self.link(index as u64, hash_int(index), value)
             }
             KeyRef::Str(text) => self.link(text.clone().into_address() as u64, text.hash(), value),
+        };
+        if self.may_have_long_chain() && (*slot.cast::<Bucket>()).next != END_OF_CHAIN {
+            self.review_last_link();
         }
+        slot
     }
 
     /// The slot for `index`, if using it keeps the array in key order and dense enough to stay packed.
@@ -348,12 +364,16 @@ impl Storage {
         if self.is_packed() {
             return value;
         }
-        let bucket = &mut *self.bucket(position);
-        let mut link = self.chain(bucket.hash);
-        while *link != position {
-            link = &raw mut (*self.bucket(*link)).next;
+        let mut link = self.chain((*self.bucket(position)).hash);
+        if collisions::IS_ENABLED && !is_position(*link) {
+            self.unlink_keyed(position);
+        } else {
+            while *link != position {
+                link = &raw mut (*self.bucket(*link)).next;
+            }
+            *link = (*self.bucket(position)).next;
         }
-        *link = bucket.next;
+        let bucket = &mut *self.bucket(position);
         bucket.release_key();
         (bucket.key, bucket.hash) = (0, 0);
         if position + 1 == self.hash_len {

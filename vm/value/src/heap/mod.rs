@@ -94,6 +94,7 @@ pub struct Heap {
     limit: usize,
     /// Reserving more than this asks for a collection, since a few objects in a cycle can hold much memory.
     collect_above: usize,
+    is_metered: bool,
     postponed: Vec<Value>,
     /// Objects whose count reached zero while they still needed the engine's attention, oldest first.
     pub finalize_queue: VecDeque<Object>,
@@ -130,6 +131,7 @@ impl HeapCell {
             peak: 0,
             limit: usize::MAX,
             collect_above: usize::MAX,
+            is_metered: true,
             postponed: Vec::new(),
             finalize_queue: VecDeque::new(),
             iterators: Vec::new(),
@@ -465,6 +467,18 @@ pub fn note_collection() {
 /// Whether `size` more bytes stay within the limit. Ask before an allocation whose size a script chooses.
 pub fn has_room_for(size: usize) -> bool {
     with(|heap| size <= isize::MAX as usize / 2 && size <= heap.limit.saturating_sub(heap.reserved))
+}
+
+/// Runs `action`, whose blocks a host's allocator is not to hold against the limit, and may refuse.
+pub fn unmetered<T>(action: impl FnOnce() -> T) -> T {
+    let was_metered = with(|heap| core::mem::replace(&mut heap.is_metered, false));
+    let result = action();
+    with(|heap| heap.is_metered = was_metered);
+    result
+}
+
+pub fn is_metered() -> bool {
+    with(|heap| heap.is_metered)
 }
 
 /// Drops `count` values, `stride` bytes apart, without letting nested containers overflow the native stack.

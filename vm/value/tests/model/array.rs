@@ -123,3 +123,46 @@ fn comparing_arrays_that_contain_themselves_fails() {
     let failure = ops::try_identical(&looped(), &looped()).unwrap_err();
     assert_eq!(failure.message, "Nesting level too deep - recursive dependency?");
 }
+
+/// Integers whose hashes agree in their low 15 bits, so that they share a chain in any table here.
+fn colliding_integers() -> impl Iterator<Item = i64> {
+    (1..128).map(|top| top << 56)
+}
+
+#[test]
+fn a_table_of_colliding_keys_matches_the_model() {
+    assert!(colliding_integers().all(|key| phpr_value::array::storage::hash_int(key) & 0x7FFF == 0));
+    let names = (0..40).map(|number| Key::Str(format!("k{number}").into()));
+    let keys: Vec<Key> = colliding_integers().map(Key::Int).chain(names).collect();
+    for seed in 0..4 {
+        let (mut dice, mut array, mut model) = (Dice(seed), Array::new(), Model::default());
+        for step in 0..1500 {
+            let (key, earlier) =
+                (&keys[dice.below(keys.len())], dice.below(8).eq(&0).then(|| (array.clone(), model.clone())));
+            // The table fills and empties by turns, so that it grows and shrinks while it is keyed.
+            if dice.below(10) < [1, 8][step / 300 % 2] {
+                assert_eq!(array.remove(key).as_ref().and_then(Value::as_str), model.remove(key).as_ref());
+                assert!(!array.contains(key));
+            } else {
+                array.set(key, Str::from(step.to_string()));
+                model.set(key.clone(), step.to_string().into());
+            }
+            earlier.inspect(|(array, model)| model.check(array, seed));
+        }
+        model.check(&array.to_permanent().unwrap(), seed);
+    }
+}
+
+#[test]
+fn shifting_named_elements_matches_the_model() {
+    let (mut array, mut model) = (Array::new(), Model::default());
+    for step in 0..900 {
+        if step < 150 || step < 600 && step % 2 == 0 {
+            array.set(&Str::from(format!("k{step}")), Str::from(step.to_string()));
+            model.set(Key::Str(format!("k{step}").into()), step.to_string().into());
+        } else {
+            assert_eq!(array.shift().as_ref().and_then(Value::as_str), model.shift().as_ref());
+        }
+        model.check(&array, step);
+    }
+}

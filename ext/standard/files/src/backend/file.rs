@@ -20,8 +20,10 @@ enum Kind {
     Regular,
     /// It may wait, or share its far end with the script's output, so that output is flushed before each transfer.
     Shared,
-    /// Written through the host, in order with `echo`.
-    StandardOutput,
+    /// Written through the host, in order with `echo`, once a write has shown that it works.
+    StandardOutput {
+        is_proven: bool,
+    },
 }
 
 pub struct Descriptor {
@@ -88,7 +90,7 @@ impl Descriptor {
             _ => io::stderr().as_fd().try_clone_to_owned(),
         };
         let mut descriptor = Descriptor::new(duplicate?.into());
-        descriptor.kind = if number == 1 { Kind::StandardOutput } else { Kind::Shared };
+        descriptor.kind = if number == 1 { Kind::StandardOutput { is_proven: false } } else { Kind::Shared };
         Ok(descriptor)
     }
 
@@ -134,11 +136,15 @@ impl Backend for Descriptor {
 
     fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Option<usize> {
         crate::stat::forget(vm);
-        if self.kind == Kind::StandardOutput {
+        if self.kind == (Kind::StandardOutput { is_proven: true }) && !vm.host.is_disconnected() {
             vm.host.write(bytes);
             return Some(bytes.len());
         }
-        match self.ready(vm)?.write(bytes) {
+        let outcome = self.ready(vm)?.write(bytes);
+        if let Kind::StandardOutput { is_proven } = &mut self.kind {
+            *is_proven = outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::WouldBlock);
+        }
+        match outcome {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Some(0),
             outcome => outcome.map_err(|error| complain(vm, "Write", bytes.len(), &error)).ok(),
         }

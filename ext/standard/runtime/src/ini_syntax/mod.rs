@@ -67,6 +67,10 @@ pub fn read(
     mode: Mode,
     mut visit: impl FnMut(&mut Vm, Statement),
 ) -> core::result::Result<(), SyntaxError> {
+    if let Some(encoding) = phpr_engine::runtime::wide_encoding(text) {
+        let found = alloc::format!("{encoding} text (save the file as UTF-8)");
+        return Err(SyntaxError { found, file: file.clone(), line: 1 });
+    }
     let mut parser = Parser::new(vm, text.split(|&byte| byte == 0).next().unwrap_or_default(), mode);
     loop {
         match parser.statement() {

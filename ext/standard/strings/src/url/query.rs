@@ -125,7 +125,7 @@ struct QueryBuilder<'a> {
     numeric_prefix: &'a [u8],
     separator: Str,
     /// The addresses of the arrays and objects that are being written, which are skipped if they recur.
-    open: Vec<u64>,
+    open: Trail,
     query: StrBuf,
 }
 
@@ -135,7 +135,7 @@ impl QueryBuilder<'_> {
     }
 
     fn container(&mut self, vm: &mut Vm, name: Option<&[u8]>, container: &Value) -> Result {
-        if self.open.contains(&container.bits()) {
+        if !self.open.enter(container.bits() as usize) {
             return Ok(());
         }
         if vm.native_stack_is_low() {
@@ -145,7 +145,7 @@ impl QueryBuilder<'_> {
             Some(object) => vm.visible_properties(object, vm.scope())?,
             None => vm.to_array(container)?,
         };
-        self.open.push(container.bits());
+        vm.poll_limits()?;
         for (key, value) in &members {
             let key = match key {
                 KeyRef::Str(text) => self.encode(text),
@@ -155,7 +155,7 @@ impl QueryBuilder<'_> {
             let name = name.map_or_else(|| key.clone(), |name| Str::concat(&[name, b"%5B", &key, b"%5D"]));
             self.member(vm, &name, &value.copied())?;
         }
-        self.open.pop();
+        self.open.leave(container.bits() as usize);
         Ok(())
     }
 
@@ -197,6 +197,7 @@ fn http_build_query(
         return Err(vm.argument_type_error(1, format_args!("must not be an enum, {} given", case.class())));
     }
     let separator = arg_separator.cloned().or_else(|| vm.ini("arg_separator.output")).unwrap_or(Str::byte(b'&'));
-    let mut builder = QueryBuilder { encoding_type, numeric_prefix, separator, open: Vec::new(), query: StrBuf::new() };
+    let mut builder =
+        QueryBuilder { encoding_type, numeric_prefix, separator, open: Trail::default(), query: StrBuf::new() };
     builder.container(vm, None, data).map(|()| builder.query.finish())
 }

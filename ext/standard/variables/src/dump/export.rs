@@ -71,7 +71,7 @@ fn array(vm: &mut Vm, text: &mut StrBuf, elements: &Array, indent: usize) -> Res
     }
     text.repeat(b' ', indent);
     text.push(b')');
-    vm.reserve_memory(0)
+    vm.poll_limits()
 }
 
 fn finish_entry(vm: &mut Vm, text: &mut StrBuf, value: &Value, indent: usize) -> Result {

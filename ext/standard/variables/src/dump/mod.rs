@@ -9,6 +9,9 @@ use phpr_engine::prelude::*;
 pub use export::append_exported;
 pub use print::append_printed;
 
+/// Indentation grows with the square of the depth: a million levels would print terabytes.
+const DEEPEST: usize = 10_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Walk {
     Debug,
@@ -22,6 +25,9 @@ struct Enclosing(hashbrown::HashSet<(Walk, usize)>);
 /// Runs `body` unless a dump is already inside the array or the object at `address`, and tells whether it did.
 fn descend(vm: &mut Vm, walk: Walk, address: usize, body: impl FnOnce(&mut Vm) -> Result) -> Result<bool> {
     vm.require_native_stack()?;
+    if vm.state::<Enclosing>().0.len() >= DEEPEST {
+        return Err(vm.error(format_args!("Nesting level too deep - cannot print more than {DEEPEST} levels")));
+    }
     if !vm.state::<Enclosing>().0.insert((walk, address)) {
         return Ok(false);
     }

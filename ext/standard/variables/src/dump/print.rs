@@ -68,7 +68,7 @@ fn table(
     }
     text.repeat(b' ', indent);
     text.append(")\n");
-    vm.reserve_memory(0)
+    vm.poll_limits()
 }
 
 fn spell_property(vm: &mut Vm, text: &mut StrBuf, key: &[u8]) {

@@ -1,7 +1,5 @@
 //! `serialize`.
 
-use alloc::vec::Vec;
-
 use phpr_engine::Func;
 use phpr_engine::access::LazyState;
 use phpr_engine::class::Purpose;
@@ -26,8 +24,8 @@ pub struct Writer {
     pub text: StrBuf,
     numbers: Numbers,
     precision: ops::Precision,
-    /// The arrays that are being written, innermost last.
-    arrays: Vec<usize>,
+    /// The arrays that are being written.
+    arrays: Trail,
 }
 
 #[php_function]
@@ -41,7 +39,7 @@ impl Writer {
         let lent = vm.state::<Lent>().0.take();
         let (is_nested, precision) = (lent.is_some(), vm.serialize_precision());
         let mut writer =
-            Writer { text: StrBuf::new(), numbers: lent.unwrap_or_default(), precision, arrays: Vec::new() };
+            Writer { text: StrBuf::new(), numbers: lent.unwrap_or_default(), precision, arrays: Trail::default() };
         let outcome = write(vm, &mut writer);
         vm.state::<Lent>().0 = is_nested.then_some(writer.numbers);
         outcome.map(|()| writer.text.finish())
@@ -60,9 +58,11 @@ impl Writer {
             View::Resource(_) => self.text.append("i:0;"),
             View::Array(array) => {
                 self.text.append("a:");
-                self.arrays.push(array.address());
+                let is_outermost = self.arrays.enter(array.address());
                 self.entries(vm, array)?;
-                self.arrays.pop();
+                if is_outermost {
+                    self.arrays.leave(array.address());
+                }
             }
             View::Object(object) => self.object(vm, object)?,
         }
@@ -115,8 +115,7 @@ impl Writer {
             }
             // An array can hold itself through a reference that nothing else shares, which has no number.
             let is_lone_reference = value.as_reference().is_some_and(|reference| reference.refcount() == 1);
-            if is_lone_reference
-                && value.target().as_array().is_some_and(|inner| self.arrays.contains(&inner.address()))
+            if is_lone_reference && value.target().as_array().is_some_and(|inner| self.arrays.contains(inner.address()))
             {
                 self.numbers.count += 1;
                 self.text.append("N;");
@@ -125,7 +124,7 @@ impl Writer {
             }
         }
         self.text.push(b'}');
-        vm.reserve_memory(0)
+        Ok(())
     }
 
     fn object(&mut self, vm: &mut Vm, object: &Object) -> Result {
