@@ -328,11 +328,11 @@ impl<'a> Compiler<'a> {
     pub(crate) fn finish_body(&mut self, outer: Body<'a>) -> FunctionDecl {
         let code = &mut self.body.decl.code;
         resolve_labels(code, &self.body.labels);
-        let literals = used_literals(code);
         let slots = code.handlers.iter().map(|handler| handler.slot.0 + 1);
         code.temporaries = code.instrs.iter().map(temporaries_needed).chain(slots).max().unwrap_or(0);
-        let instrs = code.instrs.clone();
-        let mut variables = vec![Str::empty(); self.body.variables.len()];
+        let (literals, instrs, mut variables) = self.options.allocate_for_script(|| {
+            (used_literals(code), code.instrs.clone(), vec![Str::empty(); self.body.variables.len()])
+        });
         self.body.variables.iter().for_each(|(name, id)| variables[id.0 as usize] = Str::intern(name));
         let mut decl = self.abandon_body(outer);
         (decl.code.instrs, decl.code.literals, decl.tables.variables) = (instrs, literals, variables);

@@ -88,6 +88,11 @@ impl<'o> Options<'o> {
             is_reproducible: false,
         }
     }
+
+    /// Does `work`, whose allocations stay in the script. One that is not for an image is never freed.
+    fn allocate_for_script<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.is_reproducible { work() } else { phpr_value::heap::lastingly(work) }
+    }
 }
 
 pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script, CompileError> {

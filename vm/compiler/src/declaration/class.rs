@@ -81,7 +81,7 @@ impl<'a> Compiler<'a> {
     pub(crate) fn class_declaration(&mut self, class: &'a Class<'a>) -> Result<u32> {
         self.line = class.start_line;
         let mut decl = self.class_heading(class)?;
-        reserve_members(&mut decl, class.members);
+        self.options.allocate_for_script(|| reserve_members(&mut decl, class.members));
         let outer_class = self.class.replace(ClassContext { decl, members: class.members, ..ClassContext::default() });
         // Constant expressions in the class are not inside the function that declares it.
         let outer_function = (self.body.function.take(), core::mem::take(&mut self.body.function_name));

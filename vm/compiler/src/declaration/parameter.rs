@@ -27,7 +27,7 @@ impl<'a> Compiler<'a> {
         };
         let required = parameters.iter().rposition(|parameter| parameter.default.is_none() && !parameter.variadic);
         self.body.decl.required_params = required.map_or(0, |last| last as u32 + 1);
-        self.body.decl.params.reserve_exact(parameters.len());
+        self.options.allocate_for_script(|| self.body.decl.params.reserve_exact(parameters.len()));
         for (position, parameter) in parameters.iter().enumerate() {
             self.line = parameter.line;
             self.check_parameter_name(parameter)?;

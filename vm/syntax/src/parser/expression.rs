@@ -121,7 +121,7 @@ pub(super) fn starts_expression(kind: T) -> bool {
 
 impl<'a> Parser<'a> {
     pub(super) fn expression(&mut self) -> Result<Expr<'a>> {
-        self.tighter_than(Precedence::Lowest)
+        self.boxed_expression().copied()
     }
 
     pub(super) fn boxed_expression(&mut self) -> Result<&'a Expr<'a>> {
@@ -144,25 +144,22 @@ impl<'a> Parser<'a> {
         if self.at(T::VoidCast) { self.prefix(Precedence::Lowest, ExprKind::Discard) } else { self.expression() }
     }
 
+    /// An expression made of the operators that bind more tightly than `floor`. Its nodes are built in the arena, since
+    /// copying a node that has just been written stalls the processor.
     pub(super) fn operand(&mut self, floor: Precedence) -> Result<&'a Expr<'a>> {
-        let operand = self.tighter_than(floor)?;
-        Ok(self.boxed(operand))
-    }
-
-    /// An expression made of the operators that bind more tightly than `floor`.
-    fn tighter_than(&mut self, floor: Precedence) -> Result<Expr<'a>> {
         self.nested(|parser| {
             let mut left = parser.unary()?;
             while let Some((precedence, operator)) = infix(parser.token.kind).filter(|found| found.0 > floor) {
                 parser.deepen()?;
-                left = Expr::new(parser.infix_operation(left, precedence, operator)?, left.line);
+                let kind = parser.infix_operation(left, precedence, operator)?;
+                left = parser.boxed(Expr::new(kind, left.line));
             }
             Ok(left)
         })
     }
 
     #[inline(never)]
-    fn infix_operation(&mut self, left: Expr<'a>, precedence: Precedence, operator: Infix) -> Result<ExprKind<'a>> {
+    fn infix_operation(&mut self, left: &'a Expr<'a>, precedence: Precedence, operator: Infix) -> Result<ExprKind<'a>> {
         let token = self.advance().kind;
         Ok(match operator {
             Infix::Binary(mut operator) => {
@@ -170,20 +167,20 @@ impl<'a> Parser<'a> {
                 let mut rest = self.list();
                 rest.reserve_exact(1);
                 loop {
-                    rest.push((operator, self.tighter_than(floor)?));
+                    rest.push((operator, *self.operand(floor)?));
                     match infix(self.token.kind) {
                         Some((next, Infix::Binary(next_operator))) if next == precedence => operator = next_operator,
                         _ => break,
                     }
                     self.advance();
                 }
-                ExprKind::Binary { first: self.boxed(left), rest: rest.into_bump_slice() }
+                ExprKind::Binary { first: left, rest: rest.into_bump_slice() }
             }
             Infix::And | Infix::Or => {
                 let mut operands = self.list();
-                operands.extend([left, self.tighter_than(precedence)?]);
+                operands.extend([*left, *self.operand(precedence)?]);
                 while self.eat(token) {
-                    operands.push(self.tighter_than(precedence)?);
+                    operands.push(*self.operand(precedence)?);
                 }
                 let operands = operands.into_bump_slice();
                 if matches!(operator, Infix::And) { ExprKind::And(operands) } else { ExprKind::Or(operands) }
@@ -193,16 +190,16 @@ impl<'a> Parser<'a> {
                 if infix(self.token.kind).is_some_and(|(next, _)| next == precedence) {
                     return Err(self.unexpected(&[]));
                 }
-                ExprKind::Compare(comparison, self.boxed(left), right)
+                ExprKind::Compare(comparison, left, right)
             }
-            Infix::Coalesce => ExprKind::Coalesce(self.boxed(left), self.operand(Precedence::Conditional)?),
+            Infix::Coalesce => ExprKind::Coalesce(left, self.operand(Precedence::Conditional)?),
             Infix::Conditional => {
                 let then = self.optional_expression()?;
                 self.expect_closing(T::Colon)?;
-                ExprKind::Conditional { condition: self.boxed(left), then, otherwise: self.operand(precedence)? }
+                ExprKind::Conditional { condition: left, then, otherwise: self.operand(precedence)? }
             }
-            Infix::Pipe => ExprKind::Pipe { value: self.boxed(left), callable: self.operand(precedence)? },
-            Infix::Instanceof => ExprKind::Instanceof { value: self.boxed(left), class: self.class_reference()? },
+            Infix::Pipe => ExprKind::Pipe { value: left, callable: self.operand(precedence)? },
+            Infix::Instanceof => ExprKind::Instanceof { value: left, class: self.class_reference()? },
         })
     }
 
@@ -226,8 +223,8 @@ impl<'a> Parser<'a> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn unary(&mut self) -> Result<Expr<'a>> {
-        match self.token.kind {
+    fn unary(&mut self) -> Result<&'a Expr<'a>> {
+        let operation = match self.token.kind {
             T::Bang => self.unary_operation(Precedence::Not, UnaryOperator::Not),
             T::Minus => self.unary_operation(Precedence::Unary, UnaryOperator::Minus),
             T::Plus => self.unary_operation(Precedence::Unary, UnaryOperator::Plus),
@@ -253,8 +250,9 @@ impl<'a> Parser<'a> {
                 self.saw_yield = true;
                 self.prefix(Precedence::Assignment, ExprKind::YieldFrom)
             }
-            _ => self.assignment_or_primary(),
-        }
+            _ => return self.assignment_or_primary(),
+        };
+        Ok(self.boxed(operation?))
     }
 
     fn pre_step(&mut self, step: Step) -> Result<Expr<'a>> {
@@ -294,15 +292,15 @@ impl<'a> Parser<'a> {
 
     /// An assignment takes the variable on its left whatever operator precedes that: `!$a = f()` is `!($a = f())`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn assignment_or_primary(&mut self) -> Result<Expr<'a>> {
+    fn assignment_or_primary(&mut self) -> Result<&'a Expr<'a>> {
         let (expression, form) = self.postfix_expression()?;
         if form.is_variable() {
             return self.operation_on_variable(expression);
         }
-        if form.is_pattern(&expression) {
+        if form.is_pattern(expression) {
             if self.eat(T::Assign) {
                 let value = self.operand(Precedence::Assignment)?;
-                return Ok(Expr::new(ExprKind::Assign { target: self.boxed(expression), value }, expression.line));
+                return Ok(self.boxed(Expr::new(ExprKind::Assign { target: expression, value }, expression.line)));
             }
             if !form.can_index() {
                 return Err(self.unexpected(&[T::Assign]));
@@ -312,14 +310,13 @@ impl<'a> Parser<'a> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn operation_on_variable(&mut self, variable: Expr<'a>) -> Result<Expr<'a>> {
+    fn operation_on_variable(&mut self, target: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
         let operator = self.token.kind;
         let compound = compound_assignment(operator);
         if compound.is_none() && !matches!(operator, T::Assign | T::CoalesceAssign | T::Increment | T::Decrement) {
-            return Ok(variable);
+            return Ok(target);
         }
         self.advance();
-        let target = self.boxed(variable);
         let kind = match operator {
             T::Increment => ExprKind::Step(Step::PostIncrement, target),
             T::Decrement => ExprKind::Step(Step::PostDecrement, target),
@@ -336,6 +333,6 @@ impl<'a> Parser<'a> {
                 }
             }
         };
-        Ok(Expr::new(kind, variable.line))
+        Ok(self.boxed(Expr::new(kind, target.line)))
     }
 }

@@ -59,8 +59,8 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected(&[]));
         }
         let (expression, form) = self.nested(Self::postfix_expression)?;
-        if form.is_variable() || (allow_pattern && form.is_pattern(&expression)) {
-            return Ok(expression);
+        if form.is_variable() || (allow_pattern && form.is_pattern(expression)) {
+            return Ok(*expression);
         }
         Err(self.unexpected(match (form, expression.kind) {
             (Form::Closed, ExprKind::New { .. }) => &[T::OpenParen],
@@ -75,10 +75,13 @@ impl<'a> Parser<'a> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn postfix_expression(&mut self) -> Result<(Expr<'a>, Form)> {
+    pub(super) fn postfix_expression(&mut self) -> Result<(&'a Expr<'a>, Form)> {
         let (mut expression, mut form) = match self.token.kind {
-            T::Variable => (self.plain_variable(), Form::Variable),
-            _ => self.primary()?,
+            T::Variable => {
+                let variable = self.plain_variable();
+                (self.boxed(variable), Form::Variable)
+            }
+            _ => self.primary().map(|(primary, form)| (self.boxed(primary), form))?,
         };
         loop {
             let mut line = expression.line;
@@ -90,22 +93,23 @@ impl<'a> Parser<'a> {
                     if !matches!(expression.kind, ExprKind::Name(_)) {
                         line = self.token.line;
                     }
-                    ExprKind::Call { callee: self.boxed(expression), arguments: self.arguments()? }
+                    ExprKind::Call { callee: expression, arguments: self.arguments()? }
                 }
                 _ => return Ok((expression, form)),
             };
             self.deepen()?;
             let is_constant = matches!(kind, ExprKind::ClassConstant { .. } | ExprKind::ClassName(_));
-            (expression, form) = (Expr::new(kind, line), if is_constant { Form::Value } else { Form::Variable });
+            expression = self.boxed(Expr::new(kind, line));
+            form = if is_constant { Form::Value } else { Form::Variable };
         }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn index(&mut self, base: Expr<'a>) -> Result<ExprKind<'a>> {
+    fn index(&mut self, base: &'a Expr<'a>) -> Result<ExprKind<'a>> {
         self.advance();
         let index = self.optional_expression()?;
         self.expect(T::CloseBracket)?;
-        Ok(ExprKind::Index { base: self.boxed(base), index })
+        Ok(ExprKind::Index { base, index })
     }
 
     fn braced_expression(&mut self) -> Result<Expr<'a>> {
@@ -159,8 +163,7 @@ impl<'a> Parser<'a> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn member(&mut self, object: Expr<'a>) -> Result<ExprKind<'a>> {
-        let object = self.boxed(object);
+    fn member(&mut self, object: &'a Expr<'a>) -> Result<ExprKind<'a>> {
         let (name, nullsafe) = self.property_name()?;
         Ok(if self.at(T::OpenParen) {
             ExprKind::MethodCall { object, name, arguments: self.arguments()?, nullsafe }
@@ -179,9 +182,8 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn static_member(&mut self, class: Expr<'a>) -> Result<ExprKind<'a>> {
+    fn static_member(&mut self, class: &'a Expr<'a>) -> Result<ExprKind<'a>> {
         self.advance();
-        let class = self.boxed(class);
         let first = self.token;
         let name = match first.kind {
             T::Variable | T::Dollar => self.simple_variable()?,
@@ -211,7 +213,7 @@ impl<'a> Parser<'a> {
         loop {
             let is_variable = !matches!(class.kind, ExprKind::Name(_));
             let kind = match self.token.kind {
-                T::OpenBracket if is_variable => self.index(class)?,
+                T::OpenBracket if is_variable => self.index(self.boxed(class))?,
                 T::Arrow | T::NullsafeArrow if is_variable => {
                     let (name, nullsafe) = self.property_name()?;
                     ExprKind::Property { object: self.boxed(class), name, nullsafe }
