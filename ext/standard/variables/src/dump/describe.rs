@@ -58,7 +58,10 @@ fn with_uninitialized(object: &Object, table: &Array) -> Array {
 
 impl Describer {
     fn flush(&mut self, vm: &mut Vm) {
+        // An output handler cannot be called with an exception pending, and the text would pass it by.
+        let pending = vm.unwinding.take_if(|unwind| matches!(unwind, phpr_engine::Unwind::Exception(_)));
         vm.echo(&self.text);
+        vm.unwinding = vm.unwinding.take().or(pending);
         self.text.truncate(0);
     }
 
