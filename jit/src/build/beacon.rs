@@ -27,13 +27,16 @@ impl Origins {
     }
 }
 
+/// An instruction of a site.
+type Place = (SiteMark, *const Ins);
+
 #[derive(Default)]
 pub(super) struct OriginLog {
     pub origins: Origins,
     /// By the call that was inlined to get there, if any, and the function and line.
-    sites: HashMap<(Option<(SiteMark, *const Ins)>, *const Func, u32), SiteMark>,
+    sites: HashMap<(Option<Place>, *const Func, u32), SiteMark>,
     /// Where each open scope is.
-    open: Vec<(SiteMark, *const Ins)>,
+    open: Vec<Place>,
 }
 
 impl Builder<'_> {

@@ -144,6 +144,8 @@ struct Lowering<'a> {
     origins: &'a Origins,
     /// Under a profiler, the line being lowered.
     site: Option<SiteMark>,
+    /// What the present block has last marked the frame with.
+    marked: Option<SiteMark>,
     at: FuncCursor<'a>,
     frame: Value,
     /// Each value's results.
@@ -173,6 +175,7 @@ impl<'a> Lowering<'a> {
             trace,
             origins,
             site: None,
+            marked: None,
             at: FuncCursor::new(function),
             frame,
             values,
@@ -195,6 +198,7 @@ impl<'a> Lowering<'a> {
     fn start(&mut self, block: Block, is_cold: bool) {
         self.at.func.layout.append_block(block);
         self.at.goto_bottom(block);
+        self.marked = None;
         if is_cold || self.is_cold {
             self.at.func.layout.set_cold(block);
         }
@@ -370,7 +374,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn mark_frame(&mut self, mark: Option<SiteMark>) {
-        if let Some(mark) = mark {
+        if let Some(mark) = mark.filter(|&mark| self.marked != Some(mark)) {
+            self.marked = Some(mark);
             let mark = self.at.ins().iconst(I32, i64::from(mark.0));
             self.at.ins().store(MEMORY, mark, self.frame, SiteMark::OFFSET as i32);
         }

@@ -144,12 +144,21 @@ pub unsafe fn start(mut sampler: Sampler, write_profile: fn()) -> io::Result<()>
     checked(libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer))?;
     TIMER.store(timer, Ordering::Release);
 
+    // The kernel ticks at whole multiples of its own period, and a sample that falls on a tick shares its interrupt.
     let period = sampler.rate.period();
-    let period = libc::timespec { tv_sec: period.as_secs() as _, tv_nsec: period.subsec_nanos().into() };
+    let now = read_clock(Clock::Wall);
+    let first = now + period - Duration::from_nanos((now.as_nanos() % period.as_nanos()) as u64);
+    let [it_interval, it_value] =
+        [period, first].map(|time| libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos().into() });
     sampler.last_reading = read_clock(sampler.clock);
     SAMPLER.store(Box::into_raw(Box::new(sampler)), Ordering::Release);
     watch_for_the_end(write_profile)?;
-    checked(libc::timer_settime(timer, 0, &libc::itimerspec { it_interval: period, it_value: period }, ptr::null_mut()))
+    checked(libc::timer_settime(
+        timer,
+        libc::TIMER_ABSTIME,
+        &libc::itimerspec { it_interval, it_value },
+        ptr::null_mut(),
+    ))
 }
 
 /// Ends the sampling, and gives the sampler back.
