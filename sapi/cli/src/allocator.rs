@@ -1,6 +1,7 @@
 //! The allocator for what is not on the request heap.
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::ffi::{c_int, c_long};
 use std::ptr;
 
 use libmimalloc_sys::{mi_free, mi_malloc};
@@ -10,6 +11,18 @@ use crate::lasting;
 
 /// mimalloc, but for what is [`lasting`].
 pub struct Allocator;
+
+/// Has free pages go back to the system sooner than mimalloc's one second, in which compiling traces leaves megabytes of
+/// them. `MIMALLOC_PURGE_DELAY` still has the last word.
+pub fn purge_promptly() {
+    const PURGE_DELAY: c_int = 15;
+    const MILLISECONDS: c_long = 10;
+    unsafe extern "C" {
+        fn mi_option_set_default(option: c_int, value: c_long);
+    }
+    // SAFETY: it only stores a number, before the JIT has a thread.
+    unsafe { mi_option_set_default(PURGE_DELAY, MILLISECONDS) };
+}
 
 // SAFETY: each block goes back to where it came from. mimalloc aligns every block to a word, and to two if its size is a
 // multiple of that.
