@@ -8,5 +8,5 @@ return function (string $input) {
 
     json_decode($input, false, 8, JSON_BIGINT_AS_STRING | JSON_INVALID_UTF8_SUBSTITUTE);
     json_decode($input, false, 512, JSON_INVALID_UTF8_IGNORE);
-    json_encode($input, crc32($input) & ~JSON_THROW_ON_ERROR);
+    json_encode($input, ord($input)*9 & ~JSON_THROW_ON_ERROR);
 };

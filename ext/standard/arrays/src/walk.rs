@@ -5,12 +5,16 @@ use phpr_engine::value::array::iterators::TrackedPosition;
 
 use crate::element::change;
 
+/// Each level has a tracked position, and tracking takes time in proportion to their number.
+const DEEPEST: u32 = 10_000;
+
 struct Walk<'a> {
     callback: &'a Callable,
     extra: Option<&'a Value>,
     is_recursive: bool,
     /// The references to the arrays that it is inside.
     path: Trail,
+    depth: u32,
 }
 
 impl Walk<'_> {
@@ -58,9 +62,14 @@ impl Walk<'_> {
     fn element(&mut self, vm: &mut Vm, key: Value, value: Value) -> Result {
         match (value.as_reference().filter(|inner| self.is_recursive && inner.get().tag() == Tag::Array), self.extra) {
             (Some(inner), _) if !self.path.enter(inner.address()) => Err(vm.error("Recursion detected")),
+            (Some(_), _) if self.depth == DEEPEST => {
+                Err(vm.error(format_args!("Nesting level too deep - cannot walk more than {DEEPEST} levels")))
+            }
             (Some(inner), _) => {
                 vm.require_native_stack()?;
+                self.depth += 1;
                 self.all(vm, inner)?;
+                self.depth -= 1;
                 self.path.leave(inner.address());
                 Ok(())
             }
@@ -77,7 +86,7 @@ fn array_walk(
     callback: &Callable,
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
-    Walk { callback, extra: arg, is_recursive: false, path: Trail::default() }.all(vm, array).map(|()| true)
+    Walk { callback, extra: arg, is_recursive: false, path: Trail::default(), depth: 0 }.all(vm, array).map(|()| true)
 }
 
 #[php_function(returns = "true")]
@@ -87,5 +96,5 @@ fn array_walk_recursive(
     callback: &Callable,
     #[optional] arg: Option<&Value>,
 ) -> Result<bool> {
-    Walk { callback, extra: arg, is_recursive: true, path: Trail::default() }.all(vm, array).map(|()| true)
+    Walk { callback, extra: arg, is_recursive: true, path: Trail::default(), depth: 0 }.all(vm, array).map(|()| true)
 }
