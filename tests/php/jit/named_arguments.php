@@ -54,3 +54,14 @@ for ($i = 0; $i < 6; $i++) {
         attempt(fn () => span(until: $text)), attempt(fn () => span(to: $text)), attempt(fn () => swap(left: $low, right: 1)),
     ]), "\n";
 }
+
+function chosen($first = null, $second = null) { return $first ?? $second; }
+
+$box = new stdClass();
+$box->list = [];
+for ($i = 0; $i < 6; $i++) {
+    chosen(second: $box)->last = $i;
+    chosen(second: $box)->list[] = $i;
+    $callee = 'required';
+    echo json_encode([$box, $callee(chosen(second: $i), chosen(second: $box)->last), required(...[$i], second: 'spread')]), "\n";
+}
