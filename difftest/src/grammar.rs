@@ -206,7 +206,8 @@ const STATEMENTS: Templates = &[
 #[rustfmt::skip]
 pub const YIELDS: Templates = &[
     (4, "yield `int`;"), (2, "yield `int` => `scalar`;"), (2, "`$int` += (yield `int`) ?? 2;"), (1, "`$any` = yield;"),
-    (1, "yield from [`int`, 3];"), (1, "echo `str` . (yield `int`) . `$str`;"), (1, "`$int` = spread(`int`, new Cell, yield 5);"),
+    (1, "yield from [`int`, 3];"), (2, "`$any` = yield from counting(`int` & 3);"),
+    (1, "echo `str` . (yield `int`) . `$str`;"), (1, "`$int` = spread(`int`, new Cell, yield 5);"),
 ];
 
 /// Ways to reach a variable without naming it in the code; rare, because one of them ends most optimization of its function.

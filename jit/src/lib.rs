@@ -275,11 +275,9 @@ impl tier::Jit for Jit {
         let body = vm.body_of(func);
         let pc = aliases(body, pc).last().unwrap_or(pc);
         let known = |pc| self.anchors.get(&(ptr::from_ref(func), pc));
-        // A generator's entry only makes the generator.
-        let is_generator = func.has(FunctionFlags::GENERATOR);
         let resumes_a_call = body.code.instrs[pc.index()].op == Op::Resume
             && body.ownership().before(pc).iter().any(|&(_, held)| held == Held::Call);
-        if known(pc).is_some_and(|anchor| anchor.is_waiting) || (pc == Pc(0) && is_generator) || resumes_a_call {
+        if known(pc).is_some_and(|anchor| anchor.is_waiting) || resumes_a_call {
             return NEVER;
         }
         if self.waiting.len() >= tunables::LONGEST_QUEUE || self.waiting.values().any(|tree| tree.func == func) {
@@ -290,8 +288,11 @@ impl tier::Jit for Jit {
             && flow::recorded_size(body, Pc(0)..Pc(body.code.instrs.len() as u32))
                 <= tunables::LARGEST_COMPILED_FOR_LOOP;
         let is_new = pc != Pc(0) && known(pc).is_none() && known(Pc(0)).is_none();
-        let (pc, wait) = match self.options.mode == Mode::Tracing && is_new && is_called_often && !is_generator {
-            true if !func.has(FunctionFlags::TOP_LEVEL) => (Pc(0), tunables::RETRY_LOOP_AFTER),
+        let (pc, wait) = match self.options.mode == Mode::Tracing && is_new && is_called_often {
+            // A generator's entry only makes the generator.
+            true if !func.has(FunctionFlags::TOP_LEVEL | FunctionFlags::GENERATOR) => {
+                (Pc(0), tunables::RETRY_LOOP_AFTER)
+            }
             _ => (pc, NEVER),
         };
         let job = self.build(vm, func, pc);

@@ -28,6 +28,15 @@ pub unsafe extern "C" fn suspend(vm: &mut Vm, frame: *mut Frame, resume: *const 
     generator::suspend(vm, frame, resume);
 }
 
+pub unsafe extern "C" fn new_generator(vm: &mut Vm, frame: *mut Frame, resume: *const Ins) -> Object {
+    generator::new_generator(vm, frame, resume)
+}
+
+/// Starts a `yield from` if nothing about that is unusual, and tells whether it has.
+pub unsafe extern "C" fn delegate(vm: &mut Vm, bits: u64, tag: Tag) -> u64 {
+    generator::try_delegate(vm, &borrow(bits, tag)).into()
+}
+
 /// Takes the share of `this`. The caller writes the captures.
 pub unsafe extern "C" fn new_closure(vm: &mut Vm, func: &'static Func, this: u64, tag: Tag) -> Object {
     vm.new_closure(func, Value::from_parts(tag, this))
@@ -89,7 +98,7 @@ pub unsafe extern "C" fn identical(left: u64, left_tag: Tag, right: u64, right_t
     ops::try_identical(&borrow(left, left_tag), &borrow(right, right_tag)).map_or(Value::UNDEF, Value::bool)
 }
 
-/// For null, booleans, integers and strings, which always compare.
+/// For null, booleans, integers and strings, or a float and a string. What does not compare counts as greater.
 pub unsafe extern "C" fn compare(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> i64 {
     ops::compare(&borrow(left, left_tag), &borrow(right, right_tag), &mut ops::NoObjects)
         .map_or(1, |order| order as i64)
@@ -168,9 +177,14 @@ pub extern "C" fn find_name(array: &Storage, key: Borrowed<Str>) -> *const Value
 }
 
 pub extern "C" fn find_str(array: &Storage, key: Borrowed<Str>) -> *const Value {
+    #[inline(never)]
+    extern "C" fn search(array: &Storage, key: &Str) -> *const Value {
+        or_absent(array.find_str(key))
+    }
     match KeyRef::normalized(&key) {
         KeyRef::Int(index) => find_int(array, index),
-        KeyRef::Str(key) => or_absent(array.find_str(key)),
+        KeyRef::Str(key) if array.surely_lacks(key) => or_absent(None),
+        KeyRef::Str(key) => search(array, key),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Registering autoloaders, and the default one.
 
+use alloc::rc::Rc;
+
 use alloc::vec::Vec;
 
 use phpr_engine::bytecode::IncludeKind;
@@ -87,8 +89,8 @@ fn spl_autoload_register(
         Some(callback) => autoloader(callback, frame),
         None => Autoloader { callable: vm.resolve_dynamic_call(&static_str!("spl_autoload").into())?, object: None },
     };
-    let queue = &mut vm.classes.autoloaders;
-    if !queue.contains(&added) {
+    if !vm.classes.autoloaders.contains(&added) {
+        let queue = Rc::make_mut(&mut vm.classes.autoloaders);
         queue.insert(if prepend { 0 } else { queue.len() }, added);
     }
     Ok(true)
@@ -101,9 +103,9 @@ fn spl_autoload_unregister(vm: &mut Vm, frame: &Frame, callback: &Callable) -> b
             "Using spl_autoload_call() as a callback for spl_autoload_unregister() is deprecated, to remove all registered \
              autoloaders, call spl_autoload_unregister() for all values returned from spl_autoload_functions()",
         );
-        vm.classes.autoloaders.clear();
+        vm.classes.autoloaders = Rc::default();
         return true;
     }
     let (removed, queue) = (autoloader(callback, frame), &mut vm.classes.autoloaders);
-    queue.iter().position(|other| *other == removed).map(|index| queue.remove(index)).is_some()
+    queue.iter().position(|other| *other == removed).map(|index| Rc::make_mut(queue).remove(index)).is_some()
 }

@@ -13,7 +13,7 @@ pub static CONTAINER: Container = Container { script_in: stub_of };
 
 /// What to run in place of a file that is a tar, zip or compressed phar.
 pub fn stub_of(vm: &mut Vm, path: &[u8]) -> Option<Vec<u8>> {
-    memchr::memmem::find(path, b".phar")?;
+    phpr_ext_files::basedir::has_dotted(path, b".phar").then_some(())?;
     let mut start = Vec::new();
     std::fs::File::open(as_path(path)).ok()?.take(512).read_to_end(&mut start).ok()?;
     crate::format::hides_stub(&start).then_some(())?;

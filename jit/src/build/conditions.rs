@@ -157,7 +157,9 @@ impl Builder<'_> {
 
     fn three_way(&mut self, left: Val, right: Val) -> Option<ValueId> {
         let args = [self.word(left), left.tag, self.word(right), right.tag];
-        let is_plain = left.tags.or(right.tags).within(PLAIN.without(TagSet::FLOAT));
+        // NaN has something to say when it is compared with anything but a number or a string.
+        let both = left.tags.or(right.tags);
+        let is_plain = both.within(PLAIN.without(TagSet::FLOAT)) || both == TagSet::FLOAT.or(TagSet::STR);
         is_plain.then(|| self.query(runtime::compare as _, &args, Region::Volatile))
     }
 

@@ -12,9 +12,9 @@ use phpr_opt::trace::{Address, Binary, Condition, End, Region, ValueId, Width};
 use phpr_value::object::SLOTS_OFFSET;
 use phpr_value::{Tag, TagSet, Value};
 
-use super::Builder;
 use super::places::{Need, Place};
 use super::slots::{CLOSURE, Slot, Stale, THIS, VARIABLES, Val, frame_address};
+use super::{Builder, Scope};
 use crate::exit::ExitReason;
 use crate::{runtime, tunables};
 
@@ -59,44 +59,84 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn yield_value(&mut self) -> Option<()> {
+    /// The `Resume` that follows the present instruction.
+    fn following_resume(&mut self) -> ValueId {
+        self.pointer(self.scope().body.at(self.site.pc.next()))
+    }
+
+    fn spill_frame(&mut self) {
+        self.collect_garbage();
+        (0..self.slots.len()).for_each(|index| self.spill(index));
+    }
+
+    pub(super) fn start_generator(&mut self) -> Option<()> {
+        self.spill_frame();
+        let args = [self.vm_pointer(), self.frame_pointer(0), self.following_resume()];
+        let (bits, tag) = (self.call_helper(runtime::new_generator as _, &args), self.ir.int(Tag::Object as i64));
+        self.ir.end(End::Return { tag, bits });
+        Some(())
+    }
+
+    /// Only a `finally` block can yield while the generator is being closed, which is an error.
+    fn yields_plainly(&self) -> bool {
+        let Scope { func, body, .. } = self.scope();
+        !func.has(FunctionFlags::RETURNS_REFERENCE)
+            && !body.code.handlers.iter().any(|handler| handler.kind == HandlerKind::Finally)
+    }
+
+    /// Whether [`Self::save_frame`] can be used. If so, it guards that the frame has no extras.
+    fn settle_simple_frame(&mut self) -> bool {
         let (func, body) = (self.scope().func, self.scope().body);
-        // Only a `finally` block can yield while the generator is being closed, which is an error.
-        if func.has(FunctionFlags::RETURNS_REFERENCE)
-            || body.code.handlers.iter().any(|handler| handler.kind == HandlerKind::Finally)
-        {
-            return None;
+        let has_pending_call = body.ownership().before(self.site.pc.next()).iter().any(|&(_, held)| held == Held::Call);
+        if has_pending_call || Self::has_open_variables(func) || func.is_variadic() {
+            return false;
         }
+        let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
+        let flags = self.root_flags(FrameFlags::CLOSURE | FrameFlags::EXTRAS);
+        let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
+        self.guard(is_usual, true, ExitReason::Arguments);
+        true
+    }
+
+    /// For an array, or a generator that has yet to finish.
+    pub(super) fn yield_from(&mut self) -> Option<()> {
+        let generator_class = self.vm.generator_class();
+        let is_plain = self.yields_plainly() && self.site.seen.classes.iter().all(|class| class == generator_class);
+        let source = is_plain.then(|| self.read(Field::A, Need::Presence))??;
+        self.settle_simple_frame().then_some(())?;
+        let args = [self.vm_pointer(), self.word(source), source.tag];
+        let delegated = self.call_helper(runtime::delegate as _, &args);
+        // Not through `guard`, which under stress also fails when the delegate has been set.
+        let (has_delegated, exit) = (self.is_nonzero(delegated), self.exit(ExitReason::EndOfFrame));
+        self.ir.guard(has_delegated, true, exit);
+        self.consume(Field::A);
+        let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
+        self.save_frame(generator)
+    }
+
+    pub(super) fn yield_value(&mut self) -> Option<()> {
+        let func = self.yields_plainly().then(|| self.scope().func)?;
         let (value, key) =
             (self.optional_operand(Field::A, &Value::NULL)?, self.optional_operand(Field::B, &Value::UNDEF)?);
-        let resume = self.site.pc.next();
-        let has_pending_call = body.ownership().before(resume).iter().any(|&(_, held)| held == Held::Call);
-        if !has_pending_call && !Self::has_open_variables(func) && !func.is_variadic() {
-            return self.save_frame(value, key);
+        if self.settle_simple_frame() {
+            let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
+            self.set_element(generator, value, key);
+            return self.save_frame(generator);
         }
         let past_frame = func.frame_size.get() as usize / SLOT;
         for (index, field, part) in [(past_frame, Field::A, value), (past_frame + 1, Field::B, key)] {
             let part = self.consume_into(field, part);
             self.replace(index, Slot::Value(part, Stale::Both));
         }
-        self.collect_garbage();
-        (0..self.slots.len()).for_each(|index| self.spill(index));
-        let resume = std::ptr::from_ref(self.site.ins).wrapping_add(1);
-        let args = [self.vm_pointer(), self.frame_pointer(0), self.pointer(resume), self.frame_pointer(past_frame)];
+        self.spill_frame();
+        let args = [self.vm_pointer(), self.frame_pointer(0), self.following_resume(), self.frame_pointer(past_frame)];
         self.call_helper(runtime::suspend as _, &args);
         let null = self.constant(&Value::NULL);
         self.ir.end(End::Return { tag: null.tag, bits: null.bits });
         Some(())
     }
 
-    /// Does what the engine's `suspend` does for a frame with no extras and no call in preparation, from registers.
-    fn save_frame(&mut self, value: Val, key: Val) -> Option<()> {
-        let (func, body, resume) = (self.scope().func, self.scope().body, self.site.pc.next());
-        let expected = if func.has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
-        let flags = self.root_flags(FrameFlags::CLOSURE | FrameFlags::EXTRAS);
-        let is_usual = self.ir.compare_with(Condition::Equal, flags, expected.bits().into());
-        self.guard(is_usual, true, ExitReason::Arguments);
-        let generator = self.load_global(Width::Word, &raw const self.vm.generators.running);
+    fn set_element(&mut self, generator: ValueId, value: Val, key: Val) {
         let slot = |index: usize| generator_slot(generator, index);
         let largest = self.ir.load(Width::Word, slot(slot::LARGEST_KEY as usize));
         let next = self.ir.binary_with(Binary::Add, largest, 1);
@@ -115,18 +155,24 @@ impl Builder<'_> {
             let part = self.owned(part);
             self.initialize(address, part);
         }
+    }
+
+    /// Does what the engine's `suspend` does for a frame with no extras and no call in preparation, from registers.
+    fn save_frame(&mut self, generator: ValueId) -> Option<()> {
+        let (func, body, resume) = (self.scope().func, self.scope().body, self.site.pc.next());
+        let (slot, is_closure) = (|index: usize| generator_slot(generator, index), func.has(FunctionFlags::CLOSURE));
         self.collect_garbage();
-        if !expected.is_empty() && self.slot(CLOSURE) == Slot::Dead {
+        if is_closure && self.slot(CLOSURE) == Slot::Dead {
             self.describe(CLOSURE, Slot::Memory(TagSet::OBJECT));
         }
         let temporaries = body.ownership().before(resume).iter().map(|&(tmp, _)| body.offset_of(tmp) / SLOT);
-        let header = [THIS].into_iter().chain((!expected.is_empty()).then_some(CLOSURE));
+        let header = [THIS].into_iter().chain(is_closure.then_some(CLOSURE));
         for index in header.chain(VARIABLES..VARIABLES + func.variable_count as usize).chain(temporaries) {
             let saved = self.peek(index);
             let saved = self.owned(saved);
             self.initialize(slot(slot::FRAME as usize + index), saved);
         }
-        let (resume, suspended) = (self.pointer(body.at(resume)), self.ir.int(Status::Suspended as i64));
+        let (resume, suspended) = (self.following_resume(), self.ir.int(Status::Suspended as i64));
         self.ir.store(Width::Word, slot(slot::RESUME_AT as usize), resume);
         self.ir.store(Width::Word, slot(slot::STATUS as usize), suspended);
         let null = self.constant(&Value::NULL);

@@ -108,7 +108,10 @@ impl ScriptCache for Scripts {
             true => bundled_file(path),
             false => bundled_file(&[self.program.note(DIRECTORY_NOTE), b"/", path].concat()),
         };
-        bundled.map(Str::from).or_else(|| self.others?.real_path(vm, path))
+        bundled.map(Str::from).or_else(|| match self.others {
+            Some(others) => others.real_path(vm, path),
+            None => vm.real_path(path),
+        })
     }
 
     fn script(&self, vm: &mut Vm, real_path: &Str) -> Option<&'static Script> {

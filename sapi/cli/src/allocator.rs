@@ -12,16 +12,19 @@ use crate::lasting;
 /// mimalloc, but for what is [`lasting`].
 pub struct Allocator;
 
-/// Has free pages go back to the system sooner than mimalloc's one second, in which compiling traces leaves megabytes of
-/// them. `MIMALLOC_PURGE_DELAY` still has the last word.
-pub fn purge_promptly() {
-    const PURGE_DELAY: c_int = 15;
-    const MILLISECONDS: c_long = 10;
+/// Sets mimalloc's defaults. Its environment variables still have the last word.
+pub fn tune() {
+    /// Free pages go back to the system sooner than after one second, in which compiling traces leaves megabytes of them.
+    const PURGE_DELAY_MS: (c_int, c_long) = (15, 10);
+    /// The VM's stack is mapped by itself, since a second arena costs a twentieth of a short run.
+    const ARENA_MAX_OBJECT_KB: (c_int, c_long) = (45, 256 << 10);
     unsafe extern "C" {
         fn mi_option_set_default(option: c_int, value: c_long);
     }
-    // SAFETY: it only stores a number, before the JIT has a thread.
-    unsafe { mi_option_set_default(PURGE_DELAY, MILLISECONDS) };
+    for (option, value) in [PURGE_DELAY_MS, ARENA_MAX_OBJECT_KB] {
+        // SAFETY: it only stores a number, before the JIT has a thread, and ignores an option that it does not know.
+        unsafe { mi_option_set_default(option, value) };
+    }
 }
 
 // SAFETY: each block goes back to where it came from. mimalloc aligns every block to a word, and to two if its size is a

@@ -26,6 +26,24 @@ impl CommandLine {
     }
 }
 
+/// As [`fs::read`], but a regular file that gives just its stated size when asked for more is not asked again.
+fn read_whole(path: &[u8]) -> std::io::Result<Vec<u8>> {
+    use std::io::Read;
+    const LARGEST_AT_ONCE: u64 = 1 << 20;
+    let mut file = fs::File::open(OsStr::from_bytes(path))?;
+    let size = file.metadata().ok().filter(fs::Metadata::is_file).map(|status| status.len());
+    let mut text = Vec::new();
+    if let Some(size @ 1..=LARGEST_AT_ONCE) = size {
+        text.resize(size as usize + 1, 0);
+        let count = file.read(&mut text)?;
+        text.truncate(count);
+        if count as u64 == size {
+            return Ok(text);
+        }
+    }
+    file.read_to_end(&mut text).map(|_| text)
+}
+
 impl Host for CommandLine {
     fn name(&self) -> &'static str {
         "cli"
@@ -80,7 +98,7 @@ impl Host for CommandLine {
 
     fn read_file(&mut self, path: &[u8]) -> Result<Vec<u8>, String> {
         bundle::contents(path)
-            .map_or_else(|| fs::read(OsStr::from_bytes(path)).map_err(|error| reason(&error)), |text| Ok(text.to_vec()))
+            .map_or_else(|| read_whole(path).map_err(|error| reason(&error)), |text| Ok(text.to_vec()))
     }
 
     fn environment(&mut self) -> Vec<(Vec<u8>, Vec<u8>)> {

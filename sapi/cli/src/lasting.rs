@@ -13,7 +13,7 @@ use crate::huge_pages::{self, HUGE_PAGE};
 /// Address space. Once it is used up, the rest is allocated as usual.
 const SIZE: usize = 256 << 20;
 /// What comes before the first huge page, which a small script would only pay for clearing.
-const IN_SMALL_PAGES: usize = 768 << 10;
+const IN_SMALL_PAGES: usize = 256 << 10;
 /// Anything larger is likely to be a table that will grow again.
 const LARGEST_BLOCK: usize = 32 << 10;
 

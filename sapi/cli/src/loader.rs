@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use hashbrown::HashMap;
-use phpr_compiler::{Builtins, CompileError, ErrorKind, StackLimit, Start, SyntaxOptions};
+use phpr_compiler::{Builtins, CompileError, StackLimit, Start, SyntaxOptions};
 use phpr_engine::builtin::{BuiltinFunction, ConstantValue};
 use phpr_engine::bytecode::{FunctionDecl, OpArray, Script, script_listing};
-use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
+use phpr_engine::runtime::{Loader, Source, SourceKind};
 use phpr_engine::value::Value;
 
 use crate::extensions::EXTENSIONS;
@@ -24,15 +24,21 @@ struct BuiltinIndex {
     functions: OnceCell<HashMap<&'static [u8], &'static BuiltinFunction>>,
 }
 
+fn index<T>(entries: impl Iterator<Item = (&'static [u8], T)> + Clone) -> HashMap<&'static [u8], T> {
+    let mut index = HashMap::with_capacity(entries.clone().count());
+    index.extend(entries);
+    index
+}
+
 impl Builtins for BuiltinIndex {
     fn constant(&self, name: &[u8]) -> Option<Value> {
         let all = || EXTENSIONS.iter().flat_map(|table| table.constants).map(|(name, value)| (name.as_bytes(), value));
-        self.constants.get_or_init(|| all().collect()).get(name)?.fixed()
+        self.constants.get_or_init(|| index(all())).get(name)?.fixed()
     }
 
     fn takes_only_values(&self, name: &[u8]) -> bool {
         let all = || EXTENSIONS.iter().flat_map(|table| table.functions).map(|&found| (found.name.as_bytes(), found));
-        let function = self.functions.get_or_init(|| all().collect()).get(name);
+        let function = self.functions.get_or_init(|| index(all())).get(name);
         function.is_some_and(|function| function.takes_only_values())
     }
 }
@@ -42,15 +48,6 @@ pub struct SourceLoader {
     builtins: BuiltinIndex,
 }
 
-fn failure_of(CompileError { kind, message, line, diagnostics }: CompileError) -> CompileFailure {
-    let kind = match kind {
-        ErrorKind::Parse => FailureKind::ParseError,
-        ErrorKind::Compile => FailureKind::CompileError,
-        ErrorKind::Fatal => FailureKind::Fatal,
-    };
-    CompileFailure { kind, message, line, diagnostics }
-}
-
 impl SourceLoader {
     pub fn new(options: &Options) -> Self {
         SourceLoader { dumps: options.dumps.clone(), builtins: BuiltinIndex::default() }
@@ -58,7 +55,7 @@ impl SourceLoader {
 }
 
 impl Loader for SourceLoader {
-    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure> {
+    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileError> {
         let start = if source.kind == SourceKind::Eval { Start::Code } else { Start::Shebang };
         let syntax = SyntaxOptions::within(StackLimit(source.native_stack_limit.saturating_sub(COMPILER_STACK)));
         let syntax = SyntaxOptions { start, short_open_tag: source.short_open_tag, ..syntax };
@@ -78,7 +75,7 @@ impl Loader for SourceLoader {
             is_reproducible: source.is_reproducible,
             ..phpr_compiler::Options::new(source.file, start)
         };
-        let script = phpr_compiler::compile(text, &options).map_err(failure_of)?;
+        let script = phpr_compiler::compile(text, &options)?;
         if self.dumps.contains(&Dump::Ops) {
             stdout::write_error(script_listing(&script, |function| function.code.clone()));
         }

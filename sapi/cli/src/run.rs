@@ -27,7 +27,7 @@ pub const FAILURE: u8 = 1;
 /// Gives `task` a configured VM, on a native stack deep enough for traces that call each other.
 pub fn on_deep_stack(options: &Options, task: fn(&mut Vm, &Options) -> u8) -> u8 {
     #[cfg(not(feature = "system-heap"))]
-    crate::allocator::purge_promptly();
+    crate::allocator::tune();
     with_vm(options, Box::new(CommandLine::remembering_files()), EXTENSIONS, task)
 }
 

@@ -14,7 +14,7 @@ const DEFINITIONS: [&str; 2] =
 /// Instructions with no specialised form. These and the next are prefixes.
 #[rustfmt::skip]
 const ONLY_GENERAL: &[&str] = &[
-    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "YieldFrom", "Clone", "Tick", "Intrinsic(ClassExists)",
+    "Jump", "Loop", "MatchError", "Throw", "Rethrow", "Clone", "Tick", "Intrinsic(ClassExists)",
     "AssignDim(Bind)", "AssignProp(Bind)", "AssignStatic(Bind)",
     "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchGlobals",
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
@@ -31,8 +31,6 @@ const NEVER_NATIVE: &[&str] = &[
     // No finished op array has these.
     "Nop", "AssignDim(Step", "FetchThis(Write)", "FetchThis(ReadWrite)", "FetchThis(Unset)", "FetchThis(Reference)",
     "FetchThis(Argument",
-    // A generator's entry is not compiled.
-    "StartGenerator",
     // Only unwinding leads to it.
     "ChainException",
 ];

@@ -30,6 +30,7 @@ fn a_script_prints_what_it_does_in_php() {
         (b"<?php\r\n// note\r\necho __LINE__, <<<A\r\n  a\r\n   b\r\n  A; ?>\r\ntext\r\n", r"3a\r\n btext\r\n"),
         (b"<?php\r# note\recho __LINE__; ?>\rtext", "3text"),
         (b"\xEF\xBB\xBF<?php echo 1;", r"\xef\xbb\xbf1"),
+        (b"#!/usr/bin/env php\r<?php echo 'only a line feed ends the first line';\r", ""),
         (b"#!/usr/bin/env php\r\n<?php declare(strict_types=1); echo __LINE__;", "2"),
         (b"<?php $caf\xE9 = '\xE9'; echo \"$caf\xE9\", strlen($caf\xE9); // \xE9", r"\xe91"),
         (b"<?php echo 1 ?>\n\nafter", r"1\nafter"),

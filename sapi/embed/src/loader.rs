@@ -3,10 +3,10 @@
 use alloc::rc::Rc;
 use core::cell::Cell;
 
-use phpr_compiler::{Builtins, CompileError, ErrorKind, StackLimit, Start, SyntaxOptions};
+use phpr_compiler::{Builtins, CompileError, StackLimit, Start, SyntaxOptions};
 use phpr_engine::builtin::Extension;
 use phpr_engine::bytecode::{FunctionDecl, OpArray, Script};
-use phpr_engine::runtime::{CompileFailure, FailureKind, Loader, Source, SourceKind};
+use phpr_engine::runtime::{Loader, Source, SourceKind};
 use phpr_engine::value::Value;
 
 /// Searches the tables each time: an index would cost a board more memory than a script's own code does.
@@ -36,17 +36,8 @@ pub fn stack_pointer() -> usize {
     (&raw const marker).addr()
 }
 
-fn failure_of(CompileError { kind, message, line, diagnostics }: CompileError) -> CompileFailure {
-    let kind = match kind {
-        ErrorKind::Parse => FailureKind::ParseError,
-        ErrorKind::Compile => FailureKind::CompileError,
-        ErrorKind::Fatal => FailureKind::Fatal,
-    };
-    CompileFailure { kind, message, line, diagnostics }
-}
-
 impl Loader for SourceLoader {
-    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure> {
+    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileError> {
         let start = if source.kind == SourceKind::Eval { Start::Code } else { Start::Shebang };
         let syntax = SyntaxOptions::within(StackLimit(self.stack_limit.get()));
         let options = phpr_compiler::Options {
@@ -55,7 +46,7 @@ impl Loader for SourceLoader {
             disabled_functions: source.disabled_functions,
             ..phpr_compiler::Options::new(source.file, start)
         };
-        phpr_compiler::compile(source.text, &options).map_err(failure_of)
+        phpr_compiler::compile(source.text, &options)
     }
 
     #[cfg(feature = "optimizer")]

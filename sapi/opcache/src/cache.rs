@@ -36,12 +36,24 @@ impl Loaded {
     fn valid_ticket(&self) -> Option<Ticket> {
         self.ticket.filter(Ticket::is_valid)
     }
+
+    fn hit(&self) -> Option<Hit> {
+        Some(Hit { script: self.script, ticket: self.valid_ticket()? })
+    }
+}
+
+/// A script of this worker, with its entry in shared memory.
+#[derive(Clone, Copy)]
+struct Hit {
+    script: &'static Script,
+    ticket: Ticket,
 }
 
 /// What an absolute path, as a script wrote it, last led to.
 struct Alias {
     real_path: Box<[u8]>,
     checked_at: u64,
+    hit: Cell<Option<Hit>>,
 }
 
 /// Bytes of images, against a limit.
@@ -71,6 +83,8 @@ pub struct Opcache {
     short_open_tag: bool,
     loaded: RefCell<HashMap<Box<[u8]>, Loaded>>,
     aliases: RefCell<HashMap<Box<[u8]>, Alias>>,
+    /// Where the latest alias led, which is the script that is asked for next.
+    latest: Cell<Option<Hit>>,
     restarts_seen: Cell<u64>,
     pub preloading: RefCell<Preloading>,
     most_loaded: usize,
@@ -108,6 +122,7 @@ impl Opcache {
             short_open_tag: vm.ini_bool("short_open_tag"),
             loaded: RefCell::default(),
             aliases: RefCell::default(),
+            latest: Cell::new(None),
             restarts_seen: Cell::new(0),
             preloading: RefCell::default(),
             most_loaded: 2 * settings::slot_count(vm),
@@ -182,14 +197,14 @@ impl Opcache {
         Some(ticket)
     }
 
-    fn hit_in_worker(&self, path: &[u8], policy: Policy, now: u64) -> Option<&'static Script> {
-        let loaded = self.loaded(path)?;
-        let ticket = loaded.valid_ticket()?;
+    fn hit_in_worker(&self, path: &Str, policy: Policy, now: u64) -> Option<&'static Script> {
+        let latest = self.latest.get().filter(|hit| hit.script.main.file.is_same(path) && hit.ticket.is_valid());
+        let Hit { script, ticket } = latest.or_else(|| self.loaded(path)?.hit())?;
         if policy.is_due(ticket.slot.checked_at.get(), now) {
             self.revalidate(path, ticket, now)?;
         }
         self.shared.as_ref()?.count_hit(ticket.slot, now);
-        Some(loaded.script)
+        Some(script)
     }
 
     fn hit_in_shared_memory(&self, vm: &mut Vm, path: &[u8], policy: Policy, now: u64) -> Option<&'static Script> {
@@ -248,15 +263,18 @@ impl Opcache {
     fn recall_alias(&self, path: &[u8], policy: Policy, now: u64) -> Option<Str> {
         let aliases = self.aliases.borrow();
         let alias = aliases.get(path).filter(|alias| !policy.is_due(alias.checked_at, now))?;
-        let loaded = self.loaded(&alias.real_path)?;
-        loaded.valid_ticket().map(|_| loaded.script.main.file.clone())
+        let hit = alias.hit.get().filter(|hit| hit.ticket.is_valid()).or_else(|| self.loaded(&alias.real_path)?.hit());
+        alias.hit.set(hit);
+        self.latest.set(hit);
+        Some(hit?.script.main.file.clone())
     }
 }
 
 impl ScriptCache for Opcache {
     fn real_path(&self, vm: &mut Vm, path: &[u8]) -> Option<Str> {
-        let shared = self.shared.as_ref().filter(|_| path.starts_with(b"/"))?;
-        let (policy, now) = (self.policy(vm)?, seconds(vm));
+        let shared = self.shared.as_ref().filter(|_| path.starts_with(b"/"));
+        let Some((shared, policy)) = shared.zip(self.policy(vm)) else { return vm.real_path(path) };
+        let now = seconds(vm);
         self.notice_resets(vm, shared);
         if let Some(real_path) = self.recall_alias(path, policy, now) {
             return Some(real_path);
@@ -268,7 +286,7 @@ impl ScriptCache for Opcache {
         if aliases.len() == MOST_ALIASES {
             aliases.clear();
         }
-        aliases.insert(path.into(), Alias { real_path: real_path[..].into(), checked_at: now });
+        aliases.insert(path.into(), Alias { real_path: real_path[..].into(), checked_at: now, hit: Cell::new(None) });
         Some(real_path.into())
     }
 

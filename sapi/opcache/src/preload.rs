@@ -92,7 +92,7 @@ fn abandon_if_orphaned(vm: &mut Vm, decl: &'static ClassDecl) -> bool {
 fn link_classes(vm: &mut Vm, noted: &[Noted]) -> Result {
     let descriptors: &[&'static _] = functions![self::{link_preloaded_class}];
     let func = Func::new_builtin(descriptors[0], Box::leak(Box::new(descriptors[0].declaration(vm))), None).leak();
-    vm.classes.autoloaders = vec![Autoloader { callable: Callable::new(func, Value::NULL), object: None }];
+    vm.classes.autoloaders = vec![Autoloader { callable: Callable::new(func, Value::NULL), object: None }].into();
     let mut unlinked = Vec::new();
     for decl in noted.iter().flat_map(|(script, _)| top_level_classes(script)) {
         let key = decl.name.to_lowercase();

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use bitflags::bitflags;
 use phpr_value::{Str, Value};
 
-use crate::{BodyTables, Code, Passing, TypeDecl, VarId};
+use crate::{BodyTables, Code, CompileDiagnostic, Passing, TypeDecl, VarId};
 
 #[derive(Debug)]
 pub struct Script {
@@ -43,14 +43,6 @@ impl Superglobals {
             _ => Self::empty(),
         }
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct CompileDiagnostic {
-    /// PHP's `E_*` number.
-    pub level: u32,
-    pub message: String,
-    pub line: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]

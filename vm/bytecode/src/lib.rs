@@ -7,6 +7,7 @@
 extern crate alloc;
 
 mod declaration;
+mod diagnostic;
 pub mod image;
 mod instruction;
 mod op_array;
@@ -16,6 +17,7 @@ mod types;
 mod visit;
 
 pub use declaration::*;
+pub use diagnostic::*;
 pub use instruction::*;
 pub use op_array::*;
 pub use print::{Listing, script_listing};

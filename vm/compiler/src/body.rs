@@ -6,7 +6,7 @@
 //! Until [`Compiler::finish_body`], labels stand in for addresses and literals live on the request heap, where folding
 //! can make and drop them freely. Code that cannot be reached is checked for errors but not kept.
 
-use alloc::vec;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -19,7 +19,8 @@ use phpr_value::{Str, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Compiler;
-use crate::statement::Enclosing;
+use crate::statement::{Enclosing, LabelSites};
+use crate::variables::Variables;
 
 /// The variable that the HTTP wrapper sets in the scope of whoever uses it.
 const RESPONSE_HEADER: &str = "http_response_header";
@@ -87,25 +88,52 @@ pub(crate) struct Body<'a> {
     pub keeps_constant_names: bool,
     pub enclosing: Vec<Enclosing<'a>>,
     pub goto_labels: HashMap<Text<'a>, Label>,
+    pub label_sites: LabelSites<'a>,
     /// Where the chain being compiled goes when a `?->` meets null.
     pub null_exit: Option<Label>,
-    variables: HashMap<Text<'a>, VarId>,
+    variables: Variables<'a>,
     labels: Vec<LabelState>,
     height: u32,
     is_unreachable: bool,
     sets_response_header: bool,
 }
 
-/// The growable parts of a finished body, emptied for the next one. What a script keeps is copied out at its exact size.
-#[derive(Default)]
-pub(crate) struct Scratch<'a> {
-    instrs: Vec<Instr>,
-    literals: Vec<Value>,
-    variables: HashMap<Text<'a>, VarId>,
-    labels: Vec<LabelState>,
-}
-
 impl Body<'_> {
+    /// Gives up the declaration, but keeps the room that its instructions and literals took for the next body. What a
+    /// script keeps is copied out at its exact size.
+    #[inline]
+    fn recycle(&mut self) -> FunctionDecl {
+        let mut finished = core::mem::take(&mut self.decl);
+        let Body {
+            decl: FunctionDecl { code, .. },
+            function,
+            function_name,
+            statements,
+            keeps_constant_names,
+            enclosing,
+            goto_labels,
+            label_sites,
+            null_exit,
+            variables,
+            labels,
+            height,
+            is_unreachable,
+            sets_response_header,
+        } = self;
+        core::mem::swap(&mut code.instrs, &mut finished.code.instrs);
+        core::mem::swap(&mut code.literals, &mut finished.code.literals);
+        code.instrs.clear();
+        code.literals.clear();
+        enclosing.clear();
+        goto_labels.clear();
+        label_sites.clear();
+        variables.clear();
+        labels.clear();
+        (*function, *function_name, *statements, *null_exit, *height) = Default::default();
+        (*keeps_constant_names, *is_unreachable, *sets_response_header) = Default::default();
+        finished
+    }
+
     pub(crate) fn tables(&mut self) -> &mut BodyTables {
         &mut self.decl.tables
     }
@@ -116,18 +144,22 @@ impl Body<'_> {
 }
 
 impl<'a> Compiler<'a> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn emit<const N: usize>(&mut self, op: Op, dst: Operand, operands: [Operand; N]) {
         let operand = |index: usize| operands.get(index).copied().unwrap_or_default();
-        self.push_instruction(Instr { op, dst, a: operand(0), b: operand(1), c: operand(2), line: self.line });
+        self.push_instruction(op, dst, operand(0), operand(1), operand(2));
     }
 
     /// Emits an instruction that has no result.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn perform<const N: usize>(&mut self, op: Op, operands: [Operand; N]) {
         self.emit(op, Operand::Unused, operands);
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn push_instruction(&mut self, instr: Instr) {
+    /// The parts travel in registers: reading a whole that has just been written in pieces stalls the processor.
+    #[inline(never)]
+    fn push_instruction(&mut self, op: Op, dst: Operand, a: Operand, b: Operand, c: Operand) {
+        let instr = Instr { op, dst, a, b, c, line: self.line };
         if self.body.is_unreachable {
             return;
         }
@@ -139,6 +171,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Emits the last instruction of an expression that began at `mark`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn produce<const N: usize>(
         &mut self,
         mark: Mark,
@@ -232,19 +265,16 @@ impl<'a> Compiler<'a> {
         if name == RESPONSE_HEADER {
             self.body.decl.flags |= FunctionFlags::DYNAMIC_VARIABLES;
         }
-        let next = VarId(self.body.variables.len() as u32);
-        *self.body.variables.entry(name).or_insert(next)
+        self.body.variables.number(name)
     }
 
     pub(crate) fn has_variable(&self, name: Text<'a>) -> bool {
-        self.body.variables.contains_key(name)
+        self.body.variables.find(name).is_some()
     }
 
     /// The names of the variables, in the order of their numbers.
-    pub(crate) fn variable_names(&self) -> Vec<Text<'a>> {
-        let mut names: Vec<_> = self.body.variables.iter().map(|(&name, &id)| (id, name)).collect();
-        names.sort_unstable_by_key(|&(id, _)| id);
-        names.into_iter().map(|(_, name)| name).collect()
+    pub(crate) fn variable_names(&self) -> &[Text<'a>] {
+        self.body.variables.names()
     }
 
     pub(crate) fn label(&mut self) -> Label {
@@ -304,36 +334,37 @@ impl<'a> Compiler<'a> {
     }
 
     /// Starts on another body, and returns the one it interrupts.
-    pub(crate) fn begin_body(&mut self, mut decl: FunctionDecl) -> Body<'a> {
+    #[inline]
+    pub(crate) fn begin_body(&mut self, mut decl: FunctionDecl) -> Box<Body<'a>> {
         decl.file = self.file.clone();
         decl.flags.set(FunctionFlags::STRICT_TYPES, self.strict_types);
-        let Scratch { instrs, literals, variables, labels } = self.spare_scratch.pop().unwrap_or_default();
-        (decl.code.instrs, decl.code.literals) = (instrs, literals);
-        core::mem::replace(&mut self.body, Body { decl, variables, labels, ..Body::default() })
+        let mut body = self.spare_bodies.pop().unwrap_or_default();
+        core::mem::swap(&mut decl.code.instrs, &mut body.decl.code.instrs);
+        core::mem::swap(&mut decl.code.literals, &mut body.decl.code.literals);
+        body.decl = decl;
+        core::mem::replace(&mut self.body, body)
     }
 
     /// Goes back to `outer`. The declaration that is returned has no instructions or literals.
-    pub(crate) fn abandon_body(&mut self, outer: Body<'a>) -> FunctionDecl {
-        let Body { mut decl, mut variables, mut labels, .. } = core::mem::replace(&mut self.body, outer);
-        let (mut instrs, mut literals) =
-            (core::mem::take(&mut decl.code.instrs), core::mem::take(&mut decl.code.literals));
-        instrs.clear();
-        literals.clear();
-        variables.clear();
-        labels.clear();
-        self.spare_scratch.push(Scratch { instrs, literals, variables, labels });
+    #[inline]
+    pub(crate) fn abandon_body(&mut self, outer: Box<Body<'a>>) -> FunctionDecl {
+        let mut body = core::mem::replace(&mut self.body, outer);
+        let decl = body.recycle();
+        self.spare_bodies.push(body);
         decl
     }
 
-    pub(crate) fn finish_body(&mut self, outer: Body<'a>) -> FunctionDecl {
-        let code = &mut self.body.decl.code;
-        resolve_labels(code, &self.body.labels);
-        let slots = code.handlers.iter().map(|handler| handler.slot.0 + 1);
-        code.temporaries = code.instrs.iter().map(temporaries_needed).chain(slots).max().unwrap_or(0);
-        let (literals, instrs, mut variables) = self.options.allocate_for_script(|| {
-            (used_literals(code), code.instrs.clone(), vec![Str::empty(); self.body.variables.len()])
+    pub(crate) fn finish_body(&mut self, outer: Box<Body<'a>>) -> FunctionDecl {
+        let Body { decl, labels, variables, .. } = &mut *self.body;
+        let code = &mut decl.code;
+        let used = finish_instructions(code, labels);
+        let (mut literals, instrs, variables) = self.options.allocate_for_script(|| {
+            let (of_parameters, others) =
+                (decl.params.iter().map(|param| param.name.clone()), &variables.names()[decl.params.len()..]);
+            let variables = of_parameters.chain(others.iter().map(Str::intern)).collect();
+            (Vec::with_capacity(used.len()), code.instrs.clone(), variables)
         });
-        self.body.variables.iter().for_each(|(name, id)| variables[id.0 as usize] = Str::intern(name));
+        literals.extend(used.into_iter().map(|id| permanent(code.literal(id))));
         let mut decl = self.abandon_body(outer);
         (decl.code.instrs, decl.code.literals, decl.tables.variables) = (instrs, literals, variables);
         decl.tables.functions.shrink_to_fit();
@@ -342,40 +373,40 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn resolve_labels(code: &mut OpArray, labels: &[LabelState]) {
+/// Turns labels into addresses, counts the temporaries, and numbers the literals anew. Gives the old numbers of those
+/// that are in use.
+fn finish_instructions(code: &mut OpArray, labels: &[LabelState]) -> SmallVec<[LiteralId; 64]> {
     let resolve = |label: &mut Pc| *label = labels[label.index()].address.expect("every label in use gets bound");
+    let (mut renumbered, mut used): (SmallVec<[_; 64]>, _) = (smallvec![None; code.literals.len()], SmallVec::new());
+    let renumbered = &mut renumbered[..];
+    let mut renumber = |operand: &mut Operand| {
+        if let Operand::Const(id) = operand {
+            let old = *id;
+            *id = *renumbered[old.0 as usize].get_or_insert_with(|| {
+                used.push(old);
+                LiteralId(used.len() as u32 - 1)
+            });
+        }
+    };
+    code.temporaries = code.handlers.iter().map(|handler| handler.slot.0 + 1).max().unwrap_or(0);
     for instr in &mut code.instrs {
-        if let Operand::Label(label) = &mut instr.c {
-            resolve(label);
+        code.temporaries = code.temporaries.max(temporaries_needed(instr));
+        renumber(&mut instr.a);
+        renumber(&mut instr.b);
+        match &mut instr.c {
+            Operand::Label(label) => resolve(label),
+            other => renumber(other),
         }
     }
     for table in &mut code.jump_tables {
         table.targets.iter_mut().chain([&mut table.default]).for_each(resolve);
     }
     code.handlers.iter_mut().for_each(|handler| resolve(&mut handler.target));
+    used
 }
 
 pub(crate) fn permanent(value: &Value) -> Value {
     value.to_permanent().expect("a literal holds only scalars and arrays")
-}
-
-/// Renumbers the literals that instructions use, and gives those in their permanent form.
-fn used_literals(code: &mut OpArray) -> Vec<Value> {
-    let mut renumbered: SmallVec<[_; 64]> = smallvec![None; code.literals.len()];
-    let mut count = 0;
-    for operand in code.instrs.iter_mut().flat_map(|instr| [&mut instr.a, &mut instr.b, &mut instr.c]) {
-        if let Operand::Const(id) = operand {
-            *id = *renumbered[id.0 as usize].get_or_insert_with(|| {
-                count += 1;
-                LiteralId(count - 1)
-            });
-        }
-    }
-    let mut used = vec![Value::NULL; count as usize];
-    for (value, id) in code.literals.iter().zip(renumbered).filter_map(|(value, id)| Some((value, id?))) {
-        used[id.0 as usize] = permanent(value);
-    }
-    used
 }
 
 /// One more than the highest temporary that `instr` writes.

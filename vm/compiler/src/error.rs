@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use phpr_bytecode::CompileDiagnostic;
+use phpr_bytecode::{CompileDiagnostic, CompileError, ErrorKind};
 use phpr_syntax::{ErrorClass, Severity, StackLimit, SyntaxError, Warning};
 
 use crate::Compiler;
@@ -15,33 +15,12 @@ const E_DEPRECATED: u32 = 8192;
 
 pub(crate) type Result<T> = core::result::Result<T, Box<CompileError>>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorKind {
-    /// Thrown as a `ParseError`.
-    Parse,
-    /// Thrown as a `CompileError`.
-    Compile,
-    /// An `E_COMPILE_ERROR`, which no script can catch.
-    Fatal,
-}
-
-#[derive(Clone, Debug)]
-pub struct CompileError {
-    pub kind: ErrorKind,
-    pub message: String,
-    pub line: u32,
-    /// The warnings that came before the error, to be reported first.
-    pub diagnostics: Vec<CompileDiagnostic>,
-}
-
-impl CompileError {
-    pub(crate) fn of_syntax(error: SyntaxError, diagnostics: Vec<CompileDiagnostic>) -> Self {
-        let kind = match error.class {
-            ErrorClass::ParseError => ErrorKind::Parse,
-            ErrorClass::CompileError => ErrorKind::Compile,
-        };
-        CompileError { kind, message: error.message, line: error.line, diagnostics }
-    }
+pub(crate) fn of_syntax(error: SyntaxError, diagnostics: Vec<CompileDiagnostic>) -> CompileError {
+    let kind = match error.class {
+        ErrorClass::ParseError => ErrorKind::Parse,
+        ErrorClass::CompileError => ErrorKind::Compile,
+    };
+    CompileError { kind, message: error.message, line: error.line, diagnostics }
 }
 
 pub(crate) fn diagnostic_of(warning: Warning) -> CompileDiagnostic {

@@ -22,7 +22,9 @@ mod fold;
 mod names;
 mod printer;
 mod statement;
+mod variables;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -30,10 +32,10 @@ use phpr_bytecode::{CompileDiagnostic, FunctionDecl, Script, Superglobals};
 use phpr_syntax::{Arena, ast};
 use phpr_value::{Str, Value};
 
-pub use error::{CompileError, ErrorKind};
+pub use phpr_bytecode::{CompileError, ErrorKind};
 pub use phpr_syntax::{Options as SyntaxOptions, StackLimit, Start};
 
-use body::{Body, Scratch};
+use body::Body;
 use declaration::ClassContext;
 use error::Result;
 use names::Namespace;
@@ -102,7 +104,7 @@ pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script,
     let diagnostics = parsed.warnings.into_iter().map(error::diagnostic_of).collect();
     let statements = match parsed.statements {
         Ok(statements) => statements,
-        Err(error) => return Err(CompileError::of_syntax(error, diagnostics)),
+        Err(error) => return Err(error::of_syntax(error, diagnostics)),
     };
     let mut compiler = Compiler::new(options, statements, diagnostics);
     compiler.next_anonymous_number = options.is_reproducible.then(|| phpr_value::string::hash_bytes(source));
@@ -120,8 +122,9 @@ struct Compiler<'a> {
     file_statements: ast::Block<'a>,
     /// The line of the next instruction or error. As in PHP, it is that of the last node entered.
     line: u32,
-    body: Body<'a>,
-    spare_scratch: Vec<Scratch<'a>>,
+    body: Box<Body<'a>>,
+    #[expect(clippy::vec_box, reason = "bodies are large, and change places with `body`")]
+    spare_bodies: Vec<Box<Body<'a>>>,
     class: Option<ClassContext<'a>>,
     namespace: Namespace<'a>,
     /// The parameters of the file's unconditional functions, by lower-case name.
@@ -143,8 +146,8 @@ impl<'a> Compiler<'a> {
             file: Str::intern(options.file),
             file_statements,
             line: 1,
-            body: Body::default(),
-            spare_scratch: Vec::new(),
+            body: Box::default(),
+            spare_bodies: Vec::new(),
             class: None,
             namespace: Namespace::default(),
             known_functions: HashMap::new(),

@@ -83,9 +83,10 @@ fn symbol_key(kind: SymbolKind, name: &[u8]) -> (SymbolKind, NameBuffer) {
 }
 
 pub(crate) fn last_segment(name: &[u8]) -> &[u8] {
-    name.rfind_byte(b'\\').map_or(name, |separator| &name[separator + 1..])
+    name.iter().rposition(|&byte| byte == b'\\').map_or(name, |separator| &name[separator + 1..])
 }
 
+#[inline]
 pub(crate) fn is_word(name: &[u8], word: &str) -> bool {
     name.eq_ignore_ascii_case(word.as_bytes())
 }

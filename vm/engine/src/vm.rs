@@ -46,6 +46,8 @@ pub struct Vm {
     /// while this is set, and the instruction fails when it ends.
     pub unwinding: Option<Unwind>,
     pub extensions: &'static [&'static Extension],
+    /// All that they provide, since each `include` asks.
+    pub(crate) provided: alloc::rc::Rc<[&'static (dyn Any + Sync)]>,
     pub host: Box<dyn Host>,
     pub loader: Box<dyn Loader>,
     pub interp: interp::State,
@@ -76,6 +78,7 @@ impl Vm {
             native_stack_limit: 0,
             unwinding: None,
             extensions,
+            provided: extensions.iter().flat_map(|extension| extension.provides).copied().collect(),
             host,
             loader,
             interp: Default::default(),

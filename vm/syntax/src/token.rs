@@ -18,6 +18,8 @@ macro_rules! token_kinds {
             /// Every kind that has a `T_*` constant, in the order of their ids.
             pub const NAMED: &[TokenKind] = &[$(TokenKind::$kind,)*];
 
+            pub(crate) const CHARACTERS: &[TokenKind] = &[$(TokenKind::$character,)*];
+
             /// The name of the `T_*` constant. Tokens of one character have none.
             pub const fn constant_name(self) -> Option<&'static str> {
                 match self {
@@ -35,15 +37,39 @@ macro_rules! token_kinds {
                 }
             }
 
-            pub(crate) const fn of_character(byte: u8) -> Option<TokenKind> {
-                match byte {
-                    $($byte => Some(TokenKind::$character),)*
-                    _ => None,
-                }
+            #[inline]
+            pub(crate) fn of_character(byte: u8) -> Option<TokenKind> {
+                static KINDS: [Option<TokenKind>; 128] = {
+                    let mut kinds = [None; 128];
+                    $(kinds[$byte as usize] = Some(TokenKind::$character);)*
+                    kinds
+                };
+                *KINDS.get(usize::from(byte))?
             }
         }
     };
 }
+
+/// `$function($kind)`, from a table that is worked out beforehand: a `match` on so many kinds is a long run of branches.
+macro_rules! by_table {
+    ($function:ident($kind:expr) -> $answer:ty) => {{
+        use $crate::TokenKind as Kind;
+        static TABLE: [$answer; Kind::NAMED[Kind::NAMED.len() - 1] as usize + 1] = {
+            let (mut table, mut index) = ([$function(Kind::End); _], 0);
+            while index < Kind::CHARACTERS.len() + Kind::NAMED.len() {
+                let kind = match index.checked_sub(Kind::CHARACTERS.len()) {
+                    Some(named) => Kind::NAMED[named],
+                    None => Kind::CHARACTERS[index],
+                };
+                table[kind as usize] = $function(kind);
+                index += 1;
+            }
+            table
+        };
+        TABLE[$kind as usize]
+    }};
+}
+pub(crate) use by_table;
 
 token_kinds! {
     characters {

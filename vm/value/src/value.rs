@@ -364,7 +364,7 @@ impl Value {
     pub fn to_permanent(&self) -> Option<Value> {
         match self.view() {
             _ if self.tag == Tag::Ref => None,
-            View::Str(text) => Some(Str::intern(text).into()),
+            View::Str(text) => Some(text.interned().into()),
             View::Array(array) => array.to_permanent().map(Value::from),
             View::Object(_) | View::Resource(_) => None,
             _ => Some(self.clone()),

@@ -92,7 +92,7 @@ pub fn mount(vm: &mut Vm, inside: &Str, outside: &Str) -> Result {
     let target = if outside.starts_with(SCHEME) {
         Some(outside.clone())
     } else {
-        vm.host.real_path(outside).map(Str::from).filter(|real| basedir::allows(vm, real))
+        vm.real_path(outside).filter(|real| basedir::allows(vm, real))
     };
     let (path, is_free) =
         (archive.borrow().path.clone(), !is_magic(&name) && !archive.borrow().entries.contains_key(&name));

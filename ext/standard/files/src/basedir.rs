@@ -36,7 +36,13 @@ fn destination(path: &[u8]) -> Option<PathBuf> {
 
 /// PHP opens `missing/../file`, which the system refuses. This is the path without the detour.
 pub fn past_missing_directory(path: &[u8]) -> Option<PathBuf> {
-    (memchr::memmem::find(path, b"/../").is_some() && !as_path(path).exists()).then(|| destination(path))?
+    (has_dotted(path, b"/../") && !as_path(path).exists()).then(|| destination(path))?
+}
+
+/// Whether a path holds `part`, which has a dot. Paths have few dots, and a general search takes longer to set up.
+pub fn has_dotted(path: &[u8], part: &[u8]) -> bool {
+    let before = part.iter().take_while(|&&byte| byte != b'.').count();
+    memchr::memchr_iter(b'.', path).any(|dot| dot >= before && path[dot - before..].starts_with(part))
 }
 
 fn entries_of(list: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -19,10 +19,6 @@ struct Precompiled {
 }
 
 impl ScriptCache for Precompiled {
-    fn real_path(&self, _: &mut Vm, _: &[u8]) -> Option<Str> {
-        None
-    }
-
     fn script(&self, _: &mut Vm, real_path: &Str) -> Option<&'static Script> {
         if let Some(script) = self.loaded.borrow().get(&**real_path) {
             return Some(script);

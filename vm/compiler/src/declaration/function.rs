@@ -117,8 +117,11 @@ impl<'a> Compiler<'a> {
             self.function_body(function)?;
         }
         let parameters = self.body.decl.params.len();
-        let captured =
-            if function.kind == FunctionKind::Arrow { self.variable_names().split_off(parameters) } else { Vec::new() };
+        let captured = if function.kind == FunctionKind::Arrow {
+            self.variable_names()[parameters..].to_vec()
+        } else {
+            Vec::new()
+        };
         Ok((self.finish_body(outer), captured))
     }
 

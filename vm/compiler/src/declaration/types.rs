@@ -8,31 +8,34 @@ use phpr_bytecode::{Initializer, PseudoTypes, RelativeClass, TypeDecl};
 use phpr_syntax::ast::{Name, NameKind, SymbolKind, Type};
 use phpr_value::{Str, TagSet, Value};
 
-use crate::names::{lowercase, relative_name};
+use crate::names::{is_word, lowercase, relative_name};
 use crate::{Compiler, Result};
 
-fn builtin_type(lowercase_name: &[u8]) -> Option<TypeDecl> {
-    let pseudo = |tags, pseudo| TypeDecl { tags, pseudo, classes: Vec::new() };
-    Some(match lowercase_name {
-        b"int" => TypeDecl::of(TagSet::INT),
-        b"float" => TypeDecl::of(TagSet::FLOAT),
-        b"string" => TypeDecl::of(TagSet::STR),
-        b"bool" => TypeDecl::of(TagSet::BOOL),
-        b"false" => TypeDecl::of(TagSet::FALSE),
-        b"true" => TypeDecl::of(TagSet::TRUE),
-        b"null" => TypeDecl::of(TagSet::NULL),
-        b"array" => TypeDecl::of(TagSet::ARRAY),
-        b"object" => TypeDecl::of(TagSet::OBJECT),
-        b"mixed" => TypeDecl::of(TagSet::MIXED),
-        b"void" => pseudo(TagSet::NULL, PseudoTypes::VOID),
-        b"never" => pseudo(TagSet::EMPTY, PseudoTypes::NEVER),
-        b"callable" => pseudo(TagSet::EMPTY, PseudoTypes::CALLABLE),
-        b"static" => pseudo(TagSet::EMPTY, PseudoTypes::STATIC),
-        b"iterable" => {
-            TypeDecl { classes: vec![vec![Str::intern("Traversable")]], ..pseudo(TagSet::ARRAY, PseudoTypes::ITERABLE) }
-        }
-        _ => return None,
-    })
+fn builtin_type(name: &[u8]) -> Option<TypeDecl> {
+    const PLAIN: [(&str, TagSet, PseudoTypes); 14] = [
+        ("string", TagSet::STR, PseudoTypes::empty()),
+        ("int", TagSet::INT, PseudoTypes::empty()),
+        ("array", TagSet::ARRAY, PseudoTypes::empty()),
+        ("bool", TagSet::BOOL, PseudoTypes::empty()),
+        ("void", TagSet::NULL, PseudoTypes::VOID),
+        ("float", TagSet::FLOAT, PseudoTypes::empty()),
+        ("mixed", TagSet::MIXED, PseudoTypes::empty()),
+        ("null", TagSet::NULL, PseudoTypes::empty()),
+        ("false", TagSet::FALSE, PseudoTypes::empty()),
+        ("true", TagSet::TRUE, PseudoTypes::empty()),
+        ("object", TagSet::OBJECT, PseudoTypes::empty()),
+        ("never", TagSet::EMPTY, PseudoTypes::NEVER),
+        ("callable", TagSet::EMPTY, PseudoTypes::CALLABLE),
+        ("static", TagSet::EMPTY, PseudoTypes::STATIC),
+    ];
+    match PLAIN.iter().find(|(word, ..)| is_word(name, word)) {
+        Some(&(_, tags, pseudo)) => Some(TypeDecl { tags, pseudo, classes: Vec::new() }),
+        None => is_word(name, "iterable").then(|| TypeDecl {
+            tags: TagSet::ARRAY,
+            pseudo: PseudoTypes::ITERABLE,
+            classes: vec![vec![Str::intern("Traversable")]],
+        }),
+    }
 }
 
 fn is_mixed(declared: &TypeDecl) -> bool {
@@ -99,11 +102,10 @@ impl Compiler<'_> {
     }
 
     fn named_type(&mut self, name: &Name) -> Result<TypeDecl> {
-        let lower = lowercase(name.text);
-        let is_keyword = matches!(&lower[..], b"array" | b"callable" | b"static");
-        if let Some(builtin) = builtin_type(&lower).filter(|_| !is_keyword || name.kind == NameKind::Plain) {
+        let is_keyword = || ["array", "callable", "static"].iter().any(|word| is_word(name.text, word));
+        if let Some(builtin) = builtin_type(name.text).filter(|_| name.kind == NameKind::Plain || !is_keyword()) {
             if name.kind != NameKind::Plain {
-                fail!(self, "Type declaration '{}' must be unqualified", bstr::BStr::new(&lower));
+                fail!(self, "Type declaration '{}' must be unqualified", bstr::BStr::new(&lowercase(name.text)));
             }
             if builtin.pseudo == PseudoTypes::STATIC && self.class.is_none() {
                 self.check_relative_class(RelativeClass::Static)?;

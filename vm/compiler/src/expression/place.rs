@@ -50,12 +50,14 @@ impl Link {
     }
 }
 
+/// Each with its line.
+type Links = SmallVec<[(Link, u32); 3]>;
+
 /// A place whose operands are evaluated and whose fetches are still to come.
 #[derive(Clone, Default)]
 pub(crate) struct Place {
     pub root: Operand,
-    /// Each with its line.
-    links: SmallVec<[(Link, u32); 3]>,
+    links: Links,
 }
 
 impl Place {
@@ -152,7 +154,8 @@ impl<'a> Compiler<'a> {
     /// As `read`, for the start of a longer chain.
     pub(super) fn read_in_chain(&mut self, expr: &Expr<'a>, access: Access, dest: Dest) -> Result<Operand> {
         let mark = self.mark();
-        let place = self.place(expr, access)?;
+        let mut place = Place::default();
+        place.root = self.trace_place(expr, access, &mut place.links)?;
         Ok(self.fetch(mark, dest, &place, access, Operand::Unused))
     }
 
@@ -167,18 +170,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn this(&mut self) -> Place {
+    /// Notes a use of `$this`, and tells whether the frame is sure to have it.
+    fn this_is_bound(&mut self) -> bool {
         self.body.decl.flags |= FunctionFlags::USES_THIS;
-        let is_bound = self.body.function.is_some_and(|function| {
+        self.body.function.is_some_and(|function| {
             matches!(function.kind, FunctionKind::Method | FunctionKind::Hook)
                 && !function.modifiers.contains(Modifiers::STATIC)
-        });
-        if is_bound { Place::of(Operand::This) } else { self.extended(Place::default(), Link::This) }
-    }
-
-    fn extended(&self, mut place: Place, link: Link) -> Place {
-        place.links.push((link, self.line));
-        place
+        })
     }
 
     /// A name for a variable or a member. A literal one is a string from here on.
@@ -188,24 +186,35 @@ impl<'a> Compiler<'a> {
     }
 
     /// Evaluates the operands of `expr`. Anything but a variable is evaluated whole, and is the root.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn place(&mut self, expr: &Expr<'a>, access: Access) -> Result<Place> {
+        let mut place = Place::default();
+        place.root = self.trace_place(expr, access, &mut place.links)?;
+        Ok(place)
+    }
+
+    /// Adds the fetches of `expr` to `links`, and gives their root.
+    fn trace_place(&mut self, expr: &Expr<'a>, access: Access, links: &mut Links) -> Result<Operand> {
         self.check_stack()?;
         self.line = expr.line;
-        let (container, link) = match expr.kind {
-            ExprKind::Variable(name) if name == "this" => return Ok(self.this()),
+        let (root, link) = match expr.kind {
+            ExprKind::Variable(name) if name == "this" => match self.this_is_bound() {
+                true => return Ok(Operand::This),
+                false => (Operand::Unused, Link::This),
+            },
             ExprKind::Variable(name) if name == "GLOBALS" => {
-                return Ok(Place::of(self.produce(self.mark(), Dest::Operand, Op::FetchGlobals, [])));
+                return Ok(self.produce(self.mark(), Dest::Operand, Op::FetchGlobals, []));
             }
             ExprKind::Variable(name) if is_superglobal(name) => {
                 self.superglobals |= Superglobals::named(name);
-                (Place::default(), Link::Named(self.string(name), Scope::Global))
+                (Operand::Unused, Link::Named(self.string(name), Scope::Global))
             }
             ExprKind::Variable(name) => {
-                return Ok(Place::of(Operand::Var(match access {
+                return Ok(Operand::Var(match access {
                     Access::Read => self.read_variable(name),
                     Access::Quiet => self.peeked_variable(name),
                     _ => self.variable(name),
-                })));
+                }));
             }
             ExprKind::VariableVariable(name) => {
                 self.body.decl.flags |= FunctionFlags::DYNAMIC_VARIABLES;
@@ -213,51 +222,49 @@ impl<'a> Compiler<'a> {
                 let written = self.constant_of(name).and_then(Value::as_str).cloned().unwrap_or_default();
                 let is_global = is_superglobal(&written);
                 self.superglobals |= Superglobals::named(&written);
-                (Place::default(), Link::Named(name, if is_global { Scope::Global } else { Scope::Local }))
+                (Operand::Unused, Link::Named(name, if is_global { Scope::Global } else { Scope::Local }))
             }
             ExprKind::Index { index: None, .. } if only_reads(access) => fail!(self, "Cannot use [] for reading"),
             ExprKind::Index { base, index } if is_variable_named(base, "GLOBALS") => {
                 let Some(name) = index else { fail!(self, "Cannot append to $GLOBALS") };
-                (Place::default(), Link::Named(self.name_operand(name)?, Scope::Global))
+                (Operand::Unused, Link::Named(self.name_operand(name)?, Scope::Global))
             }
-            ExprKind::Index { base, index } => return self.element(base, index, access),
+            ExprKind::Index { base, index } => {
+                let root = self.trace_place(base, container_access(access), links)?;
+                if index.is_none() && access == Access::Unset {
+                    fail!(self, "Cannot use [] for unsetting");
+                }
+                (root, Link::Element(self.optional_value(index)?))
+            }
             ExprKind::Property { object, name, nullsafe } => {
                 self.note_property_use(object, name);
-                let container = if nullsafe {
+                let root = if nullsafe {
                     let access = if access == Access::Quiet { access } else { Access::Read };
                     let object = self.read_in_chain(object, access, Dest::Operand)?;
                     self.skip_chain_if_null(object, access);
-                    Place::of(object)
+                    object
                 } else {
-                    self.place(object, container_access(access))?
+                    self.trace_place(object, container_access(access), links)?
                 };
-                (container, Link::Property(self.name_operand(name)?))
+                (root, Link::Property(self.name_operand(name)?))
             }
             ExprKind::StaticProperty { class, name } => {
                 let class = self.class_operand_in_chain(class)?;
-                (Place::default(), Link::Static { class, name: self.name_operand(name)? })
+                (Operand::Unused, Link::Static { class, name: self.name_operand(name)? })
             }
             _ if is_call(expr) => {
                 let result = if only_reads(access) { CallResult::Value } else { CallResult::Place };
                 if !only_reads(access) && access != Access::ArgumentBase && self.is_inlined_call(expr) {
                     fail!(self, "Cannot use result of built-in function in write context");
                 }
-                return Ok(Place::of(self.call(expr, Receiver::new(result, Dest::Operand))?));
+                return self.call(expr, Receiver::new(result, Dest::Operand));
             }
-            _ if only_reads(access) || access == Access::ArgumentBase => return Ok(Place::of(self.value(expr)?)),
+            _ if only_reads(access) || access == Access::ArgumentBase => return self.value(expr),
             ExprKind::Clone(_) => fail!(self, "Cannot use result of built-in function in write context"),
             _ => fail!(self, "Cannot use temporary expression in write context"),
         };
-        Ok(self.extended(container, link))
-    }
-
-    fn element(&mut self, base: &Expr<'a>, index: Option<&Expr<'a>>, access: Access) -> Result<Place> {
-        let container = self.place(base, container_access(access))?;
-        if index.is_none() && access == Access::Unset {
-            fail!(self, "Cannot use [] for unsetting");
-        }
-        let key = self.optional_value(index)?;
-        Ok(self.extended(container, Link::Element(key)))
+        links.push((link, self.line));
+        Ok(root)
     }
 
     fn fetch_links(&mut self, root: Operand, links: &[(Link, u32)], access: Access, argument: Operand) -> Operand {

@@ -56,13 +56,15 @@ pub(crate) struct Enclosing<'a> {
     held: Held,
     /// The statements inside, where `goto` looks for its label.
     pub(super) blocks: SmallVec<[Block<'a>; 1]>,
+    pub(super) label_sites: super::LabelSites<'a>,
     /// The exits that go on after this statement's handler range, each from its label.
     pub(super) deferred: Vec<(Label, Exit)>,
 }
 
 impl<'a> Enclosing<'a> {
     pub(super) fn new(construct: Construct, held: Held, blocks: impl IntoIterator<Item = Block<'a>>) -> Self {
-        Enclosing { construct, held, blocks: blocks.into_iter().collect(), deferred: Vec::new() }
+        let blocks = blocks.into_iter().collect();
+        Enclosing { construct, held, blocks, label_sites: Default::default(), deferred: Vec::new() }
     }
 
     fn has_exit_work(&self) -> bool {

@@ -1,7 +1,9 @@
 //! `goto` and its labels.
 //!
-//! A label may lie ahead, so the statements that a `goto` leaves are found by searching the tree.
+//! A label may lie ahead, so the statements that a `goto` leaves are found by searching the tree. Each statement that
+//! encloses a `goto` is searched once, for all its labels.
 
+use hashbrown::HashMap;
 use phpr_syntax::ast::{Block, StmtKind, Text};
 
 use super::exit::Exit;
@@ -16,30 +18,48 @@ enum Barrier {
     Loop,
 }
 
-fn find_in_any<'a>(blocks: impl IntoIterator<Item = Block<'a>>, label: Text) -> Option<Barrier> {
-    blocks.into_iter().find_map(|block| find(block, label))
+/// The labels inside some blocks, once a `goto` has asked.
+#[derive(Default)]
+pub(crate) struct LabelSites<'a>(Option<HashMap<Text<'a>, Barrier>>);
+
+impl<'a> LabelSites<'a> {
+    fn find(&mut self, blocks: &[Block<'a>], label: Text<'a>) -> Option<Barrier> {
+        let sites = self.0.get_or_insert_with(|| {
+            let mut sites = HashMap::new();
+            blocks.iter().for_each(|block| gather(block, Barrier::None, &mut sites));
+            sites
+        });
+        sites.get(label).copied()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0 = None;
+    }
 }
 
-fn find(block: Block, label: Text) -> Option<Barrier> {
-    let in_loop = |body| find(body, label).map(|_| Barrier::Loop);
-    block.iter().find_map(|statement| match statement.kind {
-        StmtKind::Label(name) => (name == label).then_some(Barrier::None),
-        StmtKind::Block(body)
-        | StmtKind::Declare { body: Some(body), .. }
-        | StmtKind::Namespace { body: Some(body), .. } => find(body, label),
-        StmtKind::If { branches, otherwise } => {
-            find_in_any(branches.iter().map(|branch| branch.body).chain(otherwise), label)
+fn gather<'a>(block: Block<'a>, barrier: Barrier, sites: &mut HashMap<Text<'a>, Barrier>) {
+    for statement in block {
+        let mut inside = |body, own: Barrier| gather(body, barrier.max(own), sites);
+        match statement.kind {
+            StmtKind::Label(name) => _ = sites.entry(name).or_insert(barrier),
+            StmtKind::Block(body)
+            | StmtKind::Declare { body: Some(body), .. }
+            | StmtKind::Namespace { body: Some(body), .. } => inside(body, Barrier::None),
+            StmtKind::If { branches, otherwise } => {
+                branches.iter().map(|branch| branch.body).chain(otherwise).for_each(|body| inside(body, Barrier::None))
+            }
+            StmtKind::While { body, .. } | StmtKind::DoWhile { body, .. } => inside(body, Barrier::Loop),
+            StmtKind::For(for_loop) => inside(for_loop.body, Barrier::Loop),
+            StmtKind::Foreach(foreach) => inside(foreach.body, Barrier::Loop),
+            StmtKind::Switch { cases, .. } => cases.iter().for_each(|case| inside(case.body, Barrier::Loop)),
+            StmtKind::Try(statement) => {
+                let bodies = statement.catches.iter().map(|catch| catch.body).chain([statement.body]);
+                bodies.for_each(|body| inside(body, Barrier::None));
+                statement.finally.into_iter().for_each(|body| inside(body, Barrier::Finally));
+            }
+            _ => {}
         }
-        StmtKind::While { body, .. } | StmtKind::DoWhile { body, .. } => in_loop(body),
-        StmtKind::For(for_loop) => in_loop(for_loop.body),
-        StmtKind::Foreach(foreach) => in_loop(foreach.body),
-        StmtKind::Switch { cases, .. } => cases.iter().find_map(|case| in_loop(case.body)),
-        StmtKind::Try(statement) => {
-            find_in_any(statement.catches.iter().map(|catch| catch.body).chain([statement.body]), label)
-                .or_else(|| Some(find(statement.finally?, label)?.max(Barrier::Finally)))
-        }
-        _ => None,
-    })
+    }
 }
 
 impl<'a> Compiler<'a> {
@@ -61,10 +81,11 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn goto(&mut self, name: Text<'a>) -> Result<()> {
-        let mut enclosing = self.body.enclosing.iter().enumerate().rev();
+        let body = &mut *self.body;
+        let mut enclosing = body.enclosing.iter_mut().enumerate().rev();
         let found = enclosing
-            .find_map(|(level, enclosing)| Some((level + 1, find_in_any(enclosing.blocks.iter().copied(), name)?)))
-            .or_else(|| Some((0, find(self.body.statements, name)?)));
+            .find_map(|(level, enclosing)| Some((level + 1, enclosing.label_sites.find(&enclosing.blocks, name)?)))
+            .or_else(|| Some((0, body.label_sites.find(&[body.statements], name)?)));
         let depth = match found {
             None => fail!(self, "'goto' to undefined label '{name}'"),
             Some((_, Barrier::Loop)) => fail!(self, "'goto' into loop or switch statement is disallowed"),

@@ -11,6 +11,7 @@ use phpr_syntax::ast::{Block, Branch, Expr, ExprKind, StaticVariable, Stmt, Stmt
 use phpr_value::{Str, Value};
 
 pub(crate) use exit::Enclosing;
+pub(crate) use goto::LabelSites;
 
 use crate::body::Dest;
 use crate::expression::{is_variable_named, plain_variable};

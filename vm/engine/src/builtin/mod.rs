@@ -177,8 +177,8 @@ impl Extension {
 impl Vm {
     /// Everything of one type that the extensions provide.
     pub fn provided<T: Any>(&self) -> impl Iterator<Item = &'static T> + use<T> {
-        let all = self.extensions.iter().flat_map(|extension| extension.provides);
-        all.filter_map(|&item| (item as &dyn Any).downcast_ref())
+        let all = self.provided.clone();
+        (0..all.len()).filter_map(move |index| (all[index] as &dyn Any).downcast_ref())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The queue of autoloaders.
 
+use alloc::rc::Rc;
+
 use phpr_value::{Object, Str, Value};
 
 use super::Class;
@@ -50,7 +52,8 @@ impl Vm {
     /// Asks each autoloader in turn until the class exists.
     pub fn run_autoloaders(&mut self, name: &Str) -> Result<Option<&'static Class>> {
         let (mut index, mut declared, argument) = (0, None, Value::from(name));
-        while let Some(autoloader) = self.classes.autoloaders.get(index).cloned() {
+        let mut queue = self.classes.autoloaders.clone();
+        while let Some(autoloader) = queue.get(index) {
             self.call_with(&autoloader.callable, &[&argument])?;
             // A long queue mostly declares nothing.
             let has_news = declared.replace(self.classes.declared.len()) != Some(self.classes.declared.len());
@@ -58,9 +61,9 @@ impl Vm {
                 return Ok(Some(class));
             }
             // It may have changed the queue. If it left, its successor is passed over, as in PHP.
-            let queue = &self.classes.autoloaders;
-            if queue.get(index) != Some(&autoloader) {
-                index = queue.iter().position(|other| *other == autoloader).unwrap_or(index);
+            if !Rc::ptr_eq(&queue, &self.classes.autoloaders) {
+                index = self.classes.autoloaders.iter().position(|other| other == autoloader).unwrap_or(index);
+                queue = self.classes.autoloaders.clone();
             }
             index += 1;
         }

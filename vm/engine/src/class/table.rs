@@ -1,6 +1,7 @@
 //! What each class name is bound to. A built-in class is linked when it is first named.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::ptr;
 
@@ -31,7 +32,8 @@ pub struct Registry {
     /// Those of them that another class's checks have taken on trust, so that they can no longer be given up.
     pub(super) relied_on: Vec<*const ClassDecl>,
     pub(super) backlog: Backlog,
-    pub autoloaders: Vec<Autoloader>,
+    /// Shared with the searches in progress, so that they notice a change.
+    pub autoloaders: Rc<Vec<Autoloader>>,
     /// The lower-case names being autoloaded.
     pub(super) autoloading: Vec<Str>,
     /// Those that scripts defined, with their namespace in lower case.
@@ -61,7 +63,7 @@ impl Registry {
         self.waiting.clear();
         self.relied_on.clear();
         self.backlog = Backlog::default();
-        self.autoloaders.clear();
+        self.autoloaders = Rc::default();
         self.autoloading.clear();
         self.constants.clear();
         self.recent_constants.clear();

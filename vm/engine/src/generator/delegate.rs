@@ -44,15 +44,19 @@ impl<'a> Gen<'a> {
 
     fn follow_chain(self) -> Object {
         let mut chain = self.0.replace_slot(slot::PROGRESS, Value::UNDEF).into_array().unwrap_or_default();
-        let last = |chain: &Array| chain.as_list().and_then(<[_]>::last).and_then(Value::as_object).cloned();
-        while last(&chain).is_some_and(|link| Gen::new(&link).is(Status::Finished)) {
+        fn last(chain: &Array) -> Option<Gen<'_>> {
+            chain.as_list()?.last()?.as_object().map(Gen::new)
+        }
+        while last(&chain).is_some_and(|link| link.is(Status::Finished)) {
             chain.pop();
         }
-        let mut innermost = last(&chain).unwrap_or_else(|| self.0.clone());
-        while let Some(inner) = Gen::new(&innermost).delegate_generator().filter(|inner| !inner.is(Status::Finished)) {
-            chain.push(inner.0);
-            innermost = inner.0.clone();
-        }
+        let innermost = loop {
+            let link = last(&chain).unwrap_or(self);
+            match link.delegate_generator().filter(|inner| !inner.is(Status::Finished)) {
+                Some(inner) => chain.push(inner.0.clone()),
+                None => break link.0.clone(),
+            }
+        };
         self.set(slot::PROGRESS, chain.into());
         innermost
     }
@@ -91,34 +95,49 @@ impl<'a> Gen<'a> {
     }
 
     /// Sets up `yield from source` in the running generator. Gives the expression's value if it has one at once.
-    pub(crate) fn delegate_to(self, vm: &mut Vm, source: Value) -> Result<Option<Value>> {
-        match source.view() {
-            View::Array(_) => self.set(slot::PROGRESS, Value::int(0)),
-            View::Object(object) if vm.is_generator(object) => {
+    pub(crate) fn delegate_to(self, vm: &mut Vm, source: &Value) -> Result<Option<Value>> {
+        if self.delegate_plainly(vm, source) {
+            return Ok(None);
+        }
+        match source.as_object() {
+            Some(object) if vm.is_generator(object) => {
                 let inner = Gen::new(object);
                 if !inner.get(slot::RETURNED).is_undef() {
                     return Ok(Some(inner.get(slot::RETURNED).clone()));
                 }
-                if inner.is(Status::Finished) {
-                    let message =
-                        "Generator passed to yield from was aborted without proper return and is unable to continue";
-                    return Err(vm.error(message));
-                }
-                if inner.innermost().is_same(self.0) {
-                    return Err(vm.error("Impossible to yield from the Generator being currently run"));
-                }
+                Err(vm.error(match inner.is(Status::Finished) {
+                    true => {
+                        "Generator passed to yield from was aborted without proper return and is unable to continue"
+                    }
+                    false => "Impossible to yield from the Generator being currently run",
+                }))
             }
-            View::Object(object) if object.class().is_traversable() => {
+            Some(object) if object.class().is_traversable() => {
                 let mut iterator = vm.iterator_of(object)?;
                 iterator.rewind(vm)?;
                 self.0.set_native(Box::new(DelegateIterator { iterator: Some(iterator), started: false }));
                 self.set(slot::DELEGATE, Value::TRUE);
-                return Ok(None);
+                Ok(None)
             }
-            _ => return Err(vm.error("Can use \"yield from\" only with arrays and Traversables")),
+            _ => Err(vm.error("Can use \"yield from\" only with arrays and Traversables")),
         }
-        self.set(slot::DELEGATE, source);
-        Ok(None)
+    }
+
+    /// The same for an array or another unfinished generator, which runs no PHP code. Tells whether it was one.
+    #[inline(always)]
+    fn delegate_plainly(self, vm: &Vm, source: &Value) -> bool {
+        match source.view() {
+            View::Array(_) => self.set(slot::PROGRESS, Value::int(0)),
+            View::Object(object) if vm.is_generator(object) => {
+                let inner = Gen::new(object);
+                if !inner.is(Status::Created) && (inner.is(Status::Finished) || inner.innermost().is_same(self.0)) {
+                    return false;
+                }
+            }
+            _ => return false,
+        }
+        self.set(slot::DELEGATE, source.clone());
+        true
     }
 
     /// Takes the next value of a delegate array or iterator, and tells whether there was one.
@@ -217,6 +236,15 @@ impl<'a> Gen<'a> {
         }
         vm.check()
     }
+}
+
+/// Sets up `yield from source` if that needs no PHP code and gives no error or value, and tells whether it has.
+///
+/// # Safety
+/// The running frame must be a generator's.
+#[inline(always)]
+pub unsafe fn try_delegate(vm: &Vm, source: &Value) -> bool {
+    Gen::new(&vm.running_generator()).delegate_plainly(vm, source)
 }
 
 /// A generator that waits at a `yield from`, as a backtrace shows it.

@@ -13,7 +13,7 @@ mod saved_frame;
 use core::mem::ManuallyDrop;
 
 pub use class::{ClosedGeneratorException, Generator};
-pub use delegate::Delegator;
+pub use delegate::{Delegator, try_delegate};
 use phpr_value::{Object, Value};
 pub use run::{set_element, suspend};
 pub use saved_frame::{COUNT_AND_FLAGS, new_generator};

@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use phpr_bytecode::{CompileDiagnostic, FunctionDecl, OpArray, Script};
+use phpr_bytecode::{CompileError, FunctionDecl, OpArray, Script};
 use phpr_value::Str;
 
 /// Output, files, clock and entropy.
@@ -84,25 +84,9 @@ pub struct SourceEncodings {
     pub internal: Str,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum FailureKind {
-    ParseError,
-    CompileError,
-    /// Cannot be caught.
-    Fatal,
-}
-
-pub struct CompileFailure {
-    pub kind: FailureKind,
-    pub message: String,
-    pub line: u32,
-    /// Those that came before the failure.
-    pub diagnostics: Vec<CompileDiagnostic>,
-}
-
 /// The compiler and the optimizer.
 pub trait Loader {
-    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileFailure>;
+    fn compile(&mut self, source: &Source<'_>) -> Result<Script, CompileError>;
     /// Asked once for each function instance, at its first call. `None` runs the code as compiled.
     fn optimize(&mut self, function: &FunctionDecl) -> Option<OpArray>;
 }

@@ -22,9 +22,7 @@ mod wide_text;
 pub use backtrace::{Backtrace, TraceOptions};
 pub use constants::VERSION;
 pub use diagnostics::{ErrorHandler, ErrorLevel, Errors, LogWriter, Report};
-pub use host::{
-    CompileFailure, FailureKind, Host, Loader, NameKind, RealPath, RealPathLimits, Source, SourceEncodings, SourceKind,
-};
+pub use host::{Host, Loader, NameKind, RealPath, RealPathLimits, Source, SourceEncodings, SourceKind};
 pub use log_stamp::LogStamp;
 pub use output::{Layer, LayerFlags, Output, Phase, ResponseHooks};
 pub use quantity::parse_quantity;

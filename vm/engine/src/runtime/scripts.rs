@@ -4,12 +4,12 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use phpr_bytecode::{CompileDiagnostic, FunctionDecl, IncludeKind, Op, Script};
+use phpr_bytecode::{CompileDiagnostic, CompileError, ErrorKind, FunctionDecl, IncludeKind, Op, Script};
 use phpr_value::{Str, StrBuf, Value};
 
 use super::source_cache::SourceCache;
 use super::wide_text::wide_script_encoding;
-use super::{CompileFailure, ErrorLevel, FailureKind, Source, SourceEncodings, SourceKind};
+use super::{ErrorLevel, Source, SourceEncodings, SourceKind};
 use crate::frame::Activation;
 use crate::{Callable, Class, Func, NameTable, Result, Vm};
 
@@ -31,8 +31,11 @@ pub struct Urls {
 
 /// Compiled scripts by real path: the OPcache, or a program's image. It lasts as long as the worker, and runs no PHP code.
 pub trait ScriptCache {
-    /// As [`Host::real_path`](super::Host::real_path), if the cache knows the answer.
-    fn real_path(&self, vm: &mut Vm, path: &[u8]) -> Option<Str>;
+    /// As [`Host::real_path`](super::Host::real_path), which the cache need not ask if it knows the answer.
+    fn real_path(&self, vm: &mut Vm, path: &[u8]) -> Option<Str> {
+        vm.real_path(path)
+    }
+
     /// The same script for as long as the file is unchanged. `None` leaves the file to be read and compiled.
     fn script(&self, vm: &mut Vm, real_path: &Str) -> Option<&'static Script>;
 }
@@ -92,9 +95,15 @@ pub(super) fn inclusion_at(active: Activation<'_>) -> Option<&'static str> {
 }
 
 impl Vm {
+    pub fn real_path(&mut self, path: &[u8]) -> Option<Str> {
+        self.host.real_path(path).map(Str::from)
+    }
+
     fn real_script_path(&mut self, path: &[u8]) -> Option<Str> {
-        let known = self.runtime.scripts.cache.and_then(|cache| cache.real_path(self, path));
-        known.or_else(|| self.host.real_path(path).map(Str::from))
+        match self.runtime.scripts.cache {
+            Some(cache) => cache.real_path(self, path),
+            None => self.real_path(path),
+        }
     }
 
     pub(super) fn cached_script(&mut self, real_path: &Str) -> Option<&'static Script> {
@@ -141,12 +150,12 @@ impl Vm {
         file: &Str,
         kind: SourceKind,
         is_reproducible: bool,
-    ) -> core::result::Result<Script, CompileFailure> {
+    ) -> core::result::Result<Script, CompileError> {
         let short_open_tag = self.ini_bool("short_open_tag");
         let encodings = self.ini_bool("zend.multibyte").then(|| self.source_encodings(kind));
         if let Some(encoding) = wide_script_encoding(text).filter(|_| kind != SourceKind::Eval && encodings.is_none()) {
             let message = alloc::format!("This file is in {encoding}, which hides its PHP code; save it as UTF-8");
-            return Err(CompileFailure { kind: FailureKind::Fatal, message, line: 1, diagnostics: Vec::new() });
+            return Err(CompileError { kind: ErrorKind::Fatal, message, line: 1, diagnostics: Vec::new() });
         }
         self.do_chore(crate::observe::Chore::CompilingSource, |vm| {
             let disabled_functions = &vm.functions.disabled;
@@ -164,7 +173,7 @@ impl Vm {
     }
 
     /// Compiles a file to the same code every time, and reports nothing.
-    pub fn compile_for_image(&mut self, text: &[u8], file: &Str) -> core::result::Result<Script, CompileFailure> {
+    pub fn compile_for_image(&mut self, text: &[u8], file: &Str) -> core::result::Result<Script, CompileError> {
         self.ask_loader(text, file, SourceKind::File, true)
     }
 
@@ -191,9 +200,9 @@ impl Vm {
         };
         self.report_compile_diagnostics(file, &failure.diagnostics);
         Err(match failure.kind {
-            FailureKind::ParseError => self.throw_at("ParseError", file, failure.line, failure.message),
-            FailureKind::CompileError => self.throw_at("CompileError", file, failure.line, failure.message),
-            FailureKind::Fatal => self.fatal_at(file, failure.line, failure.message),
+            ErrorKind::Parse => self.throw_at("ParseError", file, failure.line, failure.message),
+            ErrorKind::Compile => self.throw_at("CompileError", file, failure.line, failure.message),
+            ErrorKind::Fatal => self.fatal_at(file, failure.line, failure.message),
         })
     }
 
@@ -259,7 +268,7 @@ impl Vm {
     }
 
     fn open_file(&mut self, path: &Str, resolved: Option<Str>) -> Option<OpenedScript> {
-        let real = resolved.or_else(|| self.host.real_path(path).map(Str::from)).unwrap_or_else(|| path.clone());
+        let real = resolved.or_else(|| self.real_path(path)).unwrap_or_else(|| path.clone());
         let warn = |vm: &mut Vm, reason: String| {
             vm.raise_in_function(ErrorLevel::WARNING, path, format_args!("Failed to open stream: {reason}"));
         };

@@ -1,22 +1,95 @@
 //! The tokens of code: operators, words, numbers and comments.
 
+use alloc::vec::Vec;
+
 use super::keyword::{cast, keyword};
 use super::{Lexer, Mode, TOKENS_AFTER_HALT, continues_label, is_blank, is_whitespace, starts_label};
 use crate::TokenKind::{self, *};
-use crate::literal;
+use crate::{Token, literal};
+
+/// What a byte of code can start, among the commonest tokens.
+#[derive(Clone, Copy)]
+enum Lead {
+    /// A token of its own, whatever follows.
+    Alone(TokenKind),
+    Space,
+    Variable,
+    Word,
+    Other,
+}
+
+static LEADS: [Lead; 256] = {
+    let (mut leads, mut byte) = ([Lead::Other; 256], 0);
+    while byte < leads.len() {
+        leads[byte] = match byte as u8 {
+            b' ' => Lead::Space,
+            b'$' => Lead::Variable,
+            b';' => Lead::Alone(Semicolon),
+            b',' => Lead::Alone(Comma),
+            b')' => Lead::Alone(CloseParen),
+            b'[' => Lead::Alone(OpenBracket),
+            b']' => Lead::Alone(CloseBracket),
+            // The first can also start a string, and the second `__halt_compiler`.
+            b'b' | b'B' | b'_' => Lead::Other,
+            b'a'..=b'z' | b'A'..=b'Z' => Lead::Word,
+            _ => Lead::Other,
+        };
+        byte += 1;
+    }
+    leads
+};
 
 impl Lexer<'_> {
+    /// Goes on in code up to a comment, a closing brace or a tag, or until the mode changes.
+    #[inline(never)]
+    pub(super) fn take_plain_tokens(&mut self, tokens: &mut Vec<Token>) {
+        let (source, mut at) = (self.source, self.position);
+        while let Some(&byte) = source.get(at) {
+            let (start, line) = (at, self.line);
+            let kind = match LEADS[usize::from(byte)] {
+                Lead::Space => {
+                    at += 1;
+                    continue;
+                }
+                Lead::Alone(kind) => {
+                    at += 1;
+                    kind
+                }
+                Lead::Variable if starts_label(self.byte(at + 1)) => {
+                    at = self.run_end(at + 2, continues_label);
+                    Variable
+                }
+                Lead::Word => {
+                    self.position = at;
+                    let kind = self.scan_word();
+                    at = self.position;
+                    kind
+                }
+                _ if matches!(byte, b'}' | b'/' | b'#' | b'_') || (byte == b'?' && self.byte(at + 1) == b'>') => break,
+                _ => {
+                    self.position = at;
+                    let kind = self.scan_code();
+                    at = self.position;
+                    if kind == Whitespace {
+                        continue;
+                    }
+                    if self.mode != Mode::Code {
+                        return tokens.push(Token { kind, start: start as u32, end: at as u32, line });
+                    }
+                    kind
+                }
+            };
+            tokens.push(Token { kind, start: start as u32, end: at as u32, line });
+        }
+        self.position = at;
+    }
+
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn scan_code(&mut self) -> TokenKind {
         let at = self.position;
         match (self.source[at], self.byte(at + 1)) {
-            (b' ' | b'\t' | b'\n' | b'\r', _) => self.scan_whitespace(),
             (b'$', next) if starts_label(next) => self.accept(self.run_end(at + 2, continues_label) - at, Variable),
-            (b';', _) => self.accept(1, Semicolon),
-            (b',', _) => self.accept(1, Comma),
-            (b')', _) => self.accept(1, CloseParen),
-            (b'[', _) => self.accept(1, OpenBracket),
-            (b']', _) => self.accept(1, CloseBracket),
+            (b' ' | b'\t' | b'\n' | b'\r', _) => self.scan_whitespace(),
             (b'b' | b'B', b'\'') => self.scan_single_quoted(at + 2),
             (b'b' | b'B', b'"') => self.scan_double_quoted(at + 2),
             (b'b' | b'B', b'<') => self.scan_heredoc_start(at + 1).unwrap_or_else(|| self.scan_word()),

@@ -2,103 +2,131 @@
 
 use crate::TokenKind::{self, *};
 
-const LONGEST: usize = "__halt_compiler".len();
+const KEYWORDS: &[(&str, TokenKind)] = &[
+    ("include", Include),
+    ("include_once", IncludeOnce),
+    ("eval", Eval),
+    ("require", Require),
+    ("require_once", RequireOnce),
+    ("or", Or),
+    ("xor", Xor),
+    ("and", And),
+    ("print", Print),
+    ("yield", Yield),
+    ("instanceof", Instanceof),
+    ("new", New),
+    ("clone", Clone),
+    ("exit", Exit),
+    ("if", If),
+    ("elseif", Elseif),
+    ("else", Else),
+    ("endif", Endif),
+    ("echo", Echo),
+    ("do", Do),
+    ("while", While),
+    ("endwhile", Endwhile),
+    ("for", For),
+    ("endfor", Endfor),
+    ("foreach", Foreach),
+    ("endforeach", Endforeach),
+    ("declare", Declare),
+    ("enddeclare", Enddeclare),
+    ("as", As),
+    ("switch", Switch),
+    ("endswitch", Endswitch),
+    ("case", Case),
+    ("default", Default),
+    ("match", Match),
+    ("break", Break),
+    ("continue", Continue),
+    ("goto", Goto),
+    ("function", Function),
+    ("fn", Fn),
+    ("const", Const),
+    ("return", Return),
+    ("try", Try),
+    ("catch", Catch),
+    ("finally", Finally),
+    ("throw", Throw),
+    ("use", Use),
+    ("insteadof", Insteadof),
+    ("global", Global),
+    ("static", Static),
+    ("abstract", Abstract),
+    ("final", Final),
+    ("private", Private),
+    ("protected", Protected),
+    ("public", Public),
+    ("readonly", Readonly),
+    ("var", Var),
+    ("unset", Unset),
+    ("isset", Isset),
+    ("empty", Empty),
+    ("__halt_compiler", HaltCompiler),
+    ("class", Class),
+    ("trait", Trait),
+    ("interface", Interface),
+    ("enum", Enum),
+    ("extends", Extends),
+    ("implements", Implements),
+    ("namespace", Namespace),
+    ("list", List),
+    ("array", Array),
+    ("callable", Callable),
+    ("__line__", MagicLine),
+    ("__file__", MagicFile),
+    ("__dir__", MagicDir),
+    ("__class__", MagicClass),
+    ("__trait__", MagicTrait),
+    ("__method__", MagicMethod),
+    ("__function__", MagicFunction),
+    ("__property__", MagicProperty),
+    ("__namespace__", MagicNamespace),
+    ("die", Exit),
+];
 
-fn lowercase<'b>(word: &[u8], buffer: &'b mut [u8; LONGEST]) -> Option<&'b [u8]> {
-    let lower = buffer.get_mut(..word.len())?;
-    lower.iter_mut().zip(word).for_each(|(to, from)| *to = from.to_ascii_lowercase());
-    Some(lower)
+const VACANT: u8 = u8::MAX;
+
+/// Where the search for a word starts, whatever its case.
+const fn home(word: &[u8]) -> u8 {
+    let [first, middle, last] = [word[0] | 0x20, word[word.len() / 2] | 0x20, word[word.len() - 1] | 0x20];
+    (word.len() * 31 + first as usize * 7 + middle as usize * 19 + last as usize * 3) as u8
 }
 
+/// Positions in [`KEYWORDS`], each at its home or the first place after it that was vacant.
+static PLACES: [u8; 256] = {
+    let (mut places, mut index) = ([VACANT; 256], 0);
+    while index < KEYWORDS.len() {
+        let mut place = home(KEYWORDS[index].0.as_bytes());
+        while places[place as usize] != VACANT {
+            place = place.wrapping_add(1);
+        }
+        places[place as usize] = index as u8;
+        index += 1;
+    }
+    places
+};
+
+/// For a word that is not empty.
+#[inline]
 pub(super) fn keyword(word: &[u8]) -> Option<TokenKind> {
-    Some(match lowercase(word, &mut [0; LONGEST])? {
-        b"include" => Include,
-        b"include_once" => IncludeOnce,
-        b"eval" => Eval,
-        b"require" => Require,
-        b"require_once" => RequireOnce,
-        b"or" => Or,
-        b"xor" => Xor,
-        b"and" => And,
-        b"print" => Print,
-        b"yield" => Yield,
-        b"instanceof" => Instanceof,
-        b"new" => New,
-        b"clone" => Clone,
-        b"exit" => Exit,
-        b"if" => If,
-        b"elseif" => Elseif,
-        b"else" => Else,
-        b"endif" => Endif,
-        b"echo" => Echo,
-        b"do" => Do,
-        b"while" => While,
-        b"endwhile" => Endwhile,
-        b"for" => For,
-        b"endfor" => Endfor,
-        b"foreach" => Foreach,
-        b"endforeach" => Endforeach,
-        b"declare" => Declare,
-        b"enddeclare" => Enddeclare,
-        b"as" => As,
-        b"switch" => Switch,
-        b"endswitch" => Endswitch,
-        b"case" => Case,
-        b"default" => Default,
-        b"match" => Match,
-        b"break" => Break,
-        b"continue" => Continue,
-        b"goto" => Goto,
-        b"function" => Function,
-        b"fn" => Fn,
-        b"const" => Const,
-        b"return" => Return,
-        b"try" => Try,
-        b"catch" => Catch,
-        b"finally" => Finally,
-        b"throw" => Throw,
-        b"use" => Use,
-        b"insteadof" => Insteadof,
-        b"global" => Global,
-        b"static" => Static,
-        b"abstract" => Abstract,
-        b"final" => Final,
-        b"private" => Private,
-        b"protected" => Protected,
-        b"public" => Public,
-        b"readonly" => Readonly,
-        b"var" => Var,
-        b"unset" => Unset,
-        b"isset" => Isset,
-        b"empty" => Empty,
-        b"__halt_compiler" => HaltCompiler,
-        b"class" => Class,
-        b"trait" => Trait,
-        b"interface" => Interface,
-        b"enum" => Enum,
-        b"extends" => Extends,
-        b"implements" => Implements,
-        b"namespace" => Namespace,
-        b"list" => List,
-        b"array" => Array,
-        b"callable" => Callable,
-        b"__line__" => MagicLine,
-        b"__file__" => MagicFile,
-        b"__dir__" => MagicDir,
-        b"__class__" => MagicClass,
-        b"__trait__" => MagicTrait,
-        b"__method__" => MagicMethod,
-        b"__function__" => MagicFunction,
-        b"__property__" => MagicProperty,
-        b"__namespace__" => MagicNamespace,
-        b"die" => Exit,
-        _ => return None,
-    })
+    let mut place = home(word);
+    loop {
+        let &(spelling, kind) = KEYWORDS.get(usize::from(PLACES[usize::from(place)]))?;
+        // Of the bytes that a word can have, only a letter's capital differs from it in this bit alone.
+        if spelling.len() == word.len() && spelling.bytes().zip(word).all(|(known, byte)| (known ^ byte) & !0x20 == 0) {
+            return Some(kind);
+        }
+        place = place.wrapping_add(1);
+    }
 }
 
 /// The cast that `word` spells between parentheses.
 pub(super) fn cast(word: &[u8]) -> Option<TokenKind> {
-    Some(match lowercase(word, &mut [0; LONGEST])? {
+    let mut buffer = [0; "boolean".len()];
+    let lower = buffer.get_mut(..word.len())?;
+    lower.iter_mut().zip(word).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+    Some(match &*lower {
         b"int" | b"integer" => IntCast,
         b"float" | b"double" | b"real" => FloatCast,
         b"string" | b"binary" => StringCast,

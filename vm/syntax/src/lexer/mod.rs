@@ -91,11 +91,9 @@ impl<'s> Lexer<'s> {
             short_open_tag: options.short_open_tag,
             tokens_until_halt: None,
         };
-        if options.start == Start::Shebang
-            && source.starts_with(b"#!")
-            && let Some(newline) = memchr::memchr(b'\n', lexer.source)
-        {
-            lexer.position = newline + 1;
+        if options.start == Start::Shebang && source.starts_with(b"#!") {
+            // As in PHP, only a line feed ends it.
+            lexer.position = memchr::memchr(b'\n', lexer.source).map_or(lexer.source.len(), |newline| newline + 1);
             lexer.line = 2;
         }
         lexer
@@ -206,16 +204,14 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    /// As `next`, but passes over whitespace in code.
+    /// Adds to `tokens` those that the parser takes as they are, passes over whitespace in code, and gives the next
+    /// token of any other kind.
     #[inline(always)]
-    pub(crate) fn next_past_whitespace(&mut self) -> Option<Token> {
-        if self.mode != Mode::Code || self.tokens_until_halt.is_some() || cfg!(target_os = "none") {
-            return self.next();
+    pub(crate) fn next_of_note(&mut self, tokens: &mut Vec<Token>) -> Option<Token> {
+        if self.mode == Mode::Code && self.tokens_until_halt.is_none() && !cfg!(target_os = "none") {
+            self.take_plain_tokens(tokens);
         }
-        self.scan_whitespace();
-        let (start, line) = (self.position, self.line);
-        let kind = (start < self.source.len()).then(|| self.scan_code())?;
-        Some(Token { kind, start: start as u32, end: self.position as u32, line })
+        self.next()
     }
 
     #[cold]

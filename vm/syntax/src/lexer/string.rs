@@ -5,6 +5,11 @@ use crate::TokenKind::{self, *};
 
 impl Lexer<'_> {
     pub(super) fn scan_single_quoted(&mut self, mut at: usize) -> TokenKind {
+        // Most are short, on one line and without escapes.
+        at = self.run_end(at, |byte| byte > b'\'' && byte != b'\\');
+        if self.byte(at) == b'\'' {
+            return self.accept(at + 1 - self.position, QuotedString);
+        }
         while let Some(offset) = self.source.get(at..).and_then(|rest| memchr::memchr2(b'\'', b'\\', rest)) {
             at += offset;
             if self.source[at] == b'\'' {

@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         let line = self.expect(T::Class)?.line;
         let arguments = self.optional_arguments()?;
         let class = self.nested(|parser| parser.class(ClassKind::Class, None, attributes, modifiers, line))?;
-        let class = self.boxed(Expr::new(ExprKind::AnonymousClass(class), line));
+        let class = self.node(ExprKind::AnonymousClass(class), line);
         Ok(Expr::new(ExprKind::New { class, arguments }, line))
     }
 

@@ -4,6 +4,7 @@ use alloc::format;
 
 use super::{Parser, Result};
 use crate::ast::{BinaryOperator, CastType, Comparison, Expr, ExprKind, IncludeKind, Step, UnaryOperator};
+use crate::token::by_table;
 use crate::{Severity, TokenKind as T, Warning};
 
 /// From loosest to tightest.
@@ -50,6 +51,10 @@ enum Infix {
 
 #[inline]
 fn infix(kind: T) -> Option<(Precedence, Infix)> {
+    by_table!(infix_of(kind) -> Option<(Precedence, Infix)>)
+}
+
+const fn infix_of(kind: T) -> Option<(Precedence, Infix)> {
     use {BinaryOperator as B, Infix::*, Precedence as P};
     Some(match kind {
         T::Or => (P::WordOr, Or),
@@ -86,7 +91,17 @@ fn infix(kind: T) -> Option<(Precedence, Infix)> {
     })
 }
 
-fn compound_assignment(kind: T) -> Option<BinaryOperator> {
+#[rustfmt::skip]
+const fn is_prefix(kind: T) -> bool {
+    use T::*;
+    matches!(
+        kind,
+        Bang | Minus | Plus | Tilde | At | IntCast | FloatCast | StringCast | BoolCast | ArrayCast | ObjectCast | UnsetCast
+            | Increment | Decrement | Print | Throw | Include | IncludeOnce | Require | RequireOnce | Yield | YieldFrom
+    )
+}
+
+const fn compound_assignment(kind: T) -> Option<BinaryOperator> {
     Some(match kind {
         T::PlusAssign => BinaryOperator::Add,
         T::MinusAssign => BinaryOperator::Subtract,
@@ -104,13 +119,21 @@ fn compound_assignment(kind: T) -> Option<BinaryOperator> {
     })
 }
 
-#[rustfmt::skip]
+#[inline]
 pub(super) fn starts_expression(kind: T) -> bool {
+    by_table!(can_start_expression(kind) -> bool)
+}
+
+#[rustfmt::skip]
+const fn can_start_expression(kind: T) -> bool {
     use T::*;
-    (Integer..=Variable).contains(&kind)
-        || (MagicLine..=Attribute).contains(&kind)
-        || (Increment..=UnsetCast).contains(&kind)
-        || (Include..=RequireOnce).contains(&kind)
+    const fn is_among(kind: T, first: T, last: T) -> bool {
+        first as u16 <= kind as u16 && kind as u16 <= last as u16
+    }
+    is_among(kind, Integer, Variable)
+        || is_among(kind, MagicLine, Attribute)
+        || is_among(kind, Increment, UnsetCast)
+        || is_among(kind, Include, RequireOnce)
         || matches!(
             kind,
             QuotedString | DoubleQuote | Backtick | HeredocStart | Dollar | OpenParen | OpenBracket | Plus | Minus
@@ -144,28 +167,25 @@ impl<'a> Parser<'a> {
         if self.at(T::VoidCast) { self.prefix(Precedence::Lowest, ExprKind::Discard) } else { self.expression() }
     }
 
-    /// An expression made of the operators that bind more tightly than `floor`. Its nodes are built in the arena, since
-    /// copying a node that has just been written stalls the processor.
+    /// An expression made of the operators that bind more tightly than `floor`.
     pub(super) fn operand(&mut self, floor: Precedence) -> Result<&'a Expr<'a>> {
         self.nested(|parser| {
             let mut left = parser.unary()?;
             while let Some((precedence, operator)) = infix(parser.token.kind).filter(|found| found.0 > floor) {
                 parser.deepen()?;
-                let kind = parser.infix_operation(left, precedence, operator)?;
-                left = parser.boxed(Expr::new(kind, left.line));
+                left = parser.infix_operation(left, precedence, operator)?;
             }
             Ok(left)
         })
     }
 
     #[inline(never)]
-    fn infix_operation(&mut self, left: &'a Expr<'a>, precedence: Precedence, operator: Infix) -> Result<ExprKind<'a>> {
+    fn infix_operation(&mut self, left: &'a Expr<'a>, precedence: Precedence, operator: Infix) -> Result<&'a Expr<'a>> {
         let token = self.advance().kind;
-        Ok(match operator {
+        let kind = match operator {
             Infix::Binary(mut operator) => {
                 let floor = if operator == BinaryOperator::Power { Precedence::Unary } else { precedence };
-                let mut rest = self.list();
-                rest.reserve_exact(1);
+                let mut rest = self.list_with_room(1);
                 loop {
                     rest.push((operator, *self.operand(floor)?));
                     match infix(self.token.kind) {
@@ -177,7 +197,7 @@ impl<'a> Parser<'a> {
                 ExprKind::Binary { first: left, rest: rest.into_bump_slice() }
             }
             Infix::And | Infix::Or => {
-                let mut operands = self.list();
+                let mut operands = self.list_with_room(2);
                 operands.extend([*left, *self.operand(precedence)?]);
                 while self.eat(token) {
                     operands.push(*self.operand(precedence)?);
@@ -200,7 +220,8 @@ impl<'a> Parser<'a> {
             }
             Infix::Pipe => ExprKind::Pipe { value: left, callable: self.operand(precedence)? },
             Infix::Instanceof => ExprKind::Instanceof { value: left, class: self.class_reference()? },
-        })
+        };
+        Ok(self.node(kind, left.line))
     }
 
     /// Consumes a prefix operator and its operand.
@@ -224,6 +245,14 @@ impl<'a> Parser<'a> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn unary(&mut self) -> Result<&'a Expr<'a>> {
+        if !by_table!(is_prefix(self.token.kind) -> bool) {
+            return self.assignment_or_primary();
+        }
+        self.prefix_operation()
+    }
+
+    #[inline(never)]
+    fn prefix_operation(&mut self) -> Result<&'a Expr<'a>> {
         let operation = match self.token.kind {
             T::Bang => self.unary_operation(Precedence::Not, UnaryOperator::Not),
             T::Minus => self.unary_operation(Precedence::Unary, UnaryOperator::Minus),
@@ -250,7 +279,7 @@ impl<'a> Parser<'a> {
                 self.saw_yield = true;
                 self.prefix(Precedence::Assignment, ExprKind::YieldFrom)
             }
-            _ => return self.assignment_or_primary(),
+            _ => Err(self.unexpected(&[])),
         };
         Ok(self.boxed(operation?))
     }
@@ -300,7 +329,7 @@ impl<'a> Parser<'a> {
         if form.is_pattern(expression) {
             if self.eat(T::Assign) {
                 let value = self.operand(Precedence::Assignment)?;
-                return Ok(self.boxed(Expr::new(ExprKind::Assign { target: expression, value }, expression.line)));
+                return Ok(self.node(ExprKind::Assign { target: expression, value }, expression.line));
             }
             if !form.can_index() {
                 return Err(self.unexpected(&[T::Assign]));
@@ -312,7 +341,7 @@ impl<'a> Parser<'a> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn operation_on_variable(&mut self, target: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
         let operator = self.token.kind;
-        let compound = compound_assignment(operator);
+        let compound = by_table!(compound_assignment(operator) -> Option<BinaryOperator>);
         if compound.is_none() && !matches!(operator, T::Assign | T::CoalesceAssign | T::Increment | T::Decrement) {
             return Ok(target);
         }
@@ -333,6 +362,6 @@ impl<'a> Parser<'a> {
                 }
             }
         };
-        Ok(self.boxed(Expr::new(kind, target.line)))
+        Ok(self.node(kind, target.line))
     }
 }

@@ -20,7 +20,7 @@ use alloc::vec::Vec;
 use bstr::BStr;
 use bumpalo::collections::Vec as ArenaVec;
 
-use crate::ast::{Block, Name, NameKind, Text};
+use crate::ast::{Block, Expr, ExprKind, Name, NameKind, Text};
 use crate::{Arena, Lexer, Options, SyntaxError, Token, TokenKind, Warning};
 
 type Result<T> = core::result::Result<T, Box<SyntaxError>>;
@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         let mut doc_comments: Vec<DocComment> = Vec::new();
         let mut unterminated_comment_line = None;
         let mut lexer = Lexer::new(source, options);
-        while let Some(mut token) = lexer.next_past_whitespace() {
+        while let Some(mut token) = lexer.next_of_note(&mut tokens) {
             match token.kind {
                 TokenKind::Whitespace | TokenKind::OpenTag => continue,
                 TokenKind::Comment | TokenKind::DocComment => {
@@ -159,7 +159,9 @@ impl<'a> Parser<'a> {
     #[inline]
     fn advance(&mut self) -> Token {
         let token = self.token;
-        self.jump_to(self.position + 1);
+        if let Some(&next) = self.tokens.get(self.position + 1) {
+            (self.token, self.position) = (next, self.position + 1);
+        }
         token
     }
 
@@ -206,8 +208,20 @@ impl<'a> Parser<'a> {
         self.arena.alloc(node)
     }
 
+    /// Builds an expression in its place, since copying a node that has just been written stalls the processor.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn node(&self, kind: ExprKind<'a>, line: u32) -> &'a Expr<'a> {
+        self.arena.alloc_with(|| Expr::new(kind, line))
+    }
+
     fn list<T>(&self) -> ArenaVec<'a, T> {
         ArenaVec::new_in(self.arena)
+    }
+
+    /// Growing a list copies it, since the nodes of its items come after it in the arena.
+    #[inline]
+    fn list_with_room<T>(&self, items: usize) -> ArenaVec<'a, T> {
+        ArenaVec::with_capacity_in(items, self.arena)
     }
 
     /// One or more items with `separator` between them.
@@ -216,7 +230,7 @@ impl<'a> Parser<'a> {
         if !self.at(separator) {
             return Ok(core::slice::from_ref(self.boxed(first)));
         }
-        let mut items = self.list();
+        let mut items = self.list_with_room(4);
         items.push(first);
         while self.eat(separator) {
             items.push(item(self)?);
@@ -234,7 +248,7 @@ impl<'a> Parser<'a> {
         if !self.at(TokenKind::Comma) {
             return Ok(core::slice::from_ref(self.boxed(first)));
         }
-        let mut items = self.list();
+        let mut items = self.list_with_room(4);
         items.push(first);
         while self.eat(TokenKind::Comma) && starts(self.token.kind) {
             items.push(item(self)?);
@@ -303,6 +317,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the current token, whatever its kind, as a name.
+    #[inline]
     fn take_name(&mut self) -> Name<'a> {
         let token = self.advance();
         let text = self.text(token);

@@ -81,25 +81,25 @@ impl<'a> Parser<'a> {
                 let variable = self.plain_variable();
                 (self.boxed(variable), Form::Variable)
             }
-            _ => self.primary().map(|(primary, form)| (self.boxed(primary), form))?,
+            _ => self.primary()?,
         };
         loop {
-            let mut line = expression.line;
-            let kind = match self.token.kind {
-                T::OpenBracket if form >= Form::Constant => self.index(expression)?,
+            let line = expression.line;
+            expression = match self.token.kind {
+                T::OpenBracket if form >= Form::Constant => self.index(expression).map(|kind| self.node(kind, line))?,
                 T::Arrow | T::NullsafeArrow if form >= Form::Constant => self.member(expression)?,
-                T::DoubleColon if form >= Form::Value => self.static_member(expression)?,
+                T::DoubleColon if form >= Form::Value => {
+                    self.static_member(expression).map(|kind| self.node(kind, line))?
+                }
                 T::OpenParen if form >= Form::Value => {
-                    if !matches!(expression.kind, ExprKind::Name(_)) {
-                        line = self.token.line;
-                    }
-                    ExprKind::Call { callee: expression, arguments: self.arguments()? }
+                    let line = if matches!(expression.kind, ExprKind::Name(_)) { line } else { self.token.line };
+                    let arguments = self.arguments()?;
+                    self.node(ExprKind::Call { callee: expression, arguments }, line)
                 }
                 _ => return Ok((expression, form)),
             };
             self.deepen()?;
-            let is_constant = matches!(kind, ExprKind::ClassConstant { .. } | ExprKind::ClassName(_));
-            expression = self.boxed(Expr::new(kind, line));
+            let is_constant = matches!(expression.kind, ExprKind::ClassConstant { .. } | ExprKind::ClassName(_));
             form = if is_constant { Form::Value } else { Form::Variable };
         }
     }
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
         let name = match self.token.kind {
             T::Identifier => {
                 let token = self.advance();
-                Expr::new(ExprKind::String(self.text(token)), token.line)
+                return Ok((self.node(ExprKind::String(self.text(token)), token.line), nullsafe));
             }
             T::OpenBrace => self.braced_expression()?,
             T::Variable | T::Dollar => self.simple_variable()?,
@@ -163,18 +163,18 @@ impl<'a> Parser<'a> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn member(&mut self, object: &'a Expr<'a>) -> Result<ExprKind<'a>> {
+    fn member(&mut self, object: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
         let (name, nullsafe) = self.property_name()?;
-        Ok(if self.at(T::OpenParen) {
-            ExprKind::MethodCall { object, name, arguments: self.arguments()?, nullsafe }
-        } else {
-            ExprKind::Property { object, name, nullsafe }
-        })
+        if !self.at(T::OpenParen) {
+            return Ok(self.node(ExprKind::Property { object, name, nullsafe }, object.line));
+        }
+        let arguments = self.arguments()?;
+        Ok(self.node(ExprKind::MethodCall { object, name, arguments, nullsafe }, object.line))
     }
 
     fn static_property(&self, class: &'a Expr<'a>, variable: Expr<'a>) -> ExprKind<'a> {
         let name = match variable.kind {
-            ExprKind::Variable(name) => self.boxed(Expr::new(ExprKind::String(name), variable.line)),
+            ExprKind::Variable(name) => self.node(ExprKind::String(name), variable.line),
             ExprKind::VariableVariable(name) => name,
             _ => unreachable!("`simple_variable` gives one of the two"),
         };
@@ -251,6 +251,7 @@ impl<'a> Parser<'a> {
         Ok(arguments)
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn argument(&mut self) -> Result<Argument<'a>> {
         let mut name = None;
         if self.at_identifier() && (self.peek(1) == T::Colon || !starts_expression(self.token.kind)) {

@@ -27,23 +27,24 @@ fn magic_constant(kind: T) -> Option<MagicConstant> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn primary(&mut self) -> Result<(Expr<'a>, Form)> {
+    pub(super) fn primary(&mut self) -> Result<(&'a Expr<'a>, Form)> {
         let line = self.token.line;
-        Ok(match self.token.kind {
-            T::Variable | T::Dollar => (self.simple_variable()?, Form::Variable),
+        let (expression, form) = match self.token.kind {
             T::Identifier | T::QualifiedName | T::FullyQualifiedName | T::RelativeName => {
                 let name = self.take_name();
-                match self.token.kind {
-                    T::OpenParen | T::DoubleColon => (Expr::new(ExprKind::Name(name), line), Form::Value),
-                    _ => (Expr::new(ExprKind::Constant(name), line), Form::Constant),
-                }
+                return Ok(match self.token.kind {
+                    T::OpenParen | T::DoubleColon => (self.node(ExprKind::Name(name), line), Form::Value),
+                    _ => (self.node(ExprKind::Constant(name), line), Form::Constant),
+                });
             }
-            T::QuotedString => (self.quoted_string()?, Form::Value),
-            T::Integer | T::Float => (self.number()?, Form::Closed),
+            T::QuotedString => return self.quoted_string().map(|text| (self.boxed(text), Form::Value)),
+            T::Integer | T::Float => return self.number().map(|number| (self.boxed(number), Form::Closed)),
+            T::Variable | T::Dollar => (self.simple_variable()?, Form::Variable),
             T::OpenParen => (Expr { parenthesized: true, ..self.parenthesized_expression()? }, Form::Value),
             T::OpenBracket => (self.array(ArraySyntax::Short)?, Form::Value),
-            _ => return self.keyword_primary(),
-        })
+            _ => self.keyword_primary()?,
+        };
+        Ok((self.boxed(expression), form))
     }
 
     #[inline(never)]
@@ -86,6 +87,7 @@ impl<'a> Parser<'a> {
         Ok((Expr::new(ExprKind::Name(name), name.line), Form::Value))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn number(&mut self) -> Result<Expr<'a>> {
         let text = self.text(self.token);
         if literal::is_bad_octal(text) {
@@ -137,7 +139,7 @@ impl<'a> Parser<'a> {
         let keyword = self.advance();
         let line = keyword.line;
         let name = Name { text: BStr::new(keyword.kind.description()), kind: NameKind::FullyQualified, line };
-        let callee = self.boxed(Expr::new(ExprKind::Name(name), line));
+        let callee = self.node(ExprKind::Name(name), line);
         Ok(Expr::new(ExprKind::Call { callee, arguments: self.optional_arguments()? }, line))
     }
 
@@ -147,7 +149,7 @@ impl<'a> Parser<'a> {
         if syntax != ArraySyntax::Short {
             self.expect(T::OpenParen)?;
         }
-        let mut items = self.list();
+        let mut items = self.list_with_room(2);
         loop {
             let item = self.array_item()?;
             let more = self.eat(T::Comma);

@@ -45,7 +45,7 @@ impl<'a> Parser<'a> {
     }
 
     fn statements(&mut self, level: Level) -> Result<Block<'a>> {
-        let mut statements = self.list();
+        let mut statements = self.list_with_room(4);
         while starts_statement(self.token.kind, level) {
             statements.push(self.statement(level)?);
         }
@@ -137,9 +137,12 @@ impl<'a> Parser<'a> {
     }
 
     fn expression_statement(&mut self) -> Result<StmtKind<'a>> {
-        let expression = self.unused_expression()?;
+        let expression = match self.at(T::VoidCast) {
+            true => self.unused_expression().map(|unused| self.boxed(unused))?,
+            false => self.boxed_expression()?,
+        };
         self.expect_closing(T::Semicolon)?;
-        Ok(StmtKind::Expression(self.boxed(expression)))
+        Ok(StmtKind::Expression(expression))
     }
 
     /// The token after any attributes at the current position, found without parsing them.
@@ -208,7 +211,7 @@ impl<'a> Parser<'a> {
     }
 
     fn if_statement(&mut self) -> Result<StmtKind<'a>> {
-        let mut branches = self.list();
+        let mut branches = self.list_with_room(1);
         let mut condition = self.parenthesized_expression()?;
         let uses_colons = self.at(T::Colon);
         let body = |parser: &mut Self| {

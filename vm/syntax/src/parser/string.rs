@@ -28,6 +28,7 @@ impl<'a> Parser<'a> {
         Ok(literal::unescape(raw, quote, line, self.arena, &mut self.warnings)?)
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn quoted_string(&mut self) -> Result<Expr<'a>> {
         let token = self.advance();
         let text = match token.text(self.source) {

@@ -7,6 +7,7 @@ mod bulk;
 mod collisions;
 pub mod iterators;
 mod key;
+mod key_filter;
 pub mod storage;
 
 use alloc::vec::Vec;
@@ -234,8 +235,13 @@ impl Array {
 
     pub fn remove<'k>(&mut self, key: impl Into<KeyRef<'k>>) -> Option<Value> {
         let position = self.position_of(key)?;
+        let storage = self.separate();
         // SAFETY: separation keeps positions, and this one has an element.
-        Some(unsafe { self.separate().remove_at(position.0) })
+        unsafe {
+            let value = storage.remove_at(position.0);
+            storage.shed_trailing_holes();
+            Some(value)
+        }
     }
 
     /// `array_pop`: removes the last element, gives its key back for appending, and resets the internal pointer.
@@ -287,7 +293,7 @@ impl Array {
         // SAFETY: the list has a first value, which `data` now moves past.
         let value = unsafe { storage.packed(0).read() };
         storage.data = storage.packed(1).cast();
-        storage.shifted += 1;
+        storage.margin += 1;
         storage.packed_capacity -= 1;
         storage.packed_len -= 1;
         storage.len -= 1;

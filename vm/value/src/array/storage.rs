@@ -29,8 +29,9 @@ pub struct Storage {
     pub next_key: i64,
     /// The internal pointer.
     pub cursor: u32,
-    /// Packed arrays only: values shifted off the front, which `data` has moved past.
-    pub shifted: u32,
+    /// In a packed array, the values shifted off the front, which `data` has moved past. In a hashed one, the words of
+    /// its [filter](super::key_filter).
+    pub margin: u32,
 }
 
 #[repr(C)]
@@ -85,7 +86,7 @@ impl Storage {
             hash_capacity: 0,
             next_key: i64::MIN,
             cursor: 0,
-            shifted: 0,
+            margin: 0,
         }
     }
 
@@ -123,7 +124,7 @@ impl Storage {
     /// The allocation behind `data`, and its size.
     fn block(&self) -> (*mut u8, usize) {
         let (before, size) = match self.hash_capacity as usize {
-            0 => (self.shifted as usize * VALUE, (self.shifted + self.packed_capacity) as usize * VALUE),
+            0 => (self.margin as usize * VALUE, (self.margin + self.packed_capacity) as usize * VALUE),
             capacity => (capacity * 2 * size_of::<u32>(), capacity * HASHED_ENTRY),
         };
         (self.data.wrapping_sub(before), size)
@@ -209,13 +210,13 @@ impl Storage {
     pub(super) unsafe fn reserve_packed(&mut self, capacity: u32) {
         let ((block, size), used) = (self.block(), self.packed_len as usize * VALUE);
         let new_size = heap::block_size((capacity as usize).saturating_mul(VALUE));
-        if size != 0 && self.shifted == 0 {
+        if size != 0 && self.margin == 0 {
             self.data = heap::resize(NonNull::new_unchecked(block), size, new_size, used).as_ptr();
         } else {
             let data = heap::allocate(new_size).as_ptr();
             ptr::copy_nonoverlapping(self.data, data, used);
             self.free_block();
-            (self.data, self.shifted) = (data, 0);
+            (self.data, self.margin) = (data, 0);
         }
         self.packed_capacity = (new_size / VALUE) as u32;
     }
@@ -233,7 +234,7 @@ impl Storage {
     /// The array must be permanent, so that nothing in it needs counting.
     #[inline]
     pub unsafe fn copy_of_permanent(&self) -> super::Array {
-        super::Array(self.copy_bits(1, heap::allocate))
+        super::Array(self.copy_bits(1, 0, heap::allocate))
     }
 
     #[inline(always)]
@@ -387,9 +388,25 @@ impl Storage {
         value
     }
 
+    /// A packed array cannot give up the holes at its end, since its length is its next key, and finding its last element
+    /// passes over them all. So one that has many becomes hashed.
+    #[inline]
+    pub(super) unsafe fn shed_trailing_holes(&mut self) {
+        const MOST_HOLES: u32 = 32;
+        let Some(first) = self.packed_len.checked_sub(MOST_HOLES) else { return };
+        if (first..self.packed_len).rev().all(|position| (*self.packed(position)).is_undef()) {
+            self.rehash(self.len);
+        }
+    }
+
     /// A bitwise copy, with every position kept, whose elements and keys the caller must retain.
-    unsafe fn copy_bits(&self, count: i32, allocate: impl Fn(usize) -> NonNull<u8>) -> NonNull<Storage> {
-        let mut copy = Storage { count, shifted: 0, ..ptr::read(self) };
+    unsafe fn copy_bits(
+        &self,
+        count: i32,
+        filter_words: u32,
+        allocate: impl Fn(usize) -> NonNull<u8>,
+    ) -> NonNull<Storage> {
+        let mut copy = Storage { count, margin: 0, ..ptr::read(self) };
         if !self.is_packed() {
             let (block, size) = self.block();
             let heads = self.data.addr() - block.addr();
@@ -402,14 +419,14 @@ impl Storage {
             copy.packed_capacity = (size / VALUE) as u32;
             ptr::copy_nonoverlapping(self.data, copy.data, self.packed_len as usize * VALUE);
         }
-        let header = allocate(size_of::<Storage>()).cast();
+        let header = allocate(size_of::<Storage>() + filter_words as usize * size_of::<u64>()).cast();
         header.write(copy);
         header
     }
 
     #[inline(never)]
     pub(super) unsafe fn duplicate(&self) -> NonNull<Storage> {
-        let header = self.copy_bits(1, heap::allocate);
+        let header = self.copy_bits(1, 0, heap::allocate);
         let copy = header.as_ref();
         let retain = |slot: *mut Value| match (*slot).as_reference() {
             // An array that refers to itself has to keep doing so.
@@ -429,14 +446,16 @@ impl Storage {
 
     /// A copy of script lifetime, given its elements in permanent form.
     pub(super) unsafe fn duplicate_permanently(&self, values: impl Iterator<Item = Value>) -> NonNull<Storage> {
-        let header = self.copy_bits(count::PERMANENT, heap::allocate_permanent);
+        let mut header = self.copy_bits(count::PERMANENT, self.filter_words_wanted(), heap::allocate_permanent);
+        header.expose_provenance();
+        header.as_mut().add_filter();
         let copy = header.as_ref();
         for (position, value) in (0..copy.end()).filter(|&at| !(*self.slot(at)).is_undef()).zip(values) {
             copy.slot(position).write(value);
             if !copy.is_packed()
                 && let KeyRef::Str(text) = (*self.bucket(position)).key()
             {
-                (*copy.bucket(position)).key = Str::intern(text).into_address() as u64;
+                (*copy.bucket(position)).key = text.interned().into_address() as u64;
             }
         }
         header

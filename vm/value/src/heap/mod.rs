@@ -196,8 +196,8 @@ pub const fn size_class(size: usize) -> usize {
     13 + (power - 8) * 4 + ((size - 1) >> (power - 2))
 }
 
-const fn is_pooled(block_size: usize) -> bool {
-    HAS_POOLS && block_size <= POOLED_LIMIT
+const fn is_pooled(size: usize) -> bool {
+    HAS_POOLS && size <= POOLED_LIMIT
 }
 
 #[derive(Default)]
@@ -304,15 +304,22 @@ fn allocate_from_system(size: usize) -> NonNull<u8> {
 impl Heap {
     #[inline(never)]
     unsafe fn allocate_slowly(&mut self, size: usize) -> NonNull<u8> {
-        let size = block_size(size);
+        if is_pooled(size)
+            && let list = &mut self.free_lists[size_class(size)]
+            && let Some(block) = NonNull::new(*list)
+        {
+            *list = *block.as_ptr().cast();
+            return block;
+        }
+        self.allocate_anew(block_size(size))
+    }
+
+    #[inline(never)]
+    unsafe fn allocate_anew(&mut self, size: usize) -> NonNull<u8> {
         if !is_pooled(size) {
             return self.note_large(allocate_from_system(size), size);
         }
         let class = size_class(size);
-        if let Some(block) = NonNull::new(self.free_lists[class]) {
-            self.free_lists[class] = *block.as_ptr().cast();
-            return block;
-        }
         if self.bump_left < size {
             // The old chunk's tail is too small for this block, but not for others.
             while self.bump_left > 0 {
@@ -340,14 +347,18 @@ impl Heap {
 
     #[inline(never)]
     unsafe fn free_slowly(&mut self, block: NonNull<u8>, size: usize) {
-        let size = block_size(size);
         if !is_pooled(size) {
-            self.forget_large(block, size);
-            return dealloc(block.as_ptr(), layout(size));
+            return self.free_large(block, block_size(size));
         }
         let list = &mut self.free_lists[size_class(size)];
         *block.as_ptr().cast() = *list;
         *list = block.as_ptr();
+    }
+
+    #[inline(never)]
+    unsafe fn free_large(&mut self, block: NonNull<u8>, size: usize) {
+        self.forget_large(block, size);
+        dealloc(block.as_ptr(), layout(size));
     }
 
     fn note_large(&mut self, block: NonNull<u8>, size: usize) -> NonNull<u8> {
@@ -521,6 +532,8 @@ unsafe fn drop_last(child: Value) {
 /// The count at the start of every heap value.
 pub(crate) mod count {
     pub const PERMANENT: i32 = i32::MIN;
+    /// Permanent, and in the table of interned strings.
+    pub const INTERNED: i32 = i32::MIN + 1;
 
     #[inline(always)]
     pub unsafe fn retain(count: *mut i32) {

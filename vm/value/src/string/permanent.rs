@@ -64,24 +64,38 @@ impl Str {
     }
 
     fn intern_bytes(bytes: &[u8]) -> Str {
-        // The table takes its control byte from the top bits, where every string hash has its mark.
-        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(20);
-        if bytes.len() <= 1 {
-            return Str::new(bytes);
-        }
-        let hash = hash_bytes(bytes);
-        // SAFETY: nothing below uses the request heap, and the new string is fully written.
-        unsafe {
-            let table = &mut (*heap::heap()).interned;
-            let entry =
-                table.entry(spread(hash), |known| super::bytes_equal(known, bytes), |known| spread(known.hash()));
-            let make = || {
-                let header = heap::allocate_permanent(HEADER + bytes.len()).cast::<StrHeader>();
-                header.write(StrHeader { count: count::PERMANENT, hash, len: bytes.len() });
-                ptr::copy_nonoverlapping(bytes.as_ptr(), header.as_ptr().cast::<u8>().add(HEADER), bytes.len());
-                Str(header)
-            };
-            entry.or_insert_with(make).get().clone()
-        }
+        if bytes.len() <= 1 { Str::new(bytes) } else { find_or_add(bytes, hash_bytes(bytes)) }
+    }
+
+    /// As [`Str::intern`], and quicker if this is that string.
+    #[inline]
+    pub fn interned(&self) -> Str {
+        if self.refcount() == count::INTERNED { Str(self.0) } else { Str::intern_bytes(self) }
+    }
+}
+
+/// The table takes its control byte from the top bits, where every string hash has its mark.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(20)
+}
+
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn find_or_add(bytes: &[u8], hash: u32) -> Str {
+    // SAFETY: nothing else uses the table meanwhile.
+    let table = unsafe { &(*heap::heap()).interned };
+    let known = table.find(spread(hash), |known| super::bytes_equal(known, bytes));
+    known.map_or_else(|| add(bytes, hash), |known| Str(known.0))
+}
+
+#[inline(never)]
+fn add(bytes: &[u8], hash: u32) -> Str {
+    // SAFETY: nothing below uses the request heap, and the new string is fully written.
+    unsafe {
+        let header = heap::allocate_permanent(HEADER + bytes.len()).cast::<StrHeader>();
+        header.write(StrHeader { count: count::INTERNED, hash, len: bytes.len() });
+        ptr::copy_nonoverlapping(bytes.as_ptr(), header.as_ptr().cast::<u8>().add(HEADER), bytes.len());
+        (*heap::heap()).interned.insert_unique(spread(hash), Str(header), |known| spread(known.hash()));
+        Str(header)
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn yield_from(x: &mut Exec<'_>) -> Result<Flow> {
     if generator.is(Status::Closing) {
         return Err(x.vm.error("Cannot use \"yield from\" in a force-closed generator"));
     }
-    if let Some(returned) = generator.delegate_to(x.vm, source)? {
+    if let Some(returned) = generator.delegate_to(x.vm, &source)? {
         x.vm.generators.sent = returned;
         return Ok(Flow::Next);
     }
