@@ -8,6 +8,7 @@ pub const TRACING: Thresholds = Thresholds {
     calls_to_compile: 400,
     iterations_to_record: 1200,
     iterations_to_compile: 600,
+    runs_per_request: 10,
     observations: 20,
 };
 
@@ -16,6 +17,7 @@ pub const EAGER: Thresholds = Thresholds {
     calls_to_compile: 1,
     iterations_to_record: 1,
     iterations_to_compile: 1,
+    runs_per_request: 0,
     observations: 1,
 };
 

@@ -68,3 +68,12 @@ fn hot_code_is_compiled_in_the_background() {
     );
     assert_eq!(report(&["--jit=off", "--jit-stats", "-r", "1;"]), "the JIT is off\n");
 }
+
+#[test]
+fn code_that_runs_only_once_in_each_request_stays_cold() {
+    let is_compiled = |calls: usize| {
+        let code = format!("function step($n) {{ return $n + 1; }} {}", "step(1);".repeat(calls));
+        report(&["--repeat=1700", "--dump=trace", "-r", &code]).contains("trace step()")
+    };
+    assert_eq!([1, 20].map(is_compiled), [false, true]);
+}

@@ -26,7 +26,7 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn a_script_prints_what_it_does_in_php() {
     let folder = folder("scripts");
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 8] = [
         (b"<?php\r\n// note\r\necho __LINE__, <<<A\r\n  a\r\n   b\r\n  A; ?>\r\ntext\r\n", r"3a\r\n btext\r\n"),
         (b"<?php\r# note\recho __LINE__; ?>\rtext", "3text"),
         (b"\xEF\xBB\xBF<?php echo 1;", r"\xef\xbb\xbf1"),

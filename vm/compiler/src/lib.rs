@@ -97,8 +97,13 @@ impl<'o> Options<'o> {
     }
 }
 
+/// About what the tree of a source takes. A board has less to spare for a guess.
+fn first_arena_size(source: &[u8]) -> usize {
+    source.len().min(1 << 18) * if cfg!(target_os = "none") { 2 } else { 10 }
+}
+
 pub fn compile(source: &[u8], options: &Options) -> core::result::Result<Script, CompileError> {
-    let arena = Arena::with_capacity(source.len().min(1 << 20) * 2);
+    let arena = Arena::with_capacity(first_arena_size(source));
     let literal_filter = options.multibyte.and_then(|multibyte| multibyte.literal_filter);
     let parsed = phpr_syntax::parse_filtered(source, &options.syntax, &arena, literal_filter);
     let diagnostics = parsed.warnings.into_iter().map(error::diagnostic_of).collect();

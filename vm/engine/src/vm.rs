@@ -47,7 +47,7 @@ pub struct Vm {
     pub unwinding: Option<Unwind>,
     pub extensions: &'static [&'static Extension],
     /// All that they provide, since each `include` asks.
-    pub(crate) provided: alloc::rc::Rc<[&'static (dyn Any + Sync)]>,
+    pub(crate) provided: alloc::rc::Rc<[(core::any::TypeId, &'static dyn Any)]>,
     pub host: Box<dyn Host>,
     pub loader: Box<dyn Loader>,
     pub interp: interp::State,
@@ -70,6 +70,7 @@ impl Vm {
         extensions: &'static [&'static Extension],
         stack_size: usize,
     ) -> Box<Vm> {
+        let provided = extensions.iter().flat_map(|extension| extension.provides);
         let mut vm = Box::new(Vm {
             fp: core::ptr::null_mut(),
             ip: core::ptr::null(),
@@ -78,7 +79,7 @@ impl Vm {
             native_stack_limit: 0,
             unwinding: None,
             extensions,
-            provided: extensions.iter().flat_map(|extension| extension.provides).copied().collect(),
+            provided: provided.map(|&item| item as &dyn Any).map(|item| (item.type_id(), item)).collect(),
             host,
             loader,
             interp: Default::default(),

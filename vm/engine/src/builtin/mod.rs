@@ -178,7 +178,8 @@ impl Vm {
     /// Everything of one type that the extensions provide.
     pub fn provided<T: Any>(&self) -> impl Iterator<Item = &'static T> + use<T> {
         let all = self.provided.clone();
-        (0..all.len()).filter_map(move |index| (all[index] as &dyn Any).downcast_ref())
+        let items = (0..all.len()).map(move |index| all[index]);
+        items.filter(|&(kind, _)| kind == core::any::TypeId::of::<T>()).filter_map(|(_, item)| item.downcast_ref())
     }
 }
 

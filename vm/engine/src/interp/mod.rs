@@ -37,6 +37,7 @@ pub struct State {
     pub lookups: lookup::Lookups,
     pub jit: Option<Box<dyn tier::Jit>>,
     pub thresholds: Option<tier::Thresholds>,
+    cold_anchors: tier::ColdAnchors,
     pub beacon: crate::observe::Beacon,
     pub(crate) no_constructor: Option<&'static Func>,
     /// Last shares that a fast handler has let go of, to be freed before the next instruction.
@@ -51,6 +52,7 @@ impl Default for State {
             lookups: lookup::Lookups::default(),
             jit: None,
             thresholds: None,
+            cold_anchors: Default::default(),
             beacon: Default::default(),
             no_constructor: None,
             garbage: [Value::UNDEF, Value::UNDEF, Value::UNDEF],

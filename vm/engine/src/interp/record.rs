@@ -149,6 +149,10 @@ impl Recording {
         }
     }
 
+    pub(super) fn is_warm(&self, pc: Pc) -> bool {
+        self.sites[pc.index()].is_warm.get()
+    }
+
     /// Marks an anchor as warm, and tells whether that is news.
     pub(super) fn note_warm(&self, pc: Pc) -> bool {
         !self.sites[pc.index()].is_warm.replace(true)

@@ -19,9 +19,20 @@ pub struct Thresholds {
     pub iterations_to_record: usize,
     pub calls_to_compile: usize,
     pub iterations_to_compile: usize,
+    /// An anchor that runs less often than this, in a worker that serves many requests, stays cold.
+    pub runs_per_request: usize,
     /// How many times each instruction is recorded.
     pub observations: u8,
 }
+
+impl Thresholds {
+    fn runs_to_record(&self, anchor: &Ins) -> usize {
+        if anchor.op == Op::Enter { self.calls_to_record } else { self.iterations_to_record }
+    }
+}
+
+/// The anchors whose first countdown took too many requests, each with the request in which it was started again.
+pub(super) type ColdAnchors = hashbrown::HashMap<*const Ins, u64>;
 
 pub trait Jit {
     /// The anchor at `pc` has run out again. Returns how many more runs should pass before the next request.
@@ -48,8 +59,7 @@ pub fn is_anchor(op: Op) -> bool {
 /// Starts an anchor's countdown. With no JIT it stays at zero, and wraps round to never.
 pub(super) fn arm(vm: &Vm, ins: &Ins) {
     if let Some(thresholds) = vm.interp.thresholds.filter(|_| is_anchor(ins.op)) {
-        let runs = if ins.op == Op::Enter { thresholds.calls_to_record } else { thresholds.iterations_to_record };
-        ins.cache[COUNTDOWN].set(runs);
+        ins.cache[COUNTDOWN].set(thresholds.runs_to_record(ins));
     }
 }
 
@@ -61,11 +71,29 @@ pub(super) fn count(ins: &Ins) -> bool {
     left == 0
 }
 
+/// Whether the anchor's first countdown has ended only because so many requests have passed. Such code has left the
+/// processor's caches each time that it runs, and is no faster for being compiled.
+fn is_spread_thin(vm: &mut Vm, anchor: &Ins, thresholds: &Thresholds) -> bool {
+    let now = vm.request_number();
+    let requests = now - vm.interp.cold_anchors.get(&core::ptr::from_ref(anchor)).unwrap_or(&0);
+    let is_thin =
+        requests.saturating_mul(thresholds.runs_per_request as u64) > thresholds.runs_to_record(anchor) as u64;
+    if is_thin {
+        vm.interp.cold_anchors.insert(anchor, now);
+    }
+    is_thin
+}
+
 /// Acts on a countdown that has ended, and has the anchor run again.
 #[cold]
 pub(super) unsafe extern "C" fn anchor_ran_out(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *const Ins {
     let (vm, ins, func) = (&mut *vm, &*ip, (*fp).func);
     let (Some(thresholds), body) = (vm.interp.thresholds, vm.body_of(func)) else { return ip };
+    let is_warm = body.recording.get().is_some_and(|recording| recording.is_warm(body.pc_of(ip)));
+    if !is_warm && is_spread_thin(vm, ins, &thresholds) {
+        ins.cache[COUNTDOWN].set(thresholds.runs_to_record(ins));
+        return ip;
+    }
     let recording = record::start(vm, func);
     let runs = if recording.note_warm(body.pc_of(ip)) {
         if ins.op == Op::Enter { thresholds.calls_to_compile } else { thresholds.iterations_to_compile }

@@ -1,13 +1,11 @@
 //! Telling quickly that a constant table lacks a key.
 //!
 //! Class maps and lists of words are mostly asked for keys that they lack, and seldom enough to have left the
-//! processor's cache. So a permanent hashed array of some size has a Bloom filter right after its header, of one byte
-//! for each bucket. A copy has none.
+//! processor's cache. So a permanent hashed array has a Bloom filter right after its header, of one byte
+//! for each bucket. A copy has none, and a board goes without.
 
 use super::storage::Storage;
 use crate::Str;
-
-const SMALLEST_CAPACITY: u32 = if cfg!(target_os = "none") { u32::MAX } else { 8 };
 
 fn bits_of(hash: u32) -> u64 {
     1 << (hash & 63) | 1 << (hash >> 6 & 63)
@@ -16,7 +14,7 @@ fn bits_of(hash: u32) -> u64 {
 impl Storage {
     /// How many words the filter of a permanent copy has: zero or a power of two.
     pub(super) fn filter_words_wanted(&self) -> u32 {
-        if self.hash_capacity < SMALLEST_CAPACITY { 0 } else { self.hash_capacity / 8 }
+        if cfg!(target_os = "none") { 0 } else { self.hash_capacity.div_ceil(8) }
     }
 
     /// The filter lies outside the header, and so is reached by its address.
@@ -56,7 +54,7 @@ mod tests {
     #[test]
     fn a_filter_turns_away_most_strangers_and_no_key() {
         let name = |number| Str::from(format!("key {number}"));
-        for size in [8, 9, 100, 1000] {
+        for size in [1, 8, 9, 100, 1000] {
             let mut table = Array::new();
             (0..size).for_each(|number| table.set(&name(number), Value::NULL));
             let constant = table.to_permanent().unwrap();
