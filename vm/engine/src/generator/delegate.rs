@@ -94,30 +94,22 @@ impl<'a> Gen<'a> {
         Ok(())
     }
 
-    /// Sets up `yield from source` in the running generator. Gives the expression's value if it has one at once.
-    pub(crate) fn delegate_to(self, vm: &mut Vm, source: &Value) -> Result<Option<Value>> {
+    /// Sets up `yield from source` in the running generator.
+    pub(crate) fn delegate_to(self, vm: &mut Vm, source: &Value) -> Result {
         if self.delegate_plainly(vm, source) {
-            return Ok(None);
+            return Ok(());
         }
         match source.as_object() {
-            Some(object) if vm.is_generator(object) => {
-                let inner = Gen::new(object);
-                if !inner.get(slot::RETURNED).is_undef() {
-                    return Ok(Some(inner.get(slot::RETURNED).clone()));
-                }
-                Err(vm.error(match inner.is(Status::Finished) {
-                    true => {
-                        "Generator passed to yield from was aborted without proper return and is unable to continue"
-                    }
-                    false => "Impossible to yield from the Generator being currently run",
-                }))
-            }
+            Some(object) if vm.is_generator(object) => Err(vm.error(match Gen::new(object).is(Status::Finished) {
+                true => "Generator passed to yield from was aborted without proper return and is unable to continue",
+                false => "Impossible to yield from the Generator being currently run",
+            })),
             Some(object) if object.class().is_traversable() => {
                 let mut iterator = vm.iterator_of(object)?;
                 iterator.rewind(vm)?;
                 self.0.set_native(Box::new(DelegateIterator { iterator: Some(iterator), started: false }));
                 self.set(slot::DELEGATE, Value::TRUE);
-                Ok(None)
+                Ok(())
             }
             _ => Err(vm.error("Can use \"yield from\" only with arrays and Traversables")),
         }
@@ -238,7 +230,7 @@ impl<'a> Gen<'a> {
     }
 }
 
-/// Sets up `yield from source` if that needs no PHP code and gives no error or value, and tells whether it has.
+/// Sets up `yield from source` if that needs no PHP code and gives no error, and tells whether it has.
 ///
 /// # Safety
 /// The running frame must be a generator's.

@@ -46,10 +46,7 @@ pub(super) fn yield_from(x: &mut Exec<'_>) -> Result<Flow> {
     if generator.is(Status::Closing) {
         return Err(x.vm.error("Cannot use \"yield from\" in a force-closed generator"));
     }
-    if let Some(returned) = generator.delegate_to(x.vm, &source)? {
-        x.vm.generators.sent = returned;
-        return Ok(Flow::Next);
-    }
+    generator.delegate_to(x.vm, &source)?;
     let resume = following_resume(x);
     // SAFETY: as in `yield_value`.
     unsafe { generator::suspend(x.vm, x.fp, resume) };
