@@ -89,6 +89,17 @@ pub unsafe extern "C" fn binary(left: u64, left_tag: Tag, right: u64, right_tag:
     unless_remarkable(result.ok(), &diagnostics)
 }
 
+/// `$float ** 2`, in bits. The system's `pow` errs by a little over half a unit in the last place, so it is sure to agree
+/// with the product only where that is not nearly halfway between two floats.
+pub extern "C" fn square(bits: u64) -> u64 {
+    const SMALLEST_WITH_EXACT_ERROR: f64 = 1e-280;
+    let base = f64::from_bits(bits);
+    let product = base * base;
+    let is_clear = product >= SMALLEST_WITH_EXACT_ERROR && product + 1.25 * base.mul_add(base, -product) == product;
+    // The compiler would turn a known exponent into the product.
+    if is_clear { product } else { ops::power_floats(base, std::hint::black_box(2.0)) }.to_bits()
+}
+
 pub unsafe extern "C" fn cast(bits: u64, tag: Tag, target: u8) -> Value {
     let (target, mut diagnostics) = (std::mem::transmute::<u8, Cast>(target), Vec::new());
     unless_remarkable(ops::cast(target, &borrow(bits, tag), &mut diagnostics), &diagnostics)

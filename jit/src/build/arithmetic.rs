@@ -3,7 +3,7 @@
 use phpr_bytecode::{Operand, TypeDecl, Update};
 use phpr_engine::Class;
 use phpr_engine::code::Field;
-use phpr_opt::trace::{Binary, Condition, Op, Range, Type, Unary, ValueId};
+use phpr_opt::trace::{Binary, Condition, Op, Range, Region, Type, Unary, ValueId};
 use phpr_value::{BinaryOp, Cast, Tag, TagSet};
 
 use super::Builder;
@@ -99,7 +99,11 @@ impl Builder<'_> {
             op == BinaryOp::Pow && left.is(Tag::Float) && right.is(Tag::Int) && self.ir.constant(right.bits) == Some(2);
         let (left, right) = (self.as_float(left)?, self.as_float(right)?);
         let machine_op = match op {
-            _ if is_square => return Some(self.ir.binary(Binary::FloatMul, left, left)),
+            _ if is_square => {
+                let base = self.ir.unary(Unary::FloatToBits, left);
+                let square = self.query(runtime::square as _, &[base], Region::Immutable);
+                return Some(self.ir.unary(Unary::BitsToFloat, square));
+            }
             BinaryOp::Add => Binary::FloatAdd,
             BinaryOp::Sub => Binary::FloatSub,
             BinaryOp::Mul => Binary::FloatMul,
