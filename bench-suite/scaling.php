@@ -1,7 +1,8 @@
 <?php
 // scaling.php PHPR PHP [PATTERN]: how much longer ten times the work takes, on each engine.
-// Each figure is from the least of three runs, by the script's own clock. The exit code is 1 if the engines' results
-// differ, or if phpr's time grows much faster than both the work and PHP's time.
+// The exit code is 1 if the engines' results differ, or if phpr's time grows much faster than both the work and PHP's time.
+
+require __DIR__ . '/cases.php';
 
 function lines(int $count, callable $line): string
 {
@@ -67,37 +68,13 @@ $cases = [
     'a large literal' => [20000, fn ($n) => count(runFile('return [' . lines($n, fn ($i) => "'k$i' => [$i],") . '];'))],
 ];
 
-if (($argv[1] ?? '') === '--case') {
-    $start = hrtime(true);
-    $result = $cases[$argv[2]][1]((int) $argv[3]);
-    exit(json_encode([hrtime(true) - $start, $result]));
-}
-if ($argc < 3) {
-    exit("Usage: scaling.php PHPR PHP [PATTERN]\n");
-}
-
-/** The least time in milliseconds, and the result. A run that fails or is stopped has none. */
-function measure(string $engine, string $case, int $size): array
-{
-    $command = "$engine -d memory_limit=-1 -d max_execution_time=5 " . implode(' ', array_map(escapeshellarg(...), [__FILE__, '--case', $case, $size]));
-    for ($runs = []; count($runs) < 3;) {
-        $run = json_decode((string) shell_exec("$command 2>/dev/null"));
-        if ($run === null) {
-            return [INF, null];
-        }
-        $runs[] = $run;
-    }
-    [$nanoseconds, $result] = min($runs);
-    return [max($nanoseconds, 1) / 1e6, $result];
-}
-
 // Leaving the processor's caches can triple the cost of each step; a quadratic cost makes it tenfold.
 const MOST_GROWTH = 30;
 $failures = 0;
-foreach (array_intersect_key($cases, array_flip(preg_grep('~' . ($argv[3] ?? '') . '~', array_keys($cases)))) as $case => [$size]) {
+foreach (chosenCases($cases, $argv) as $case => $size) {
     [$ours, $theirs] = [[], []];
     foreach ([$size, 10 * $size] as $count) {
-        [$ours[], $theirs[]] = [measure($argv[1], $case, $count), measure($argv[2], $case, $count)];
+        [$ours[], $theirs[]] = measure([$argv[1], $argv[2]], $case, $count);
     }
     [$growth, $rivalGrowth] = [$ours[1][0] / $ours[0][0], $theirs[1][0] / $theirs[0][0]];
     $complaint = match (true) {

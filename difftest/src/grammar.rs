@@ -63,6 +63,8 @@ const INTS: Templates = &[
     (1, "`object`->{`bool` ? 'weigh' : 'WEIGH'}(`int`)"), (1, "`object`->{['count', 'loose', 'ratio'][`n` % 3]}"), (1, "$GLOBALS['i1']"),
     (1, "(`int` << (`int` & 127))"), (1, "magic()(`int`)"), (1, "[`object`, 'weigh'](`int`)"), (1, "spread(...[`int`, `int`])"),
     (1, "spread(`int`, `any`, `$array`)"), (1, "spread(first: `$int`)"), (1, "`$callable`(`int`, `any`)"), (1, "strlen(get_class(`object`))"),
+    (1, "magic()->missing(`int`, `any`)"), (1, "Magic::missing(`int`, ...`array`)"), (1, "spread(`int`, ...`array`)"),
+    (1, "to_int(...[`scalar`])"), (1, "(new Magic)->hooked"), (1, "(new Gauge(`object`))->level"), (1, "`$object`->weigh(...`$array`)"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
 
@@ -140,7 +142,7 @@ const ARRAYS: Templates = &[
     (1, "range(0, `n` & 3)"), (1, "array_slice(`array`, 1)"), (1, "array_map(fn ($x) => $x + `$int`, [`int`, 2])"),
     (1, "[...[`int`, 1], `int`]"), (1, "(`bool` ? `array` : `array`)"), (4, "(`$table`[`key`] ?? [])"), (2, "same(`array`)"),
     (3, "changed(`array`, `int`)"), (2, "`$object`->swap(`array`)"), (1, "(`$array` = `array`)"), (1, "Cell::$table"),
-    (1, "[`str` . `int`, `str`]"),
+    (1, "[`str` . `int`, `str`]"), (1, "array_slice([`int`, ...`array`, ...`$array`], -5)"),
 ];
 
 const OBJECT_LEAVES: Templates = &[(12, "`$object`"), (2, "(new Cell)"), (1, "(new Doubled)"), (1, "(new Noisy)")];
@@ -191,6 +193,7 @@ const STATEMENTS: Templates = &[
     (1, "usort(`$herd`, fn ($a, $b) => $b->count <=> $a->count);"), (1, "global $i1;"), (1, "`$int` = &`$table`[`key`][`key`];"),
     (1, "[&`$int`] = `$array`;"), (1, "`$array` = [&`$int`, `int`];"), (1, "`$str` = &`$object`->label;"), (1, "`$int` = &Cell::$shared;"),
     (1, "`$object`->items = &`$array`;"), (1, "`$str` = &`$str2`;"), (1, "`$object` = &`$object2`;"), (1, "`$any` = &`$any2`;"),
+    (1, "magic()->hooked = `scalar`;"), (1, "$gauge = new Gauge(`object`); $gauge->level = `int`; unset($gauge);"), (1, "`$object`->{['count', 'loose', 'ratio'][`n` % 3]} = `scalar`;"),
     // References, made on every turn or only once the loop is hot.
     (1, "`$int` = &`$int2`;"), (1, "`$array` = &`$array2`;"), (1, "`$int` = &`$array`[1];"), (1, "`$int` = &`$object`->count;"),
     (2, "if (`n` === `late`) { `$int` = &`$int2`; }"), (1, "if (`n` === `late`) { `$array`[0] = &`$int`; }"),
@@ -225,6 +228,7 @@ const COMPOUND_STATEMENTS: Templates = &[
     (4, "`k` = 0; foreach (`array` as `$any`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "foreach ([`int`, `int`, 3] as `k` => `$int`) {\n`body`}"),
     (1, "`k` = 0; foreach (`$array` as &`k`v) { if (++`k` > 4) { break; } `k`v = `int`;\n`body`} unset(`k`v);"),
+    (1, "`k` = 0; foreach (`$array` as `$any` => &`$int`) { if (++`k` > 4) { break; }\n`body`}"),
     (1, "`k` = 0; foreach (`$table` as `$array`) { if (++`k` > 4) { break; }\n`body`}"),
     (1, "`k` = 0; foreach (`$herd` as `$object`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "`k` = 0; foreach (`$array` as `$any` => `$any2`) { if (++`k` > 4) { break; }\n`body`}"),

@@ -83,11 +83,18 @@ class Magic implements ArrayAccess {
     public function __get($name) { return $this->stored; }
     public function __set($name, $value) { $this->stored = $value; }
     public function __toString() { $GLOBALS['i2'] = 7; return 'magic'; }
+    public function __call($name, $arguments) { return $this->stored + check($arguments[0]); }
+    public static function __callStatic($name, $arguments) { return count($arguments); }
     public function __invoke($n) { return $n + $this->stored; }
     public function offsetExists($key): bool { return $key !== 1; }
     public function offsetGet($key): mixed { return $key; }
     public function offsetSet($key, $value): void { $this->stored = $value; }
     public function offsetUnset($key): void { $this->stored = 0; }
+}
+// Prelude
+class Gauge {
+    public $level { get => check($this->cell->count); set { $this->cell->count = $value; } }
+    public function __construct(private Cell $cell) {}
 }
 // Prelude
 function magic() { static $magic = new Magic; return $magic; }

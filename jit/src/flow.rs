@@ -7,7 +7,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use phpr_bytecode::{Access, FunctionFlags, Instr, Op, Operand, Passing, Pc, TypeDecl, VarId};
+use phpr_bytecode::{Access, FunctionFlags, Instr, Op, Operand, Pc, TypeDecl, VarId};
 use phpr_engine::code::{Body, Ins};
 use phpr_engine::{Class, Func};
 
@@ -95,13 +95,11 @@ pub fn calls_out(body: &Body, range: Range<Pc>, depth: usize, is_inert: &impl Fn
     };
     (range.start.0..range.end.0).map(Pc).filter(|&pc| recording.is_frequent(pc)).any(|pc| {
         match body.code.instrs[pc.index()].op {
-            Op::Call(_) | Op::CallWithNames(_) => {
+            Op::Call(_) | Op::CallWithNames(_) | Op::CallWithList(_) => {
                 recording.at(pc).callees.overflowed() || recording.at(pc).callees.iter().any(is_opaque)
             }
-            Op::IterNext(passing) => {
-                passing == Passing::ByReference || recording.at(pc).classes.iter().next().is_some()
-            }
-            op => matches!(op, Op::CallWithList(_) | Op::Include(_) | Op::FetchNamed(..) | Op::Clone),
+            Op::IterNext(_) => recording.at(pc).classes.iter().next().is_some(),
+            op => matches!(op, Op::Include(_) | Op::FetchNamed(..) | Op::Clone),
         }
     })
 }

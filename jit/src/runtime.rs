@@ -4,14 +4,14 @@
 //! the same way: the trace's guards must have established what the parameters' names and types say.
 
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::{self, NonNull};
 
 use phpr_bytecode::{JumpTable, TypeDecl};
 use phpr_engine::class::Question;
 use phpr_engine::code::{Field, Ins};
 use phpr_engine::frame::FrameFlags;
-use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, generator};
+use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, access, generator};
 use phpr_value::array::storage::Storage;
 use phpr_value::ops::{self, IntText};
 use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, ObjectFlags, Position, Ref, Str, Tag, Value};
@@ -240,6 +240,28 @@ pub unsafe extern "C" fn new_list(len: u32) -> Array {
     list
 }
 
+pub extern "C" fn is_plain_list(array: Borrowed<Array>) -> u64 {
+    array.is_plain_list().into()
+}
+
+/// Takes the list's share, and returns it.
+pub extern "C" fn append_list(mut list: Array, source: Borrowed<Array>) -> Array {
+    list.append_list(&source);
+    list
+}
+
+/// Steps a `foreach` by reference. Gives the reference, and writes its key if there is a place for that; or null at the
+/// end; or an absent value, with nothing done, unless the loop is over an array.
+pub unsafe extern "C" fn next_by_reference(state: u64, tag: Tag, key: Option<&mut MaybeUninit<Value>>) -> Value {
+    let Some(next) = access::next_element_by_reference(&borrow(state, tag)) else { return Value::UNDEF };
+    next.map_or(Value::NULL, |(reference, its_key)| {
+        if let Some(key) = key {
+            key.write(its_key);
+        }
+        reference
+    })
+}
+
 /// The caller overwrites the template's values, none of which is counted.
 pub unsafe extern "C" fn new_record(template: &Storage) -> Array {
     template.copy_of_permanent()
@@ -325,6 +347,11 @@ pub extern "C" fn find_named_property(
 ) -> *const Value {
     let slot = vm.named_slot(func, ins, object.class(), &name);
     or_absent(slot.and_then(|slot| NonNull::new(object.slot_pointer(slot.index()))))
+}
+
+/// The word of that property's `PlainSlot`, or zero.
+pub extern "C" fn named_slot(vm: &mut Vm, func: &Func, ins: &Ins, class: &'static Class, name: Borrowed<Str>) -> usize {
+    vm.named_slot(func, ins, class, &name).map_or(0, |slot| slot.0)
 }
 
 pub extern "C" fn find_dynamic_property(object: Borrowed<Object>, name: Borrowed<Str>) -> *const Value {

@@ -101,6 +101,7 @@ macro_rules! copies {
 
 pub const GENERATOR: [Step; 4] = copies!(generator);
 pub const READ_OFFSET: [Step; 4] = copies!(read_offset);
+pub const HOOK: [Step; 4] = copies!(hook);
 pub const MAGIC_GET: [Step; 4] = copies!(magic_get);
 pub const MAGIC_SET: [Step; 4] = copies!(magic_set);
 
@@ -137,18 +138,6 @@ unsafe extern "C" fn generator<const COPY: u8>(
             store(x, Field::B, generator::key(subject))?;
         }
         Ok(Flow::Next)
-    })
-}
-
-/// A `foreach` by reference.
-pub unsafe extern "C" fn by_reference(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, observers: Observers) -> Stepped {
-    let Some(next) = access::next_element_by_reference(&*ins.slot(fp, Field::A)) else {
-        return general(vm, fp, ins, observers);
-    };
-    perform(vm, fp, ins, observers, |x| {
-        let Some((value, key)) = next else { return Ok(Flow::Jump) };
-        store(x, Field::Dst, value)?;
-        store(x, Field::B, key).map(|()| Flow::Next)
     })
 }
 
@@ -229,6 +218,33 @@ fn consume(x: &mut Exec<'_>, field: Field) {
     if x.ins.kind(field) == Kind::Tmp {
         x.take(field);
     }
+}
+
+/// Reading or assigning a property that has been seen to have a hook for that.
+unsafe extern "C" fn hook<const COPY: u8>(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    std::hint::black_box(COPY);
+    let is_read = ins.kind(Field::C) == Kind::Unused;
+    let object = defined(fp, ins, Field::A)
+        .and_then(Value::as_object)
+        .filter(|_| is_read || defined(fp, ins, Field::C).is_some());
+    let target =
+        object.and_then(|object| Some((access::accessor_at(((*fp).func, ins), object.class())?, object.clone())));
+    let Some((hook, object)) = target else { return general(vm, fp, ins, observers) };
+    perform(vm, fp, ins, observers, move |x| {
+        consume(x, Field::A);
+        let result = if is_read {
+            x.vm.call_method_with(&object, hook, [])?
+        } else {
+            let value = x.take(Field::C).into_target();
+            x.vm.call_method_with(&object, hook, [&value]).map(|_| value)?
+        };
+        store(x, Field::Dst, result).map(|()| Flow::Next)
+    })
 }
 
 /// Reading a property that has been seen to go to `__get`.

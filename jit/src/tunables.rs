@@ -70,3 +70,5 @@ pub const ARENA_SIZE: usize = 128 << 20;
 pub const GUARDS_PER_STRESS: u64 = 40;
 /// A call with more arguments than this past the fixed parameters is entered the general way.
 pub const MOST_SURPLUS: u32 = 6;
+/// A longer argument list is bound the general way.
+pub const MOST_SPREAD: u16 = 8;

@@ -1,4 +1,4 @@
-//! Arrays: finding, writing and appending elements, and literals.
+//! Arrays: finding, writing and appending elements.
 
 use std::mem::offset_of;
 
@@ -52,13 +52,13 @@ impl Builder<'_> {
         self.ir.address(base, 0, Region::Element)
     }
 
-    fn packed_element(&mut self, array: ValueId, index: ValueId) -> Address {
+    pub(super) fn packed_element(&mut self, array: ValueId, index: ValueId) -> Address {
         let data = self.array_field(array, DATA, Region::ArrayShape);
         self.nth(data, index, SLOT)
     }
 
     /// An integer or a string; a constant string is normalised.
-    fn key(&mut self, key: Val) -> Option<Val> {
+    pub(super) fn key(&mut self, key: Val) -> Option<Val> {
         if key.tags.within(TagSet::BOOL) {
             return self.convert(phpr_value::Cast::Int, key);
         }
@@ -357,7 +357,7 @@ impl Builder<'_> {
     }
 
     /// The element under a key, added as null if it is missing.
-    fn insert(&mut self, array: ValueId, key: Val) -> Address {
+    pub(super) fn insert(&mut self, array: ValueId, key: Val) -> Address {
         let slot = self.call_helper(runtime::entry as _, &[array, key.bits, key.tag]);
         self.forget_arrays();
         self.ir.address(slot, 0, Region::Element)
@@ -369,7 +369,7 @@ impl Builder<'_> {
     }
 
     /// Makes room at the end of an array that is known to be packed.
-    fn extend_packed(&mut self, array: ValueId) -> Address {
+    pub(super) fn extend_packed(&mut self, array: ValueId) -> Address {
         let [used, capacity, len] =
             [PACKED_LEN, PACKED_CAPACITY, LEN].map(|field| self.array_field(array, field, Region::ArrayShape));
         let is_full = self.ir.compare(Condition::Equal, used, capacity);
@@ -384,7 +384,7 @@ impl Builder<'_> {
         self.packed_element(array, used)
     }
 
-    fn is_packed(&mut self, array: ValueId) -> bool {
+    pub(super) fn is_packed(&mut self, array: ValueId) -> bool {
         let capacity = self.array_field(array, HASH_CAPACITY, Region::ArrayShape);
         let is_packed = self.ir.compare_with(Condition::Equal, capacity, 0);
         self.decide(is_packed, self.site.saw(Seen::PACKED), self.site.saw(Seen::HASHED), ExitReason::Layout)
@@ -462,68 +462,5 @@ impl Builder<'_> {
             self.call_for_value(runtime::remove as _, &[array, key.bits, key.tag], super::slots::ANY_VARIABLE);
         self.forget_arrays();
         self.finish(None, removed)
-    }
-
-    pub(super) fn new_array(&mut self) -> Option<()> {
-        let (destination, room) = (self.destination(Field::Dst)?, self.ir.int(self.site.instr.a.number().into()));
-        if self.ir.constant(room) == Some(0) {
-            let empty = self.constant(&Array::new().into());
-            return self.finish(destination, empty);
-        }
-        let bits = self.call_helper(runtime::new_array as _, &[room]);
-        let array = self.fresh(Tag::Array, bits);
-        self.finish(destination, array)
-    }
-
-    pub(super) fn add_element(&mut self) -> Option<()> {
-        // The elements before the first computed one are a literal.
-        let array = self.unshare(Place::Frame(self.index_of(self.site.instr.a)?))?;
-        let key = self.read(Field::B, Need::Exact).and_then(|key| self.key(key))?;
-        let is_reference = matches!(self.site.instr.c, Operand::Tmp(_)) && self.seen(Field::C).has(Tag::Ref);
-        let value = self.read(Field::C, Need::Presence).filter(|_| !is_reference)?;
-        // The key may repeat an earlier one, whose value is then released.
-        let address = self.insert(array, key);
-        let value = self.consume_into(Field::C, value);
-        self.put(Place::Heap(address), value);
-        self.consume(Field::B);
-        Some(())
-    }
-
-    /// Moves the values of some slots into a new array's run of elements.
-    fn fill(&mut self, array: ValueId, slots: std::ops::Range<usize>, stride: usize) -> Val {
-        let data = self.array_field(array, DATA, Region::ArrayShape);
-        for (position, index) in slots.enumerate() {
-            let value = self.take(index);
-            let value = self.owned(value);
-            self.initialize(self.ir.address(data, position * stride, Region::Element), value);
-        }
-        self.fresh(Tag::Array, array)
-    }
-
-    /// Moves the values of some slots into a new list.
-    pub(super) fn list_of(&mut self, slots: std::ops::Range<usize>) -> Val {
-        let size = self.ir.int(slots.len() as i64);
-        let bits = self.call_helper(runtime::new_list as _, &[size]);
-        let none = self.ir.int(0);
-        for ((width, offset), known) in [(PACKED_LEN, size), (LEN, size), (HASH_LEN, none)] {
-            self.ir.at.facts.remember(Op::Load(width, self.ir.address(bits, offset, Region::ArrayShape)), known);
-        }
-        self.fill(bits, slots, SLOT)
-    }
-
-    pub(super) fn make_array(&mut self) -> Option<()> {
-        let (destination, first) = (self.destination(Field::Dst)?, self.index_of(self.site.instr.a)?);
-        let array = match self.site.instr.b {
-            Operand::Const(id) => {
-                let keys: &Array =
-                    self.scope().body.code.literal(id).as_array().filter(|keys| keys.end().0 as usize == keys.len())?;
-                let stride = if keys.storage().is_packed() { SLOT } else { size_of::<Bucket>() };
-                let template = self.ir.int(keys.address() as i64);
-                let bits = self.call_helper(runtime::new_record as _, &[template]);
-                self.fill(bits, first..first + keys.len(), stride)
-            }
-            count => self.list_of(first..first + count.number() as usize),
-        };
-        self.finish(destination, array)
     }
 }

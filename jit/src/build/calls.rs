@@ -2,8 +2,7 @@
 
 use std::mem::offset_of;
 
-use phpr_bytecode::{FunctionFlags, Operand, Pc};
-use phpr_engine::call::arguments::Arrangement;
+use phpr_bytecode::{FunctionFlags, Pc};
 use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Frame, Func, Vm};
@@ -22,6 +21,9 @@ impl Builder<'_> {
     pub(super) fn call(&mut self) -> Option<()> {
         let base = self.index_of(self.site.instr.a)?;
         let Slot::Header(header) = self.slot(base + HEADER) else { return self.call_as_prepared(base) };
+        if header.magic_name.is_some() {
+            return self.call_magically(header);
+        }
         let Some(func) = self.known_func(header.func).or_else(|| self.settle_callee(header)) else {
             let is_general = self.ir.load(
                 Width::Byte,
@@ -42,36 +44,15 @@ impl Builder<'_> {
         }
         let header = Header { func: self.pointer(func), ..header };
         if func.builtin.is_some() {
-            self.call_intrinsic(base, header, func).or_else(|| self.call_builtin(base, header, func))
+            self.call_intrinsic(base, header, func).or_else(|| {
+                let reach = if self.is_harmless(base, header.argc, func) { Reach::Nothing } else { Reach::Anything };
+                self.call_builtin(base, header, func, reach)
+            })
         } else if self.is_worth_inlining(base, func, header.argc) {
             self.inline(base, header, func)
         } else {
             self.call_natively(base, header, Some(func))
         }
-    }
-
-    /// Puts named arguments in their parameters' places, with defaults in the gaps, and makes a plain call.
-    pub(super) fn call_with_names(&mut self) -> Option<()> {
-        let (base, Operand::Const(names)) = (self.index_of(self.site.instr.a)?, self.site.instr.b) else { return None };
-        let Slot::Header(header) = self.slot(base + HEADER) else { return None };
-        let func = self.known_func(header.func).or_else(|| self.settle_callee(header))?;
-        let params = &func.body.get().filter(|_| !func.has(FunctionFlags::RETURNS_REFERENCE))?.params;
-        let order = Arrangement::of(func, self.scope().body.code.literal(names).as_array()?)?;
-        let mut defaults =
-            order.gaps().map(|gap| self.request_value(&params[gap].default)).collect::<Option<Vec<_>>>()?.into_iter();
-        let header = Header { func: self.pointer(func), argc: order.sources().len() as u32, ..header };
-        let inlines = self.is_worth_inlining(base, func, header.argc);
-        if !inlines {
-            // Once the arguments have moved, the instruction cannot be tried again.
-            self.check_stacks();
-        }
-        let first = base + VARIABLES;
-        let take =
-            |source: &Option<u8>| source.map(|index| self.take(first + usize::from(index))).or_else(|| defaults.next());
-        for (index, value) in (first..).zip(order.sources().iter().filter_map(take).collect::<Vec<_>>()) {
-            self.replace(index, Slot::Value(value, Stale::Both));
-        }
-        if inlines { self.inline(base, header, func) } else { self.call_natively(base, header, Some(func)) }
     }
 
     /// Makes a call whose header the general implementation has written.
@@ -99,7 +80,7 @@ impl Builder<'_> {
     }
 
     /// Splits a call on its few recorded callees, if they can be inlined.
-    fn settle_callee(&mut self, header: Header) -> Option<&'static Func> {
+    pub(super) fn settle_callee(&mut self, header: Header) -> Option<&'static Func> {
         let (callees, base) = (self.site.seen.callees, self.index_of(self.site.instr.a)?);
         for callee in callees.iter().filter(|_| !callees.overflowed()) {
             let address = self.pointer(callee);
@@ -120,7 +101,7 @@ impl Builder<'_> {
         self.scope().body.recording.get().is_some_and(|recording| recording.is_frequent(self.site.pc))
     }
 
-    fn is_worth_inlining(&mut self, base: usize, func: &'static Func, argc: u32) -> bool {
+    pub(super) fn is_worth_inlining(&mut self, base: usize, func: &'static Func, argc: u32) -> bool {
         let Some(body) = func.body.get().filter(|body| Site::new(body, Pc(0)).saw(Seen::RAN)) else { return false };
         let is_unusual = func.has(FunctionFlags::GENERATOR) || Self::has_open_variables(func);
         let flow = self.knowledge.flow_of(func, body);
@@ -142,7 +123,7 @@ impl Builder<'_> {
             && base < tunables::MOST_SLOTS
     }
 
-    fn link(&mut self, base: usize, header: Header, flags: FrameFlags) {
+    pub(super) fn link(&mut self, base: usize, header: Header, flags: FrameFlags) {
         let link = Some((self.scope().base, std::ptr::from_ref(self.site.ins)));
         self.replace(
             base + HEADER,
@@ -150,7 +131,7 @@ impl Builder<'_> {
         );
     }
 
-    fn inline(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+    pub(super) fn inline(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
         let site = self.site;
         self.link(base, header, FrameFlags::empty());
         self.slots.truncate(base + VARIABLES + header.argc as usize);
@@ -181,7 +162,7 @@ impl Builder<'_> {
 
     /// Leaves the trace before a call if either stack is short or the interrupt flag is up. Once on a path is enough,
     /// since neither stack grows within a tree by more than the slack that both keep.
-    fn check_stacks(&mut self) {
+    pub(super) fn check_stacks(&mut self) {
         let checked = Op::Load(Width::Word, Address { base: self.vm_pointer(), offset: 0, region: Region::Immutable });
         if self.ir.at.facts.find(&checked).is_some() {
             return;
@@ -210,7 +191,13 @@ impl Builder<'_> {
     }
 
     /// Calls a linked frame, whose slots go up to `end`, through its function's entry.
-    fn enter_callee(&mut self, base: usize, end: usize, callee: ValueId, func: Option<&'static Func>) -> Option<()> {
+    pub(super) fn enter_callee(
+        &mut self,
+        base: usize,
+        end: usize,
+        callee: ValueId,
+        func: Option<&'static Func>,
+    ) -> Option<()> {
         (base..self.slots.len().min(end)).for_each(|index| self.spill(index));
         self.slots.truncate(base);
         self.prepare_call_out(Reach::Anything);
@@ -267,9 +254,14 @@ impl Builder<'_> {
             && (0..argc).all(|position| is_inert(self, position))
     }
 
-    fn call_builtin(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+    pub(super) fn call_builtin(
+        &mut self,
+        base: usize,
+        header: Header,
+        func: &'static Func,
+        reach: Reach,
+    ) -> Option<()> {
         let entry = func.builtin?;
-        let reach = if self.is_harmless(base, header.argc, func) { Reach::Nothing } else { Reach::Anything };
         let end = base + VARIABLES + header.argc as usize;
         self.link(base, header, FrameFlags::empty());
         (base..end).for_each(|index| self.flush(index));

@@ -201,9 +201,13 @@ impl Builder<'_> {
         let has = |magic: Magic| classes.iter().any(|class| magic.in_class(class).is_some());
         let copies = match self.site.instr.op {
             Op::IterNext(Passing::ByValue) if classes.iter().any(|class| class == generator) => steps::GENERATOR,
-            Op::IterNext(Passing::ByReference) => return steps::by_reference,
             Op::FetchDim(Access::Read) if classes.iter().next().is_some() => steps::READ_OFFSET,
             Op::AssignDim(Update::Set) if classes.iter().next().is_some() => return steps::write_offset,
+            Op::FetchProp(Access::Read) | Op::AssignProp(Update::Set)
+                if self.site.seen.callees.iter().next().is_some() =>
+            {
+                steps::HOOK
+            }
             Op::FetchProp(Access::Read) if has(Magic::Get) && !self.scope().func.has(FunctionFlags::INITIALIZER) => {
                 steps::MAGIC_GET
             }

@@ -23,13 +23,6 @@ fn generator_slot(generator: ValueId, index: usize) -> Address {
 }
 
 impl Builder<'_> {
-    fn optional_operand(&mut self, field: Field, default: &Value) -> Option<Val> {
-        match self.site.operand(field) {
-            phpr_bytecode::Operand::Unused => Some(self.constant(default)),
-            _ => self.read(field, Need::Presence),
-        }
-    }
-
     /// Does what the engine's `restore` does, for a frame with no extras and no call in preparation, into registers.
     pub(super) fn restore_frame(&mut self) {
         let (func, body) = (self.scope().func, self.scope().body);
@@ -115,7 +108,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn yield_value(&mut self) -> Option<()> {
-        let func = self.yields_plainly().then(|| self.scope().func)?;
+        self.yields_plainly().then_some(())?;
         let (value, key) =
             (self.optional_operand(Field::A, &Value::NULL)?, self.optional_operand(Field::B, &Value::UNDEF)?);
         if self.settle_simple_frame() {
@@ -123,7 +116,7 @@ impl Builder<'_> {
             self.set_element(generator, value, key);
             return self.save_frame(generator);
         }
-        let past_frame = func.frame_size.get() as usize / SLOT;
+        let past_frame = self.past_frame();
         for (index, field, part) in [(past_frame, Field::A, value), (past_frame + 1, Field::B, key)] {
             let part = self.consume_into(field, part);
             self.replace(index, Slot::Value(part, Stale::Both));

@@ -1,4 +1,4 @@
-//! `foreach` over an array, by value.
+//! `foreach` over an array.
 
 use std::mem::offset_of;
 
@@ -14,7 +14,7 @@ use phpr_value::{Tag, TagSet};
 use super::Builder;
 use super::arrays::{DATA, HASH_LEN, PACKED_LEN};
 use super::places::{Need, Place};
-use super::slots::Val;
+use super::slots::{Slot, Val};
 use crate::exit::ExitReason;
 use crate::runtime;
 
@@ -62,8 +62,36 @@ impl Builder<'_> {
         Some(())
     }
 
-    pub(super) fn iterate(&mut self, passing: Passing) -> Option<()> {
-        let iterator = self.index_of(self.site.instr.a).filter(|_| passing == Passing::ByValue)?;
+    pub(super) fn iterate_by_reference(&mut self) -> Option<()> {
+        let (iterator, target) = (self.index_of(self.site.instr.a)?, self.site.instr.target()?);
+        let state = (!self.seen(Field::A).has(Tag::Object)).then(|| self.peek(iterator))?;
+        let (destination, key_destination) = (self.destination(Field::Dst)??, self.destination(Field::B)?);
+        // The step separates the array if it is shared.
+        self.count_borrows(Tag::Array);
+        let key_slot = self.past_frame();
+        let key_address = if key_destination.is_some() { self.frame_pointer(key_slot) } else { self.ir.int(0) };
+        let args = [self.word(state), state.tag, key_address];
+        let next = self.call_for_value(runtime::next_by_reference as _, &args, TagSet::ALL);
+        self.forget_arrays();
+        self.ir.at.facts.forget(Regions::of(Region::Reference).or(Regions::of(Region::Uniqueness)));
+        // Not through `guard`, which under stress also fails when the step has been taken.
+        let (has_stepped, exit) = (self.is_nonzero(next.tag), self.exit(ExitReason::Type));
+        self.ir.guard(has_stepped, true, exit);
+        let has_element = self.ir.compare_with(Condition::Equal, next.tag, Tag::Ref as i64);
+        let done = self.ir.branch(has_element, true);
+        self.wait_at(target, self.diverted(done));
+        let reference = self.fresh(Tag::Ref, next.bits);
+        self.put(destination, reference);
+        if let Some(place) = key_destination {
+            self.describe(key_slot, Slot::Memory(TagSet::INT.or(TagSet::STR)));
+            let key = self.take(key_slot);
+            self.put(place, key);
+        }
+        Some(())
+    }
+
+    pub(super) fn iterate(&mut self) -> Option<()> {
+        let iterator = self.index_of(self.site.instr.a)?;
         let subject = self.peek(iterator);
         if !subject.is(Tag::Array) && !self.seen(Field::A).has(Tag::Array) {
             return None;

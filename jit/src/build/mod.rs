@@ -9,6 +9,8 @@
 //! heap. So a failing guard resumes at the same instruction, a polymorphic instruction can be translated again for
 //! each case, and a translation can give up at any `?` and leave the instruction to its runtime function.
 
+mod accessors;
+mod arguments;
 mod arithmetic;
 mod arrays;
 mod beacon;
@@ -21,6 +23,7 @@ mod frames;
 mod general;
 mod generators;
 mod iteration;
+mod literals;
 mod loops;
 mod merge;
 mod objects;
@@ -36,7 +39,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
-use phpr_bytecode::{FunctionFlags, Instr, Op, Operand, Pc};
+use phpr_bytecode::{FunctionFlags, Instr, Op, Operand, Passing, Pc};
 use phpr_engine::code::{Body, Field, Ins};
 use phpr_engine::interp::record::{Observation, Seen};
 use phpr_engine::{Func, Vm};
@@ -272,6 +275,9 @@ impl Builder<'_> {
 
     /// Emits the instruction's specialised form, if it has one for what was recorded.
     fn specialise(&mut self) -> Option<()> {
+        if self.inline_accessor().is_some() {
+            return Some(());
+        }
         match self.site.instr.op {
             Op::Nop => Some(()),
             Op::Copy => self.copy(),
@@ -295,6 +301,7 @@ impl Builder<'_> {
             Op::Resume => self.resume_generator(),
             Op::NewArray => self.new_array(),
             Op::AddElement => self.add_element(),
+            Op::SpreadElements => self.spread_elements(),
             Op::UnsetDim => self.unset_element(),
             Op::Assign(update) => self.assign(update),
             Op::AssignDim(update) => self.assign_element(update),
@@ -311,7 +318,8 @@ impl Builder<'_> {
             Op::BindStatic => self.bind_static(),
             Op::MakeList | Op::MakeRecord => self.make_array(),
             Op::IterInit(passing) => self.start_iterating(passing),
-            Op::IterNext(passing) => self.iterate(passing),
+            Op::IterNext(Passing::ByValue) => self.iterate(),
+            Op::IterNext(Passing::ByReference) => self.iterate_by_reference(),
             Op::IterFree => self.stop_iterating(),
             Op::InitFunction => self.init_function(),
             Op::InitMethod => self.init_method(),
@@ -322,6 +330,9 @@ impl Builder<'_> {
             Op::Call(_) => self.call(),
             Op::SelectArgument => self.select_argument(),
             Op::CallWithNames(_) => self.call_with_names(),
+            Op::AddArgument => self.add_argument(),
+            Op::SpreadArguments => self.spread_arguments(),
+            Op::CallWithList(_) => self.call_with_list(),
             Op::Echo => self.echo(),
             Op::ClassName => self.class_name(),
             Op::SkipAssertion => self.skip_assertion(),

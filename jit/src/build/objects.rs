@@ -2,13 +2,14 @@
 
 use phpr_bytecode::{Access, FunctionFlags, Op, Operand, Update};
 use phpr_engine::Class;
-use phpr_engine::access::{PlainUse, plain_property, plain_static_property};
+use phpr_engine::access::{PlainUse, plain_property_at, plain_static_property};
 use phpr_engine::class::{Property, PropertyStorage, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
+use phpr_engine::interp::lookup::PlainSlot;
 use phpr_engine::interp::record::{DIRECT, Seen};
 use phpr_engine::interp::{cached_constant, cached_static};
-use phpr_opt::trace::{Address, Condition, Region, ValueId, Width};
+use phpr_opt::trace::{Address, Binary, Condition, Region, Regions, ValueId, Width};
 use phpr_value::heap::Observers;
 use phpr_value::object::SLOTS_OFFSET;
 use phpr_value::{Absence, Tag, TagSet};
@@ -23,7 +24,8 @@ impl Builder<'_> {
     /// The declared property that the instruction uses plainly, and where it is in `object`.
     fn property(&mut self, object: Val, usage: PlainUse) -> Option<(&'static Property, Address)> {
         let (name, func) = (self.name(Field::B).filter(|_| object.is(Tag::Object))?, self.scope().func);
-        let find = |class| plain_property(class, name, func.scope, usage).map(std::ptr::from_ref);
+        let site = (func, self.site.ins);
+        let find = |class| plain_property_at(site, class, name, usage).map(std::ptr::from_ref);
         // A subclass keeps its parent's slots and types, and can only take their plainness away by adding a hook.
         let is_own = self.site.instr.a == Operand::This
             && !func.has(FunctionFlags::CLOSURE)
@@ -75,7 +77,7 @@ impl Builder<'_> {
         let args = [object.bits, name, self.ir.int((may_add && adds).into())];
         let slot = self.call_helper(runtime::dynamic_property_slot as _, &args);
         self.forget_arrays();
-        self.ir.at.facts.forget(phpr_opt::trace::Regions::of(Region::Uniqueness));
+        self.ir.at.facts.forget(Regions::of(Region::Uniqueness));
         let address = self.ir.address(slot, 0, Region::Element);
         let tag = self.load_tag(address);
         self.narrow(tag, ANY_VARIABLE, TagSet::MIXED, false);
@@ -150,8 +152,35 @@ impl Builder<'_> {
         self.finish(destination, result)
     }
 
+    /// `$object->$name = $value`, for a declared property that has a value and takes this one as it is.
+    fn assign_named_property(&mut self, object: Val) -> Option<()> {
+        let is_there = object.is(Tag::Object) && self.site.saw(Seen::PRESENT) && !self.site.saw(Seen::MISSING);
+        let name = is_there.then(|| self.read(Field::B, Need::Exact))?.filter(|name| name.is(Tag::Str))?;
+        let (destination, value) = (self.destination(Field::Dst)?, self.read(Field::C, Need::Presence)?);
+        let (func, ins) = (self.pointer(self.scope().func), self.pointer(self.site.ins));
+        let args = [self.vm_pointer(), func, ins, self.class_of(object), name.bits];
+        let plain = self.query(runtime::named_slot as _, &args, Region::Volatile);
+        let accepted = self.ir.binary(Binary::ShiftRightUnsigned, plain, value.tag);
+        let accepted = self.ir.binary_with(Binary::And, accepted, 1 << PlainSlot::ACCEPTED_SHIFT);
+        let is_accepted = self.is_nonzero(accepted);
+        self.guard(is_accepted, true, ExitReason::Type);
+        let index = self.ir.binary_with(Binary::ShiftRightUnsigned, plain, PlainSlot::INDEX_SHIFT.into());
+        let slots = self.ir.binary_with(Binary::Add, object.bits, SLOTS_OFFSET as i64);
+        let offset = self.ir.binary_with(Binary::Mul, index, SLOT as i64);
+        let slot = self.ir.binary(Binary::Add, slots, offset);
+        let (old, value) = (self.load_once(slot, TagSet::EMPTY), self.consume_into(Field::C, value));
+        let value = self.owned(value);
+        self.overwrite(self.ir.address(slot, 0, Region::Volatile), old, value);
+        self.ir.at.facts.forget(Regions::PROPERTIES);
+        self.discard(Val { owned: true, ..old });
+        self.finish(destination, value.borrowed())
+    }
+
     pub(super) fn assign_property(&mut self, update: Update) -> Option<()> {
         let object = self.read(Field::A, Need::Exact)?;
+        if update == Update::Set && self.name(Field::B).is_none() {
+            return self.assign_named_property(object);
+        }
         if let Some(dynamic) = self.dynamic_property(object).filter(|_| update != Update::Bind) {
             // The operands' cases come first, since the slot is looked up anew for each.
             self.destination(Field::Dst)?;

@@ -228,6 +228,19 @@ impl Builder<'_> {
         self.read_quietly(field, need).filter(|value| !value.tags.has(Tag::Undef))
     }
 
+    pub(super) fn optional_operand(&mut self, field: Field, default: &Value) -> Option<Val> {
+        match self.site.operand(field) {
+            Operand::Unused => Some(self.constant(default)),
+            _ => self.read(field, Need::Presence),
+        }
+    }
+
+    /// An operand that is to be stored as it is, unless it is a temporary that may be a reference.
+    pub(super) fn read_unbound(&mut self, field: Field) -> Option<Val> {
+        let is_reference = matches!(self.site.operand(field), Operand::Tmp(_)) && self.seen(field).has(Tag::Ref);
+        (!is_reference).then(|| self.read(field, Need::Presence))?
+    }
+
     /// Lets go of an operand, if it is a temporary.
     pub(super) fn consume(&mut self, field: Field) {
         if let operand @ Operand::Tmp(_) = self.site.operand(field)
@@ -315,11 +328,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn copy(&mut self) -> Option<()> {
-        let is_temporary = matches!(self.site.instr.a, Operand::Tmp(_));
-        if is_temporary && self.seen(Field::A).has(Tag::Ref) {
-            return None;
-        }
-        let (destination, value) = (self.destination(Field::Dst)?, self.read(Field::A, Need::Presence)?);
+        let (destination, value) = (self.destination(Field::Dst)?, self.read_unbound(Field::A)?);
         self.finish(destination, value)
     }
 

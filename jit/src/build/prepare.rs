@@ -29,10 +29,19 @@ impl Builder<'_> {
         flags.set(FrameFlags::DYNAMIC, self.site.instr.op == phpr_bytecode::Op::InitDynamic);
         self.consume(Field::A);
         self.replace(base + THIS, Slot::Value(this, Stale::Both));
-        let header = Header { func, argc: self.site.instr.c.number(), flags, link: None, is_stored: false };
-        self.replace(base + HEADER, Slot::Header(header));
+        self.replace(base + HEADER, Slot::Header(Header::new(func, self.site.instr.c.number(), flags)));
         self.replace(base + HEADER + 1, Slot::Dead);
         self.replace(base + CLOSURE, closure.map_or(Slot::Dead, |closure| Slot::Value(closure, Stale::Both)));
+        Some(())
+    }
+
+    /// Begins a call that goes to `__call` or `__callStatic` under the constant name in `b`.
+    fn begin_magic_call(&mut self, method: &'static Func, this: Val) -> Option<()> {
+        let (base, func) = (self.index_of(self.site.instr.dst)?, self.pointer(method));
+        let magic_name = Some(self.ir.int(self.name(Field::B)?.address() as i64));
+        self.begin_call(func, this, None)?;
+        let header = Header { magic_name, ..Header::new(func, self.site.instr.c.number(), FrameFlags::MAGIC) };
+        self.replace(base + HEADER, Slot::Header(header));
         Some(())
     }
 
@@ -64,9 +73,15 @@ impl Builder<'_> {
 
     pub(super) fn init_method(&mut self) -> Option<()> {
         let (Some(name), func) = (self.name(Field::B), self.scope().func) else { return self.init_named_method() };
-        let object = self
-            .read(Field::A, Need::Exact)
-            .filter(|object| object.is(Tag::Object) && !self.site.saw(Seen::UNUSUAL_CALL))?;
+        let object = self.read(Field::A, Need::Exact).filter(|object| object.is(Tag::Object))?;
+        let class = self.class_of(object);
+        if self.site.saw(Seen::UNUSUAL_CALL) {
+            let method = self.by_class(class, |class| match class.resolve_method(name, func.scope) {
+                Some(Method::Magic(method)) if method.builtin.is_none() => Some(method),
+                _ => None,
+            })??;
+            return self.begin_magic_call(method, object);
+        }
         let find = |class: &'static Class| match class.resolve_method(name, func.scope) {
             Some(Method::Direct(method))
                 if !method.is_static() && !method.is_abstract() && !name.eq_ignore_ascii_case(b"__invoke") =>
@@ -78,7 +93,6 @@ impl Builder<'_> {
         let is_sealed =
             |method: &&Func| method.visibility == Visibility::Private || method.modifiers.contains(Modifiers::FINAL);
         let own_class = func.scope.filter(|_| self.site.instr.a == Operand::This && !func.has(FunctionFlags::CLOSURE));
-        let class = self.class_of(object);
         let callee = if let Some(method) = own_class.and_then(find).filter(is_sealed) {
             self.pointer(method)
         } else if self.site.seen.classes.overflowed() && self.known_class(class).is_none() {
@@ -117,8 +131,12 @@ impl Builder<'_> {
         let class = self.fixed_class(Field::A).filter(|class| class.decl.kind != ClassKind::Trait)?;
         self.require_class(class, RequestStage::Declared);
         let is_late = instr.a == Operand::Class(RelativeClass::Static);
-        let method = match class.resolve_static_method(name, func.scope, None) {
+        let resolved = class.resolve_static_method(name, func.scope, None);
+        let may_see_instance = class.magic.call.is_some() && self.peek(self.scope().base + THIS).tags.has(Tag::Object);
+        let method = match resolved {
+            Some(Method::Magic(method)) if self.site.saw(Seen::UNUSUAL_CALL) && !may_see_instance => method,
             Some(Method::Direct(method)) if is_late => method,
+            Some(Method::Magic(_)) => return None,
             _ if is_late || self.site.saw(Seen::UNUSUAL_CALL) => return None,
             // Another request may have recorded another class's method.
             _ => self.site.seen.callees.iter().find(|&callee| class.method(name) == Some(callee))?,
@@ -134,8 +152,11 @@ impl Builder<'_> {
             let called = if matches!(instr.a, Operand::Class(_)) { self.called_class()? } else { self.pointer(class) };
             self.typed(Tag::Raw, called)
         };
-        let method = self.pointer(Some(method).filter(|method| !method.is_abstract())?);
-        self.begin_call(method, this, None)
+        let func = (!method.is_abstract()).then(|| self.pointer(method))?;
+        match resolved {
+            Some(Method::Magic(_)) => self.begin_magic_call(method, this),
+            _ => self.begin_call(func, this, None),
+        }
     }
 
     pub(super) fn closure_slot(&self, closure: ValueId, index: u32) -> Address {
@@ -216,25 +237,11 @@ impl Builder<'_> {
         self.index_of(Operand::Tmp(TmpId(base.into()))).unwrap_or(0)
     }
 
-    /// For a callee that takes nothing by reference, there is nothing to select.
-    pub(super) fn select_argument(&mut self) -> Option<()> {
-        let Slot::Header(Header { func, .. }) = self.slot(self.index_of(self.site.instr.a)? + HEADER) else {
-            return None;
-        };
-        if let Some(known) = self.known_func(func) {
-            return (known.by_reference == 0).then_some(());
-        }
-        let mask = self.ir.load(Width::Word, self.ir.address(func, offset_of!(Func, by_reference), Region::Immutable));
-        let takes_values = self.ir.compare_with(Condition::Equal, mask, 0);
-        self.guard(takes_values, true, ExitReason::Callee);
-        Some(())
-    }
-
     /// Whether the argument operand is taken by reference. An unknown callee is guarded not to.
     fn is_by_reference(&mut self) -> Option<bool> {
         let position = match self.site.instr.c {
             Operand::Argument { position, .. } if position != SELECTED_ARGUMENT => position,
-            // Only `select_argument` leaves the header out of memory.
+            // A header is out of memory here only if its callee takes nothing by reference.
             _ => return matches!(self.slot(self.pending_call() + HEADER), Slot::Header(_)).then_some(false),
         };
         let base = self.pending_call();

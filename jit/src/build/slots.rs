@@ -55,7 +55,14 @@ pub(super) struct Header {
     pub flags: FrameFlags,
     /// The caller's first slot and instruction, once the call has started.
     pub link: Option<(usize, *const Ins)>,
+    pub magic_name: Option<ValueId>,
     pub is_stored: bool,
+}
+
+impl Header {
+    pub fn new(func: ValueId, argc: u32, flags: FrameFlags) -> Header {
+        Header { func, argc, flags, link: None, magic_name: None, is_stored: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -93,6 +100,11 @@ impl Builder<'_> {
             Operand::Tmp(id) | Operand::Peek(id) => scope.base + scope.body.offset_of(id) / SLOT,
             _ => return None,
         })
+    }
+
+    /// The first slot after the innermost frame.
+    pub(super) fn past_frame(&self) -> usize {
+        self.scope().base + self.scope().func.frame_size.get() as usize / SLOT
     }
 
     pub(super) fn slot(&self, index: usize) -> Slot {
@@ -309,6 +321,13 @@ impl Builder<'_> {
         if value.owned && value.may_be_counted() {
             self.garbage.push(value);
         }
+    }
+
+    /// Collects garbage whose contents all live on in slots, so that no destructor can become due.
+    pub(super) fn release_emptied(&mut self) {
+        let poll_after = self.poll_after;
+        self.collect_garbage();
+        self.poll_after = poll_after;
     }
 
     pub(super) fn collect_garbage(&mut self) {

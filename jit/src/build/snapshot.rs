@@ -31,7 +31,11 @@ fn header_words(header: Header) -> impl Iterator<Item = (usize, Word)> {
             (offset_of!(Frame, return_ip), Word::Constant(call.expose_provenance() as u64)),
         ]
     });
-    [(offset_of!(Frame, func), Word::Value(header.func)), (offset_of!(Frame, argc), counts)].into_iter().chain(links)
+    let name = header.magic_name.map(|name| (offset_of!(Frame, extras), Word::Value(name)));
+    [(offset_of!(Frame, func), Word::Value(header.func)), (offset_of!(Frame, argc), counts)]
+        .into_iter()
+        .chain(links)
+        .chain(name)
 }
 
 impl Builder<'_> {

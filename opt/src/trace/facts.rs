@@ -42,6 +42,12 @@ impl Regions {
     /// Everything that PHP code can change.
     pub const MUTABLE: Self = Self(!Self::of(Region::IteratedShape).0);
 
+    /// Every property's slot.
+    pub const PROPERTIES: Self = {
+        let bits = u32::MAX as u64 & !(Self::bit(Region::Property(0)) - 1);
+        Self(bits | bits << 32)
+    };
+
     const fn bit(region: Region) -> u64 {
         1 << match region {
             Region::Immutable | Region::Volatile => return 0,

@@ -19,8 +19,7 @@ const ONLY_GENERAL: &[&str] = &[
     "FetchStatic(Unset)", "FetchStatic(Reference)", "FetchList(ByReference)", "FetchGlobals",
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
     "FetchNamed(ArgumentBase, Local)", "FetchNamed(Unset,", "FetchNamed(Reference,", "FetchNamed(Argument,",
-    "UnsetProp", "UnsetStatic", "UnsetNamed", "InitStaticVariable", "SpreadElements", "IterInit(ByReference)",
-    "IterNext(ByReference)", "InitParentHook", "AddArgument", "SpreadArguments", "CallWithList",
+    "UnsetProp", "UnsetStatic", "UnsetNamed", "InitStaticVariable", "IterInit(ByReference)", "InitParentHook",
     "CallableFromCall", "BeginSilence", "EndSilence", "Include", "Declare",
     "MakeReference(Assign)", "MakeReference(Return)", "MakeReference(Yield)",
 ];

@@ -1,5 +1,5 @@
 <?php
-// `pow` and a product differ in the last place for about one float in a thousand, and `** 2` is `pow`.
+// `pow` and a product differ in the last place for nine of these floats, and `** 2` is `pow`.
 function square(float $base) { return $base ** 2; }
 function power(float $base, float $exponent) { return $base ** $exponent; }
 mt_srand(7);

@@ -75,6 +75,11 @@ impl Ins {
         self.kinds[field as usize]
     }
 
+    #[inline]
+    pub fn is_this(&self, field: Field) -> bool {
+        self.kind(field) == Kind::Peek && self.number(field) as usize == core::mem::offset_of!(Frame, this)
+    }
+
     #[inline(always)]
     pub fn number(&self, field: Field) -> u32 {
         self.operands[field as usize] as u32

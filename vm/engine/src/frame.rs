@@ -24,7 +24,7 @@ bitflags! {
         const ENTRY = 4;
         /// The callee was named at run time, which `compact` and its kin refuse.
         const DYNAMIC = 8;
-        /// Not yet called: the call goes to `__call` or `__callStatic`, under the name in `extras`.
+        /// Not yet called: the call goes to `__call` or `__callStatic`, under [`Frame::magic_name`].
         const MAGIC = 16;
         /// Not yet called: the selected argument is taken by reference.
         const SELECTED_BY_REFERENCE = 32;
@@ -44,7 +44,6 @@ bitflags! {
 pub struct FrameExtras {
     /// Arguments that a PHP function has no room for; for a variadic callee, the named ones that match no parameter.
     pub arguments: Array,
-    pub magic_name: Option<Str>,
     /// Variables that were made by name and have no slot.
     pub variables: Array,
 }
@@ -63,6 +62,7 @@ pub struct Frame {
     /// The caller's instruction in progress. Meaningless if the caller is a built-in.
     pub return_ip: *const Ins,
     pub closure: MaybeUninit<Object>,
+    /// A magic call has no extras until it starts, and keeps its name here.
     pub extras: MaybeUninit<Box<FrameExtras>>,
 }
 
@@ -122,6 +122,29 @@ impl Frame {
     pub fn extras(&self) -> Option<&FrameExtras> {
         // SAFETY: the flag says that it is set.
         self.flags.contains(FrameFlags::EXTRAS).then(|| unsafe { &**self.extras.assume_init_ref() })
+    }
+
+    /// The name under which a call that has yet to start goes to `__call` or `__callStatic`.
+    pub fn magic_name(&self) -> Option<&Str> {
+        // SAFETY: the flag says that it is set.
+        self.flags.contains(FrameFlags::MAGIC).then(|| unsafe { &*self.extras.as_ptr().cast() })
+    }
+
+    /// # Safety
+    /// The frame must have neither extras nor such a name.
+    #[inline]
+    pub unsafe fn set_magic_name(&mut self, name: Str) {
+        const { assert!(size_of::<Str>() == size_of::<Box<FrameExtras>>()) };
+        self.flags |= FrameFlags::MAGIC;
+        self.extras.as_mut_ptr().cast::<Str>().write(name);
+    }
+
+    #[inline]
+    pub fn take_magic_name(&mut self) -> Option<Str> {
+        // SAFETY: the flag goes with the name.
+        let name = unsafe { core::ptr::read(self.magic_name()?) };
+        self.flags.remove(FrameFlags::MAGIC);
+        Some(name)
     }
 
     /// A static variable of the running function or closure, once it has its first value.
@@ -191,14 +214,16 @@ impl Frame {
         if (*frame).flags.contains(FrameFlags::CLOSURE) {
             (*frame).closure.assume_init_drop();
         }
-        if (*frame).flags.contains(FrameFlags::EXTRAS) {
+        if (*frame).flags.intersects(FrameFlags::EXTRAS | FrameFlags::MAGIC) {
             Self::release_extras(frame);
         }
     }
 
     #[inline(never)]
     unsafe fn release_extras(frame: *mut Frame) {
-        (*frame).extras.assume_init_drop();
+        if (*frame).take_magic_name().is_none() {
+            (*frame).extras.assume_init_drop();
+        }
     }
 
     /// Releases the variables of a PHP function's frame, and its header; not its temporaries.

@@ -1,12 +1,13 @@
 //! Which property a name means, and who may use it.
 
-use phpr_bytecode::{ClassKind, Modifiers, Visibility};
+use phpr_bytecode::{Access, ClassKind, FunctionFlags, Modifiers, Op, Update, Visibility};
 use phpr_value::{Object, Str};
 
 use super::ClassScope;
 use super::typed::Named;
 use crate::class::{Property, PropertyStorage};
-use crate::{Class, ObjectExt, Result, Throw, Vm};
+use crate::code::{Field, Ins, Kind};
+use crate::{Class, Func, ObjectExt, Result, Throw, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum PlainUse {
@@ -91,15 +92,56 @@ pub fn find_property(class: &'static Class, name: &Str, scope: ClassScope) -> Lo
 }
 
 /// The declared property that `$instance->name` means in `scope`, if that use of it involves nothing but its slot
-/// and its type: no hook, magic method or error. Inline caches and traces rest on this.
-pub fn plain_property(
+/// and its type: no hook, magic method or error.
+pub(super) fn plain_property(
     class: &'static Class,
     name: &Str,
     scope: Option<&'static Class>,
     usage: PlainUse,
 ) -> Option<&'static Property> {
+    stored_property(class, name, scope).filter(|property| property.is_plain_for(scope, usage))
+}
+
+fn stored_property(class: &'static Class, name: &Str, scope: ClassScope) -> Option<&'static Property> {
     let Lookup::Declared(property) = find_property(class, name, scope) else { return None };
-    (matches!(property.storage, PropertyStorage::Slot(_)) && property.is_plain_for(scope, usage)).then_some(property)
+    matches!(property.storage, PropertyStorage::Slot(_)).then_some(property)
+}
+
+/// As [`plain_property`], for an instruction of `func`. In a property's own hook, `$this->name` is plain. Inline
+/// caches and traces rest on this.
+pub fn plain_property_at(
+    (func, ins): (&Func, &Ins),
+    class: &'static Class,
+    name: &Str,
+    usage: PlainUse,
+) -> Option<&'static Property> {
+    if !(func.is_hook_of(name) && ins.is_this(Field::A)) {
+        return plain_property(class, name, func.scope, usage);
+    }
+    stored_property(class, name, func.scope)
+        .filter(|property| usage == PlainUse::Read || property.is_writable_from(func.scope))
+}
+
+/// The hook or `ArrayAccess` method that an instruction of `func` calls on an instance of `class`, if it is PHP code and
+/// that call is all that the instruction does. An argument's fetch is taken to be a read.
+#[inline]
+pub fn accessor_at((func, ins): (&Func, &Ins), class: &'static Class) -> Option<&'static Func> {
+    let hooked = || {
+        // SAFETY: it is a constant.
+        let name = (ins.kind(Field::B) == Kind::Const).then(|| unsafe { ins.literal(Field::B) })?.as_str()?;
+        let Lookup::Declared(property) = find_property(class, name, func.scope) else { return None };
+        let is_ordinary = class.handlers.overload.is_none() && !func.has(FunctionFlags::INITIALIZER);
+        (is_ordinary && !func.is_hook_of(name)).then_some(property)
+    };
+    let offsets = || class.magic.array_access.as_ref().filter(|_| !func.has(FunctionFlags::INITIALIZER));
+    let accessor = match ins.op {
+        Op::FetchProp(Access::Read | Access::Argument | Access::ArgumentBase) => hooked()?.get_hook?,
+        Op::AssignProp(Update::Set) => hooked().filter(|property| property.is_writable_from(func.scope))?.set_hook?,
+        Op::FetchDim(Access::Read | Access::Argument | Access::ArgumentBase) => offsets()?.get,
+        Op::AssignDim(Update::Set) => offsets()?.set,
+        _ => return None,
+    };
+    accessor.builtin.is_none().then_some(accessor)
 }
 
 /// As [`plain_property`], for `Class::$name`.

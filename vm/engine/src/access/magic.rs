@@ -73,6 +73,16 @@ impl Magic {
     }
 }
 
+impl Func {
+    #[inline]
+    pub(super) fn is_hook_of(&self, property: &Str) -> bool {
+        matches!(
+            self.name.strip_prefix(b"$").and_then(|rest| rest.strip_prefix(&**property)),
+            Some(b"::get" | b"::set")
+        )
+    }
+}
+
 impl Vm {
     /// Whether the object has the method and is not inside it for this name.
     #[inline]
@@ -140,8 +150,7 @@ impl Vm {
     /// Whether the running function is a hook of this very property, and so means its backing slot.
     pub(super) fn is_inside_hook(&self, object: &Object, property: &Property) -> bool {
         self.activations().next().is_some_and(|active| {
-            let hooked = active.frame.func.name.strip_prefix(b"$").and_then(|rest| rest.strip_prefix(&*property.name));
-            matches!(hooked, Some(b"::get" | b"::set"))
+            active.frame.func.is_hook_of(&property.name)
                 && active
                     .frame
                     .this_object()

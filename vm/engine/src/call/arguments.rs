@@ -109,9 +109,7 @@ impl Vm {
         (*frame).argc = 0;
         let most = list.len().max(func.fixed_params as usize) + 2;
         self.ensure_stack(frame.cast::<u8>().wrapping_add(HEADER + most * SLOT)).inspect_err(|_| abandon(frame))?;
-        if (*frame).flags.contains(FrameFlags::MAGIC) {
-            (*frame).flags.remove(FrameFlags::MAGIC);
-            let name = (*frame).extras_mut().magic_name.take().unwrap_or_default();
+        if let Some(name) = (*frame).take_magic_name() {
             (*frame).slot(0).write(name.into());
             (*frame).slot(1).write(list.into());
             (*frame).argc = 2;

@@ -74,8 +74,7 @@ pub unsafe fn write_callable(frame: *mut Frame, callable: &Callable, argc: u32, 
     }
     if let Some(name) = &callable.magic_name {
         core::hint::cold_path();
-        (*frame).flags |= FrameFlags::MAGIC;
-        (*frame).extras_mut().magic_name = Some(name.clone());
+        (*frame).set_magic_name(name.clone());
     }
 }
 

@@ -54,8 +54,8 @@ unsafe fn save_header(frame: *mut Frame, saved: *mut Value) {
     if flags.contains(FrameFlags::CLOSURE) {
         closure = (*frame).closure.assume_init_read().into();
     }
-    if flags.contains(FrameFlags::EXTRAS) {
-        closure = pack_extras(closure, *(*frame).extras.assume_init_read());
+    if flags.intersects(FrameFlags::EXTRAS | FrameFlags::MAGIC) {
+        closure = pack_extras(closure, frame);
     }
     saved.add(CLOSURE as usize).write(closure);
 }
@@ -68,10 +68,10 @@ unsafe fn restore_header(saved: *mut Value, frame: *mut Frame) {
     (&raw mut (*frame).func).write(&*(*saved.add(FUNC as usize)).pointer());
     (&raw mut (*frame).argc).write(count_and_flags as u32);
     (&raw mut (*frame).flags).write(flags);
-    if flags.intersects(FrameFlags::CLOSURE | FrameFlags::EXTRAS) {
+    if flags.intersects(FrameFlags::CLOSURE | FrameFlags::EXTRAS | FrameFlags::MAGIC) {
         let mut closure = (*saved.add(CLOSURE as usize)).take();
-        if flags.contains(FrameFlags::EXTRAS) {
-            (*frame).extras.write(unpack_extras(&mut closure));
+        if flags.intersects(FrameFlags::EXTRAS | FrameFlags::MAGIC) {
+            unpack_extras(&mut closure, frame);
         }
         if let Some(closure) = closure.into_object() {
             (*frame).closure.write(closure);
@@ -79,23 +79,28 @@ unsafe fn restore_header(saved: *mut Value, frame: *mut Frame) {
     }
 }
 
+/// A list of the closure and then the magic name, or the parts of the extras.
 #[cold]
-fn pack_extras(closure: Value, FrameExtras { arguments, magic_name, variables }: FrameExtras) -> Value {
-    Array::from_iter([closure.into_object().into(), arguments.into(), magic_name.into(), Value::from(variables)]).into()
+unsafe fn pack_extras(closure: Value, frame: *mut Frame) -> Value {
+    let closure = closure.into_object().into();
+    if let Some(name) = (*frame).take_magic_name() {
+        return Array::from_iter([closure, Value::from(name)]).into();
+    }
+    let FrameExtras { arguments, variables } = *(*frame).extras.assume_init_read();
+    Array::from_iter([closure, arguments.into(), Value::from(variables)]).into()
 }
 
 /// Leaves only the closure in `packed`.
 #[cold]
-fn unpack_extras(packed: &mut Value) -> Box<FrameExtras> {
+unsafe fn unpack_extras(packed: &mut Value, frame: *mut Frame) {
     let list = packed.take().into_array().unwrap_or_default();
-    let [closure, arguments, magic_name, variables] =
-        [0, 1, 2, 3].map(|index| list.get(index).cloned().unwrap_or_default());
+    let [closure, first, second] = [0, 1, 2].map(|index| list.get(index).cloned().unwrap_or_default());
     *packed = closure;
-    Box::new(FrameExtras {
-        arguments: arguments.into_array().unwrap_or_default(),
-        magic_name: magic_name.into_str(),
-        variables: variables.into_array().unwrap_or_default(),
-    })
+    if let Some(name) = first.as_str() {
+        return (*frame).set_magic_name(name.clone());
+    }
+    let [arguments, variables] = [first, second].map(|part| part.into_array().unwrap_or_default());
+    (*frame).extras.write(Box::new(FrameExtras { arguments, variables }));
 }
 
 /// Moves the running frame into its generator, to go on from `resume`.

@@ -6,7 +6,7 @@ use core::ptr;
 use phpr_bytecode::{Access, Op, TypeDecl, Update};
 use phpr_value::{Object, Str, TagSet};
 
-use crate::access::{PlainUse, plain_property};
+use crate::access::{PlainUse, plain_property_at};
 use crate::class::{Method, PropertyStorage};
 use crate::code::{Field, Ins, Kind};
 use crate::{Class, Func, ObjectExt, Vm};
@@ -63,14 +63,17 @@ impl Lookups {
 pub struct PlainSlot(pub usize);
 
 impl PlainSlot {
+    pub const INDEX_SHIFT: u32 = 16;
+    pub const ACCEPTED_SHIFT: u32 = 1;
+
     #[inline(always)]
     pub fn index(self) -> u32 {
-        (self.0 >> 16) as u32
+        (self.0 >> Self::INDEX_SHIFT) as u32
     }
 
     #[inline(always)]
     pub fn accepted(self) -> TagSet {
-        TagSet(self.0 as u16 >> 1)
+        TagSet(self.0 as u16 >> Self::ACCEPTED_SHIFT)
     }
 }
 
@@ -89,11 +92,11 @@ pub fn property_use(op: Op) -> PlainUse {
 }
 
 /// The word of a [`PlainSlot`].
-fn slot_of(class: &'static Class, name: &Str, func: &Func, usage: PlainUse) -> Option<usize> {
-    let property = plain_property(class, name, func.scope, usage)?;
+fn slot_of(site: (&Func, &Ins), class: &'static Class, name: &Str, usage: PlainUse) -> Option<usize> {
+    let property = plain_property_at(site, class, name, usage)?;
     let PropertyStorage::Slot(index @ ..0x1_0000) = property.storage else { return None };
     let accepted = property.type_decl.map_or(TagSet::MIXED, |declared| declared.tags);
-    Some((index as usize) << 16 | usize::from(accepted.0) << 1 | 1)
+    Some((index as usize) << PlainSlot::INDEX_SHIFT | usize::from(accepted.0) << PlainSlot::ACCEPTED_SHIFT | 1)
 }
 
 impl Vm {
@@ -125,7 +128,7 @@ impl Vm {
 
     #[cold]
     unsafe fn resolve_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class) -> usize {
-        let find = |usage| slot_of(class, ins.literal(Field::B).as_str()?, func, usage);
+        let find = |usage| slot_of((func, ins), class, ins.literal(Field::B).as_str()?, usage);
         // A readonly property's first assignment is plain too; the handler asks for it when the slot is empty.
         let first_only = || find(PlainUse::Initialize).filter(|_| ins.op == Op::AssignProp(Update::Set));
         let answer = find(property_use(ins.op)).or_else(|| first_only().map(|answer| answer & !1)).unwrap_or(0);
@@ -205,7 +208,8 @@ impl Vm {
     /// As [`Self::plain_slot`], for `$object->$name`.
     #[inline]
     pub fn named_slot(&mut self, func: &Func, ins: &Ins, class: &'static Class, name: &Str) -> Option<PlainSlot> {
-        let answer = self.by_name(ins, class, name, || slot_of(class, name, func, property_use(ins.op)).unwrap_or(0));
+        let answer =
+            self.by_name(ins, class, name, || slot_of((func, ins), class, name, property_use(ins.op)).unwrap_or(0));
         (answer != 0).then_some(PlainSlot(answer))
     }
 

@@ -12,6 +12,7 @@ use phpr_bytecode::{Op, Pc, Test};
 use phpr_value::{KeyRef, Tag, TagSet, Value};
 
 use super::{fast, general_handler, tier};
+use crate::access::{PlainUse, accessor_at, plain_property_at};
 use crate::code::{Field, Ins, Kind};
 use crate::frame::FrameFlags;
 use crate::{Class, Frame, Func, ObjectExt, Vm};
@@ -87,11 +88,12 @@ pub struct Observation {
     /// The element or property before the instruction, in the same way.
     pub element: TagSet,
     pub result: TagSet,
-    /// Where in a hashed array the very string that was the key was found; `None` for any other outcome.
+    /// Where in a hashed array the very string that was the key was found; `None` for any other outcome. For a call
+    /// with an argument list, how long that was.
     pub positions: Few<Option<u16>>,
     /// The classes of the first operand: an object's, or what `static` meant.
     pub classes: Few<&'static Class>,
-    /// What a call instruction prepared, or the closure that was made.
+    /// What a call instruction prepared, the closure that was made, or the accessor that was called.
     pub callees: Few<&'static Func>,
 }
 
@@ -228,11 +230,14 @@ impl Observation {
         }
     }
 
-    unsafe fn note_operands(&mut self, ins: &Ins, fp: *mut Frame) {
-        let values = [Field::Dst, Field::A, Field::B, Field::C].map(|field| operand(ins, fp, field));
-        for (tags, value) in self.operands.iter_mut().zip(values) {
-            *tags = tags.or(value.map_or(TagSet::EMPTY, tags_of));
-        }
+    fn note_operand(&mut self, field: Field, value: Option<&Value>) {
+        self.operands[field as usize] = self.operands[field as usize].or(value.map_or(TagSet::EMPTY, tags_of));
+    }
+
+    unsafe fn note_operands(&mut self, vm: &mut Vm, ins: &Ins, fp: *mut Frame) {
+        let fields = [Field::Dst, Field::A, Field::B, Field::C];
+        let values = fields.map(|field| operand(ins, fp, field));
+        fields.into_iter().zip(values).for_each(|(field, value)| self.note_operand(field, value));
         let [_, a, b, _] = values.map(|value| value.map(Value::target));
         let (container, key) = if matches!(ins.op, Op::Test(Test::KeyExists, _)) { (b, a) } else { (a, b) };
         if let Some(array) = container.and_then(Value::as_array) {
@@ -247,11 +252,14 @@ impl Observation {
         }
         let Some(object) = a.and_then(Value::as_object) else { return };
         self.classes.add(object.class());
+        if let Some(accessor) = accessor_at(((*fp).func, ins), object.class()) {
+            self.callees.add(accessor);
+            start(vm, accessor);
+        }
         if matches!(ins.op, Op::FetchProp(_) | Op::AssignProp(_) | Op::Test(Test::IssetProp | Test::EmptyProp, _))
             && let Some(name) = b.and_then(Value::as_str)
         {
-            let usage = crate::access::PlainUse::Read;
-            let storage = crate::access::plain_property(object.class(), name, (*fp).func.scope, usage);
+            let storage = plain_property_at(((*fp).func, ins), object.class(), name, PlainUse::Read);
             self.note_element(match storage.map(|property| property.storage) {
                 Some(crate::class::PropertyStorage::Slot(index)) => object.slots().get(index as usize),
                 _ => None,
@@ -301,19 +309,25 @@ pub unsafe fn run_recording(ip: *const Ins, fp: *mut Frame, vm: *mut Vm) -> *con
                 observation.operands.iter_mut().zip(tags).for_each(|(known, tags)| *known = tags);
                 observation.element = TagSet(recording.argument_counts.get() as u16);
             }
-            Op::SelectArgument | Op::AddArgument | Op::SpreadArguments => {}
+            Op::SelectArgument => {}
+            Op::AddArgument | Op::SpreadArguments => observation.note_operand(Field::C, operand(ins, fp, Field::C)),
             _ if instr.ends_call() => {
                 let call = &*ins.slot(fp, Field::A).cast::<Frame>();
                 observation.note_call(&mut *vm, call);
-                let arguments =
-                    (0..call.argc).filter(|_| matches!(ins.op, Op::Call(_))).map(|index| &*call.slot(index));
-                observation
-                    .operands
-                    .iter_mut()
-                    .zip(arguments)
-                    .for_each(|(tags, value)| *tags = tags.or(tags_of(value)));
+                let arguments = match ins.op {
+                    Op::Call(_) => core::slice::from_raw_parts(call.slot(0), call.argc as usize),
+                    Op::CallWithList(_) => {
+                        let list = (*call.slot(0)).as_array().and_then(phpr_value::Array::as_list);
+                        observation.positions.add(list.and_then(|list| list.len().try_into().ok()));
+                        list.unwrap_or_default()
+                    }
+                    _ => &[],
+                };
+                for (tags, value) in observation.operands.iter_mut().zip(arguments) {
+                    *tags = tags.or(tags_of(value));
+                }
             }
-            _ => observation.note_operands(ins, fp),
+            _ => observation.note_operands(&mut *vm, ins, fp),
         }
     });
     let next = fast::cache_filler(ins).unwrap_or(general_handler)(ip, fp, vm);

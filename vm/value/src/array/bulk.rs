@@ -66,6 +66,18 @@ impl Array {
         }
     }
 
+    /// Whether [`Self::as_list`] gives values, and none is a reference.
+    #[inline]
+    pub fn is_plain_list(&self) -> bool {
+        self.as_list().is_some_and(|values| values.iter().all(|value| value.as_reference().is_none()))
+    }
+
+    /// Appends what [`Self::as_list`] gives for `source`, as `...` does.
+    #[inline]
+    pub fn append_list(&mut self, source: &Array) {
+        self.extend(source.as_list().unwrap_or_default().iter().map(Value::copied_element));
+    }
+
     /// Replaces a span of a list in place, and returns what was there. `moved` is as for
     /// [`replace_keeping_iterators`](Self::replace_keeping_iterators).
     ///

@@ -62,12 +62,7 @@ pub(super) fn spread_elements(x: &mut Exec<'_>) -> Result<Flow> {
     let source = x.value(Field::C);
     let array = literal_in_progress(x)?;
     match source.view() {
-        View::Array(source)
-            if let Some(values) = source.as_list()
-                && array.storage().is_packed() =>
-        {
-            array.extend(values.iter().map(Value::copied_element));
-        }
+        View::Array(source) if source.as_list().is_some() && array.storage().is_packed() => array.append_list(source),
         View::Array(source) => {
             for (key, value) in source {
                 spread_one(x.vm, array, key, value.copied_element())?;

@@ -344,12 +344,15 @@ pub(super) fn spread_arguments(x: &mut Exec<'_>) -> Result<Flow> {
         bind_spread_elements(func, list.len() as u32, unsafe { &mut *x.ins.slot(x.fp, Field::C) });
     }
     let source = x.value(Field::C);
-    let is_plain = |values: &[Value]| values.iter().all(|value| value.as_reference().is_none());
-    if let Some(array) = source.as_array().filter(|array| array.as_list().is_some_and(is_plain))
+    if let Some(array) = source.as_array().filter(|array| array.is_plain_list())
         && func.by_reference == 0
-        && list.is_empty()
+        && list.storage().is_packed()
     {
-        list.clone_from(array);
+        if list.is_empty() {
+            list.clone_from(array)
+        } else {
+            list.append_list(array)
+        }
         return Ok(Flow::Next);
     }
     let mut has_named = false;

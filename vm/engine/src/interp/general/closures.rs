@@ -48,7 +48,7 @@ pub(super) fn callable_from_call(x: &mut Exec<'_>) -> Result<Flow> {
     // SAFETY: the operand is a prepared call with no arguments, which this instruction consumes.
     let callable = unsafe {
         let call = &*header;
-        let magic_name = call.extras().and_then(|extras| extras.magic_name.clone());
+        let magic_name = call.magic_name().cloned();
         let callable =
             Callable { func: call.func, this: call.this.clone(), closure: call.closure().cloned(), magic_name };
         Frame::release_header(header);
