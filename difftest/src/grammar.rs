@@ -57,7 +57,7 @@ const INTS: Templates = &[
     (1, "`$herd`[`n` & 3]->count"), (4, "`$callable`(`int`)"), (2, "same(`int`)"), (2, "push(`$array`, `int`)"),
     (1, "bump(`$array`[`key`], `int`)"), (1, "bump(`$object`->count, 1)"), (2, "(new Pair(`int`))->with(`int`)->right"),
     (1, "(`bool` ? Suit::Hearts : Suit::Spades)->rank()"), (1, "(Cell::$table[`key`] ?? 0)"), (1, "count(`array`)"),
-    (1, "strlen(`text`)"), (1, "(`$array`[`key`] = `int`)"), (1, "`$object`->count++"), (1, "(@`$array`[`key`])"),
+    (1, "strlen(`text`)"), (1, "(`$array`[`key`] = `int`)"), (1, "`$object`->count++"), (1, "(@`$array`[`key`])"), (1, "(@check(`int`))"),
     (1, "match (`str`) { 'a', 'b' => 1, '12' => `int`, 'hello' => 3, default => 4 }"), (1, "max(`int`, `int`, 5)"),
     (3, "(`$record`->x ?? 3)"), (2, "`$record`->y"), (1, "`$record`->{'p' . (`n` & 1)}"), (1, "drain(delegating(`int`))"),
     (1, "`object`->{`bool` ? 'weigh' : 'WEIGH'}(`int`)"), (1, "`object`->{['count', 'loose', 'ratio'][`n` % 3]}"), (1, "$GLOBALS['i1']"),

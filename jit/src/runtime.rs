@@ -174,7 +174,7 @@ struct Absent(Value);
 unsafe impl Sync for Absent {}
 static ABSENT: Absent = Absent(Value::UNDEF);
 
-fn or_absent(found: Option<NonNull<Value>>) -> *const Value {
+pub fn or_absent(found: Option<NonNull<Value>>) -> *const Value {
     found.map_or(&raw const ABSENT.0, |found| found.as_ptr())
 }
 
@@ -291,10 +291,13 @@ pub extern "C" fn static_variable(func: &Func, number: i64) -> usize {
     func.static_variables.borrow().get(number).and_then(Value::as_reference).map_or(0, Ref::address)
 }
 
-/// The same for a closure's.
-pub extern "C" fn static_of_closure(closure: Borrowed<Object>, number: i64) -> usize {
-    let variables = phpr_engine::callable::closure::state_of(&closure).as_array();
-    variables.and_then(|variables| variables.get(number)?.as_reference()).map_or(0, Ref::address)
+/// Gives the error level to restore.
+pub extern "C" fn begin_silence(vm: &mut Vm) -> u64 {
+    vm.begin_silence().bits()
+}
+
+pub unsafe extern "C" fn end_silence(vm: &mut Vm, saved: u64, tag: Tag) {
+    vm.end_silence(&borrow(saved, tag));
 }
 
 pub extern "C" fn answer(class: &Class, question: Question, subject: &Class) -> u64 {

@@ -25,7 +25,7 @@ impl NativeData for Closed {}
 fn drive<T>(vm: &mut Vm, this: &Object, action: impl FnOnce(&mut Vm, &mut Reader) -> Result<T>) -> Result<Option<T>> {
     let is_open = this.native::<Reader>().is_some();
     let taken: Option<Box<dyn std::any::Any>> =
-        this.extras().filter(|_| is_open).and_then(|extras| Some(extras.native.take()? as _));
+        this.extras().filter(|_| is_open).and_then(|extras| Some(extras.native.take()?.into_box() as _));
     let Some(mut reader) = taken.and_then(|native| native.downcast::<Reader>().ok()) else { return Ok(None) };
     let outcome = action(vm, &mut reader);
     this.set_native(reader);

@@ -31,6 +31,7 @@ mod places;
 mod prepare;
 mod references;
 mod request;
+mod silence;
 mod slots;
 mod snapshot;
 mod strings;
@@ -334,6 +335,8 @@ impl Builder<'_> {
             Op::SpreadArguments => self.spread_arguments(),
             Op::CallWithList(_) => self.call_with_list(),
             Op::Echo => self.echo(),
+            Op::BeginSilence => self.begin_silence(),
+            Op::EndSilence => self.end_silence(),
             Op::ClassName => self.class_name(),
             Op::SkipAssertion => self.skip_assertion(),
             Op::CheckReturn => self.check_return(),

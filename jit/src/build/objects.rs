@@ -3,6 +3,7 @@
 use phpr_bytecode::{Access, FunctionFlags, Op, Operand, Update};
 use phpr_engine::Class;
 use phpr_engine::access::{PlainUse, plain_property_at, plain_static_property};
+use phpr_engine::callable::closure_slot;
 use phpr_engine::class::{Property, PropertyStorage, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::SLOT;
@@ -12,9 +13,10 @@ use phpr_engine::interp::{cached_constant, cached_static};
 use phpr_opt::trace::{Address, Binary, Condition, Region, Regions, ValueId, Width};
 use phpr_value::heap::Observers;
 use phpr_value::object::SLOTS_OFFSET;
-use phpr_value::{Absence, Tag, TagSet};
+use phpr_value::{Absence, Array, Tag, TagSet};
 
 use super::Builder;
+use super::arrays::{DATA, PACKED_LEN};
 use super::places::{Need, Place};
 use super::slots::{ANY_VARIABLE, CLOSURE, THIS, Val};
 use crate::exit::ExitReason;
@@ -285,9 +287,19 @@ impl Builder<'_> {
     /// Each closure has its own, so the first call of any may come here.
     fn static_of_closure(&mut self, number: i64) -> Option<Val> {
         let closure = Some(self.peek(self.scope().base + CLOSURE)).filter(|closure| closure.is(Tag::Object))?;
-        let args = [closure.bits, self.ir.int(number)];
-        let bits = self.query(runtime::static_of_closure as _, &args, Region::Static);
-        let exists = self.is_nonzero(bits);
+        let state = Address { region: Region::Static, ..self.closure_slot(closure.bits, closure_slot::STATE) };
+        let (tag, bits, none) =
+            (self.load_tag(state), self.ir.load(Width::Word, state), self.constant(&Array::new().into()));
+        let has_any = self.ir.compare_with(Condition::Equal, tag, Tag::Array as i64);
+        let variables = self.ir.select(has_any, bits, none.bits);
+        let [count, data] = [PACKED_LEN, DATA].map(|field| self.array_field(variables, field, Region::Static));
+        let (index, absent) = (self.ir.int(number), self.pointer(runtime::or_absent(None)));
+        let is_inside = self.ir.compare(Condition::Less, index, count);
+        let slot = self.ir.binary_with(Binary::Add, data, number * SLOT as i64);
+        let slot = self.ir.select(is_inside, slot, absent);
+        let address = self.ir.address(slot, 0, Region::Static);
+        let (tag, bits) = (self.load_tag(address), self.ir.load(Width::Word, address));
+        let exists = self.ir.compare_with(Condition::Equal, tag, Tag::Ref as i64);
         self.decide(exists, true, true, ExitReason::FirstUse).then(|| self.typed(Tag::Ref, bits))
     }
 

@@ -10,13 +10,14 @@ use phpr_engine::class::{Method, RequestStage};
 use phpr_engine::code::Field;
 use phpr_engine::frame::{FrameFlags, SLOT};
 use phpr_engine::interp::cached_function;
-use phpr_engine::interp::record::Seen;
+use phpr_engine::interp::record::{DIRECT, Seen};
 use phpr_engine::{Class, Frame, Func};
 use phpr_opt::trace::{Address, Binary, Condition, Op, Region, ValueId, Width};
 use phpr_value::object::SLOTS_OFFSET;
 use phpr_value::{Tag, TagSet, Value};
 
 use super::Builder;
+use super::arrays::PACKED_LEN;
 use super::places::{Need, Place};
 use super::slots::{CLOSURE, HEADER, Header, Slot, Stale, THIS, Val, frame_address};
 use crate::exit::ExitReason;
@@ -58,9 +59,8 @@ impl Builder<'_> {
         self.begin_call(func, this, None)
     }
 
-    /// `$object->$name()`.
-    fn init_named_method(&mut self) -> Option<()> {
-        let (object, name) = (self.read(Field::A, Need::Exact)?, self.read(Field::B, Need::Exact)?);
+    /// `$object->$name()` or `[$object, $name]()`.
+    fn init_named_method(&mut self, object: Val, name: Val) -> Option<()> {
         let is_plain = !self.site.saw(Seen::UNUSUAL_CALL) && !self.site.seen.callees.iter().any(Func::is_static);
         let class = (object.is(Tag::Object) && name.is(Tag::Str) && is_plain).then(|| self.class_of(object))?;
         let args = [self.vm_pointer(), self.pointer(self.scope().func), self.pointer(self.site.ins), class, name.bits];
@@ -72,8 +72,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn init_method(&mut self) -> Option<()> {
-        let (Some(name), func) = (self.name(Field::B), self.scope().func) else { return self.init_named_method() };
         let object = self.read(Field::A, Need::Exact).filter(|object| object.is(Tag::Object))?;
+        let (Some(name), func) = (self.name(Field::B), self.scope().func) else {
+            return self.read(Field::B, Need::Exact).and_then(|name| self.init_named_method(object, name));
+        };
         let class = self.class_of(object);
         if self.site.saw(Seen::UNUSUAL_CALL) {
             let method = self.by_class(class, |class| match class.resolve_method(name, func.scope) {
@@ -126,17 +128,25 @@ impl Builder<'_> {
         Some(callee)
     }
 
+    /// Whether `Class::missing()` is sure not to go to `__call`, as it does if `$this` is an instance.
+    fn rule_out_instance_call(&mut self, class: &Class) -> bool {
+        let (this, no_object) = (self.peek(self.scope().base + THIS), TagSet::ALL.without(TagSet::OBJECT));
+        class.magic.call.is_none()
+            || (this.tags.overlaps(no_object) && self.narrow(this.tag, this.tags, no_object, false).within(no_object))
+    }
+
     pub(super) fn init_static(&mut self) -> Option<()> {
         let (name, instr, func) = (self.name(Field::B)?, self.site.instr, self.scope().func);
         let class = self.fixed_class(Field::A).filter(|class| class.decl.kind != ClassKind::Trait)?;
         self.require_class(class, RequestStage::Declared);
         let is_late = instr.a == Operand::Class(RelativeClass::Static);
         let resolved = class.resolve_static_method(name, func.scope, None);
-        let may_see_instance = class.magic.call.is_some() && self.peek(self.scope().base + THIS).tags.has(Tag::Object);
         let method = match resolved {
-            Some(Method::Magic(method)) if self.site.saw(Seen::UNUSUAL_CALL) && !may_see_instance => method,
+            Some(Method::Magic(method)) => {
+                let is_sure = self.site.seen.callees.only() == Some(method) && self.rule_out_instance_call(class);
+                is_sure.then_some(method)?
+            }
             Some(Method::Direct(method)) if is_late => method,
-            Some(Method::Magic(_)) => return None,
             _ if is_late || self.site.saw(Seen::UNUSUAL_CALL) => return None,
             // Another request may have recorded another class's method.
             _ => self.site.seen.callees.iter().find(|&callee| class.method(name) == Some(callee))?,
@@ -173,10 +183,27 @@ impl Builder<'_> {
         self.begin_call(func, this, None)
     }
 
+    fn init_method_pair(&mut self, pair: Val) -> Option<()> {
+        let is_plain = |callee: &Func| !callee.is_static() && !callee.has(FunctionFlags::CLOSURE);
+        (self.site.seen.callees.iter().all(is_plain) && !self.site.saw(Seen::HASHED)).then_some(())?;
+        let len = self.array_field(pair.bits, PACKED_LEN, Region::ArrayShape);
+        let is_pair = self.ir.compare_with(Condition::Equal, len, 2);
+        self.decide(is_pair, true, false, ExitReason::Layout).then_some(())?;
+        let [object, name] = [(0, TagSet::OBJECT), (1, TagSet::STR)].map(|(index, tags)| {
+            let index = self.ir.int(index);
+            let element = Place::Heap(self.packed_element(pair.bits, index));
+            self.load(element, tags.or(DIRECT), Need::Exact)
+        });
+        self.init_named_method(object?, name?)
+    }
+
     pub(super) fn init_closure(&mut self) -> Option<()> {
         let callee = self.read(Field::A, Need::Exact).filter(|_| !self.site.saw(Seen::UNUSUAL_CALL))?;
         if callee.is(Tag::Str) {
             return self.init_named_function(callee);
+        }
+        if callee.is(Tag::Array) {
+            return self.init_method_pair(callee);
         }
         let closure = Some(callee).filter(|value| value.is(Tag::Object))?;
         let (class, closure_class) = (self.class_of(closure), self.vm.closure_class());

@@ -20,7 +20,7 @@ const ONLY_GENERAL: &[&str] = &[
     "FetchNamed(Read, Local)", "FetchNamed(Quiet, Local)", "FetchNamed(Write, Local)", "FetchNamed(ReadWrite, Local)",
     "FetchNamed(ArgumentBase, Local)", "FetchNamed(Unset,", "FetchNamed(Reference,", "FetchNamed(Argument,",
     "UnsetProp", "UnsetStatic", "UnsetNamed", "InitStaticVariable", "IterInit(ByReference)", "InitParentHook",
-    "CallableFromCall", "BeginSilence", "EndSilence", "Include", "Declare",
+    "CallableFromCall", "Include", "Declare",
     "MakeReference(Assign)", "MakeReference(Return)", "MakeReference(Yield)",
 ];
 

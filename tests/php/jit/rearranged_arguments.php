@@ -27,6 +27,7 @@ $cases = [
     fn ($n, $list) => rest($n, ...$list, ...[1, 2]) . rest(...$list, ...$list),
     function ($n, $list) { return boxed(...$list)->n = $n; },
     fn ($n, $list) => (new Real)->find(sum(...$list)),
+    fn ($n, $list, $facade) => [$n < 20 ? new Real : ($n < 30 ? $facade : 'Real'), $n % 9 === 8 ? 'hidden' : 'find']($n),
     fn ($n) => held(...listed($n)),
     fn ($n, $list) => max(0, ...$list) . sprintf('%s%s', ...$list),
     fn ($n, $list) => change(...$list) . json_encode($list),

@@ -18,6 +18,7 @@ pub mod ops;
 pub mod reference;
 mod resource;
 pub mod string;
+mod typed_box;
 mod value;
 
 pub use array::{Array, Key, KeyRef, Position};

@@ -10,6 +10,7 @@ use core::fmt;
 use core::ptr::NonNull;
 
 use crate::heap::{self, Interrupt, counted_handle, heap};
+use crate::typed_box::TypedBox;
 use crate::{Array, Str, Value};
 
 /// What values know of a class. The engine's class starts with it.
@@ -55,7 +56,7 @@ pub trait NativeData: Any {
 pub struct Extras {
     /// Keyed by strings only, even numeric ones.
     pub dynamic: Array,
-    pub native: RefCell<Option<Box<dyn NativeData>>>,
+    pub native: RefCell<Option<TypedBox<dyn NativeData>>>,
 }
 
 #[repr(C, align(8))]
@@ -182,6 +183,8 @@ impl Object {
     pub fn set_native(&self, data: Box<dyn NativeData>) {
         // SAFETY: the box, once made, never moves.
         let cell = unsafe { &(*self.0.as_ptr()).extras.get_or_insert_default().native };
+        // SAFETY: the id is asked of the contents.
+        let data = unsafe { TypedBox::new((&*data as &dyn Any).type_id(), data) };
         let old = cell.try_borrow_mut().map(|mut native| native.replace(data));
         drop(old);
     }
@@ -190,7 +193,7 @@ impl Object {
     #[inline]
     pub fn native<T: NativeData>(&self) -> Option<cell::RefMut<'_, T>> {
         let native = self.extras()?.native.try_borrow_mut().ok()?;
-        cell::RefMut::filter_map(native, |native| (native.as_deref_mut()? as &mut dyn Any).downcast_mut()).ok()
+        cell::RefMut::filter_map(native, |native| native.as_mut()?.downcast_mut()).ok()
     }
 
     /// Drops everything that the object holds, to break a cycle.

@@ -1,12 +1,13 @@
 //! Resources: counted handles to something that an extension owns.
 
 use alloc::boxed::Box;
-use core::any::Any;
+use core::any::{Any, TypeId};
 use core::cell::{Cell, RefCell, RefMut};
 use core::fmt;
 use core::ptr::NonNull;
 
 use crate::heap::{counted_handle, heap};
+use crate::typed_box::TypedBox;
 
 /// What a resource holds. Dropping it closes it.
 pub trait ResourceData: Any {
@@ -21,7 +22,7 @@ pub struct ResourceBox {
     /// Without an id, its place in the heap's table of such resources.
     place: Cell<u32>,
     type_name: Cell<&'static str>,
-    data: RefCell<Option<Box<dyn ResourceData>>>,
+    data: RefCell<Option<TypedBox<dyn ResourceData>>>,
 }
 
 #[repr(transparent)]
@@ -77,14 +78,15 @@ impl Resource {
         (*heap()).last_resource_id = 0;
     }
 
-    fn with_id(id: u32, data: impl ResourceData) -> Resource {
+    fn with_id<T: ResourceData>(id: u32, data: T) -> Resource {
         let type_name = Cell::new(data.type_name());
         let resource = ResourceBox {
             count: Cell::new(1),
             id,
             place: Cell::new(0),
             type_name,
-            data: RefCell::new(Some(Box::new(data))),
+            // SAFETY: the contents are a `T`.
+            data: RefCell::new(Some(unsafe { TypedBox::new(TypeId::of::<T>(), Box::new(data)) })),
         };
         Resource(NonNull::from(Box::leak(Box::new(resource))))
     }
@@ -108,16 +110,17 @@ impl Resource {
     }
 
     /// The contents, if the resource is open, is a `T`, and is not borrowed.
+    #[inline]
     pub fn data<T: ResourceData>(&self) -> Option<RefMut<'_, T>> {
         let data = self.inner().data.try_borrow_mut().ok()?;
-        RefMut::filter_map(data, |data| (data.as_deref_mut()? as &mut dyn Any).downcast_mut()).ok()
+        RefMut::filter_map(data, |data| data.as_mut()?.downcast_mut()).ok()
     }
 
     /// Closes the resource and returns its contents, unless it is closed or borrowed.
     pub fn close(&self) -> Option<Box<dyn ResourceData>> {
         let data = self.inner().data.try_borrow_mut().ok()?.take();
         self.inner().type_name.set(Self::CLOSED);
-        data
+        data.map(TypedBox::into_box)
     }
 
     #[inline(never)]

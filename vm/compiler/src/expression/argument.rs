@@ -4,6 +4,7 @@ use phpr_bytecode::{Access, CALL_HEADER_SLOTS, CallResult, Op, Operand, SELECTED
 use phpr_syntax::ast::{Argument, Arguments, Expr, ExprKind, Parameter, Text};
 use phpr_value::{Array, Str, Value};
 
+use super::array::room_for;
 use super::place::appends;
 use super::{Receiver, is_call, is_short_circuited, is_variable, is_variable_named, plain_variable};
 use crate::body::{Dest, Mark, peek};
@@ -210,7 +211,11 @@ impl<'a> Compiler<'a> {
     ) -> Result<()> {
         let header = peek(base.temporary());
         // A list that is spread first is shared, not copied.
-        let room = if arguments.first().is_some_and(|first| first.spread) { 0 } else { arguments.len() as u32 };
+        let room = if arguments.first().is_some_and(|first| first.spread) {
+            0
+        } else {
+            room_for(arguments.iter().map(|argument| argument.spread))
+        };
         self.produce(self.mark(), Dest::Operand, Op::NewArray, [Operand::Number(room)]);
         let mark = self.mark();
         let (mut after_spread, mut after_named) = (false, false);

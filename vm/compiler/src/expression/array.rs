@@ -25,6 +25,12 @@ fn record_keys(items: &[&ArrayItem]) -> Option<Array> {
     (keys.len() == items.len()).then_some(keys)
 }
 
+/// How many elements to expect, given which of the items are spread.
+pub(super) fn room_for(are_spread: impl Iterator<Item = bool>) -> u32 {
+    const USUAL_SPREAD: u32 = 4;
+    are_spread.map(|is_spread| if is_spread { USUAL_SPREAD } else { 1 }).sum()
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn array(
         &mut self,
@@ -116,7 +122,8 @@ impl<'a> Compiler<'a> {
             }
             match constant_part.take() {
                 Some(prefix) if prefix.is_empty() => {
-                    self.emit(Op::NewArray, array, [Operand::Number(items.len() as u32)])
+                    let room = room_for(items.iter().map(|item| item.mode == ItemMode::Spread));
+                    self.emit(Op::NewArray, array, [Operand::Number(room)])
                 }
                 Some(prefix) => {
                     let prefix = self.literal(prefix);

@@ -51,7 +51,10 @@ fn advance(array: &mut Array, tracked: &TrackedPosition, passing: Passing) -> Op
     let key = array.at(position)?.0.to_value();
     let value = match passing {
         Passing::ByValue => array.at(position)?.1.copied(),
-        Passing::ByReference => array.at_mut(position)?.make_reference().into(),
+        Passing::ByReference => match array.at(position)?.1 {
+            bound if bound.as_reference().is_some() && array.refcount() == 1 => bound.clone(),
+            _ => array.at_mut(position)?.make_reference().into(),
+        },
     };
     tracked.set(array, position.next());
     Some((value, key))

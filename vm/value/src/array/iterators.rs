@@ -78,18 +78,21 @@ impl TrackedPosition {
     fn follow(&self, array: &Array) -> Position {
         let known = all()[self.0].0.iter().rfind(|mark| mark.array == array.address());
         let position = known.map_or(array.cursor(), |mark| Position(mark.position));
-        self.set(array, position);
+        self.move_to(array, position);
         position
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, array: &Array, position: Position) {
-        let marks = &mut all()[self.0].0;
-        if let [only] = &mut marks[..]
-            && only.array == array.address()
-        {
-            return only.position = position.0;
+        match &mut all()[self.0].0[..] {
+            [only] if only.array == array.address() => only.position = position.0,
+            _ => self.move_to(array, position),
         }
+    }
+
+    #[cold]
+    fn move_to(&self, array: &Array, position: Position) {
+        let marks = &mut all()[self.0].0;
         if marks[0].array != array.address() {
             watched(array.address());
         }
