@@ -13,16 +13,12 @@ use crate::{Node, shrink};
 /// A program takes milliseconds; this only has to tell a hang from a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const EXCERPT_BYTES: usize = 100;
-/// PHP spends an object id on the hidden iterator of such a loop and phpr does not, so later ids differ.
-const FOREACH_OVER_GENERATOR: &[&str] = &["foreach (counting(", "sum_yielded("];
 
 /// An engine with its flags.
 #[derive(Clone, Debug)]
 pub struct Mode {
     program: PathBuf,
     flags: Vec<String>,
-    /// Programs that contain any of these are not run in this mode.
-    skips: &'static [&'static str],
 }
 
 #[derive(PartialEq)]
@@ -34,7 +30,7 @@ struct Outcome {
 
 impl Mode {
     pub fn new(program: &Path, flags: &str) -> Mode {
-        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect(), skips: &[] }
+        Mode { program: program.to_owned(), flags: flags.split_whitespace().map(str::to_owned).collect() }
     }
 
     fn run(&self, script: &Path) -> io::Result<Outcome> {
@@ -94,10 +90,7 @@ impl Tester {
     /// Compares the plain interpreter with each of phpr's faster modes, and with PHP if there is one.
     pub fn of_phpr(phpr: &Path, php: Option<&Path>) -> Tester {
         let modes = ["--jit=off", "--jit=eager", "--jit=stress", "--jit=tracing"].map(|flags| Mode::new(phpr, flags));
-        let modes = modes
-            .into_iter()
-            .chain(php.map(|php| Mode { skips: FOREACH_OVER_GENERATOR, ..Mode::new(php, "-n") }))
-            .collect();
+        let modes = modes.into_iter().chain(php.map(|php| Mode::new(php, "-n"))).collect();
         Tester::new(Mode::new(phpr, "--jit=off -d opcache.optimization_level=0"), modes)
     }
 
@@ -112,14 +105,13 @@ impl Tester {
     pub fn check(&self, program: &Node) -> io::Result<Option<Difference>> {
         let folder = tempfile::tempdir()?;
         let script = folder.path().join("program.php");
-        let source = program.to_string();
-        fs::write(&script, &source)?;
+        fs::write(&script, program.to_string())?;
         let expected = self.reference.run(&script)?;
         if !expected.status.is_some_and(|status| status.success()) {
             let success = Outcome { output: expected.output.clone(), status: Some(ExitStatus::default()) };
             return Ok(Some(Difference { mode: self.reference.clone(), expected: success, actual: expected }));
         }
-        for mode in self.modes.iter().filter(|mode| !mode.skips.iter().any(|text| source.contains(text))) {
+        for mode in &self.modes {
             let actual = mode.run(&script)?;
             if actual != expected {
                 return Ok(Some(Difference { mode: mode.clone(), expected, actual }));

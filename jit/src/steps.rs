@@ -126,11 +126,12 @@ unsafe extern "C" fn generator<const COPY: u8>(
 ) -> Stepped {
     std::hint::black_box(COPY);
     let iterator = ins.slot(fp, Field::A);
-    let Some(subject) = (*iterator).as_object().filter(|object| vm.is_generator(object)) else {
+    let has_started = (*iterator.add(1)).tag() == Tag::Object;
+    let Some(subject) = (*iterator).as_object().filter(|object| has_started && vm.is_generator(object)) else {
         return general(vm, fp, ins, observers);
     };
     perform(vm, fp, ins, observers, |x| {
-        if !x.vm.step_generator_for_foreach(subject, iterator.add(1).cast::<u64>().replace(1) == 0)? {
+        if !x.vm.step_generator_for_foreach(subject, false)? {
             return Ok(Flow::Jump);
         }
         store(x, Field::Dst, generator::current(subject).into_target())?;

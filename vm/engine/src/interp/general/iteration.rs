@@ -1,7 +1,8 @@
 //! `foreach`.
 //!
-//! The two temporaries hold an array and the next position; or a generator or an `Iterator`, and whether it has been
-//! started; or a [`Foreach`] in a resource. The first is absent if there is nothing to iterate over.
+//! The two temporaries hold an array and the next position; or a generator or an `Iterator`, and once it has been
+//! started an object that takes the id which PHP's own iterator would; or a [`Foreach`] in a resource. The first is
+//! absent if there is nothing to iterate over.
 
 use phpr_bytecode::Passing;
 use phpr_value::{Object, Position, Tag, Value};
@@ -67,7 +68,10 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
                 .map(|(key, value)| (value.copied(), if wants_key { key.to_value() } else { Value::NULL }))
         })
     } else if let Some(object) = state.as_object() {
-        let is_first = core::mem::replace(progress, Value::raw(1)).bits() == 0;
+        let is_first = progress.tag() != Tag::Object;
+        if is_first {
+            *progress = x.vm.new_std_object().into();
+        }
         step_object(x.vm, object, is_first, wants_key)?.map(|(mut value, key)| match passing {
             Passing::ByValue => (value.into_target(), key),
             Passing::ByReference => (value.make_reference().into(), key),
@@ -87,7 +91,7 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
 pub fn next_by_value(x: &mut Exec<'_>) -> Result<Flow> {
     let first = x.ins.slot(x.fp, Field::A);
     // SAFETY: as in `iter_next`.
-    let (state, has_started) = unsafe { (&*first, (*first.add(1)).bits() != 0) };
+    let (state, has_started) = unsafe { (&*first, (*first.add(1)).tag() == Tag::Object) };
     let Some(object) = state.as_object().filter(|object| has_started && x.vm.is_generator(object)) else {
         return iter_next(x, Passing::ByValue);
     };
@@ -113,7 +117,7 @@ fn step_object(vm: &mut Vm, object: &Object, is_first: bool, wants_key: bool) ->
 }
 
 pub(super) fn iter_free(x: &mut Exec<'_>) -> Result<Flow> {
-    // SAFETY: the instruction consumes both temporaries, and the second holds nothing counted.
-    drop(unsafe { x.ins.slot(x.fp, Field::A).read() });
+    // SAFETY: the instruction consumes both temporaries.
+    drop(unsafe { x.ins.slot(x.fp, Field::A).cast::<[Value; 2]>().read() });
     Ok(Flow::Next)
 }
