@@ -185,6 +185,8 @@ impl Vm {
         Some(setting)
     }
 
+    /// Inlined, so that a constant name's place is known and comparing it takes no loop.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn ini(&mut self, name: &str) -> Option<Str> {
         let (settings, name) = (&self.runtime.settings, name.as_bytes());
         let index = (name.len()
@@ -197,13 +199,16 @@ impl Vm {
             Some((known, generation, value)) if *generation == settings.generation && bytes_equal(known, name) => {
                 value.clone()
             }
-            _ => {
-                let Setting { name, value, .. } = self.setting(name)?;
-                let settings = &mut self.runtime.settings;
-                settings.recent[index] = Some((name.as_bytes(), settings.generation, value.clone()));
-                value
-            }
+            _ => self.recall_setting(name, index),
         }
+    }
+
+    #[inline(never)]
+    fn recall_setting(&mut self, name: &[u8], index: usize) -> Option<Str> {
+        let Setting { name, value, .. } = self.setting(name)?;
+        let settings = &mut self.runtime.settings;
+        settings.recent[index] = Some((name.as_bytes(), settings.generation, value.clone()));
+        value
     }
 
     pub fn ini_int(&mut self, name: &str) -> i64 {

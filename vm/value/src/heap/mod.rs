@@ -179,6 +179,13 @@ pub const fn block_size(size: usize) -> usize {
     if size <= LINEAR_LIMIT { size.next_multiple_of(ALIGN) } else { large_block_size(size) }
 }
 
+/// Whether the block for `old` bytes also holds the larger size `new`. It needs no search for the highest bit, and a
+/// `false` proves nothing.
+#[inline(always)]
+pub const fn surely_has_room(old: usize, new: usize) -> bool {
+    (old - 1) ^ (new - 1) <= (old - 1) >> 4 | (ALIGN - 1)
+}
+
 /// Out of line, or the slow search for the highest bit is made for small sizes too.
 #[inline(never)]
 const fn large_block_size(size: usize) -> usize {

@@ -66,7 +66,8 @@ pub struct IntText {
 }
 
 impl IntText {
-    #[inline]
+    /// Returning the buffer would read it back.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(value: i64) -> Self {
         Self::after_sign(value.unsigned_abs(), usize::from(value < 0))
     }

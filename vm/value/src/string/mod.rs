@@ -182,22 +182,38 @@ impl Str {
     }
 
     /// Appends in place when nothing shares the string.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn append(&mut self, bytes: &[u8]) {
+        let old = HEADER + self.len();
+        if self.refcount() == 1 && heap::surely_has_room(old, old + bytes.len()) {
+            // SAFETY: it is unshared, and has the room.
+            unsafe { self.append_in_block(bytes) }
+        } else {
+            self.append_with_growth(bytes);
+        }
+    }
+
+    #[inline(never)]
+    fn append_with_growth(&mut self, bytes: &[u8]) {
         if self.refcount() != 1 {
             *self = Str::concat(&[self, bytes]);
             return;
         }
-        let (old, new) = (HEADER + self.len(), HEADER + self.len() + bytes.len());
-        // SAFETY: the string is unshared, so `bytes` lies elsewhere, and the block is made large enough.
+        let old = HEADER + self.len();
+        // SAFETY: the string is unshared, and its block is made large enough.
         unsafe {
-            if new > old.next_multiple_of(heap::ALIGN) && new > heap::block_size(old) {
-                self.0 = heap::resize(self.0.cast(), old, new, old).cast();
-            }
-            copy(bytes, self.0.as_ptr().cast::<u8>().add(old));
-            let header = self.0.as_mut();
-            (header.len, header.hash) = (new - HEADER, 0);
+            self.0 = heap::resize(self.0.cast(), old, old + bytes.len(), old).cast();
+            self.append_in_block(bytes);
         }
+    }
+
+    /// # Safety
+    /// The string must be unshared, so that `bytes` lies elsewhere, and its block must have the room.
+    #[inline(always)]
+    unsafe fn append_in_block(&mut self, bytes: &[u8]) {
+        let (end, header) = (self.data().add(self.len()), self.0.as_mut());
+        (header.len, header.hash) = (header.len + bytes.len(), 0);
+        copy(bytes, end);
     }
 
     /// The bytes to change, copied first if they are shared.

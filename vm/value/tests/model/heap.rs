@@ -12,6 +12,14 @@ fn a_block_size_has_one_class_and_a_class_one_size() {
 }
 
 #[test]
+fn room_is_promised_only_within_a_block() {
+    let pairs = || (1..5000).flat_map(|old| [0, 1, 7, 16, 33, 300].map(|more| (old, old + more)));
+    let promised = || pairs().filter(|&(old, new)| heap::surely_has_room(old, new));
+    assert!(promised().all(|(old, new)| new <= heap::block_size(old)));
+    assert!(promised().count() > pairs().count() / 2);
+}
+
+#[test]
 fn live_blocks_never_overlap() {
     let (mut dice, before) = (Dice(1), heap::in_use());
     let mut live = vec![Str::empty(); 256];
