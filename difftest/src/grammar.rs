@@ -118,6 +118,9 @@ const BOOLS: Templates = &[
     (3, "((bool) `any`)"), (2, "(!`int`)"), (3, "isset(`$array`[`key`])"), (1, "empty(`$array`[`key`])"), (1, "isset(`$str`[`int`])"),
     (1, "isset(`$object`->next)"), (1, "array_key_exists(`key`, `$array`)"), (2, "(`any` instanceof Doubled)"),
     (1, "(`any` instanceof Cell)"), (1, "isset(`$any`[`key`])"), (1, "(`object`::class === 'Cell')"), (1, "isset(`$array`[`bool`])"),
+    // These rest on what range analysis says of a result's sign.
+    (3, "((`int` & `int`) < 0)"), (2, "(((-`n`) & (`int` | -8)) < 0)"), (1, "((`int` | `int`) >= 0)"), (1, "((`int` ^ `int`) < 0)"),
+    (1, "((`int` >> (`n` & 3)) < 0)"), (1, "((`int` % 5) < 0)"),
     (1, "is_float(`int`)"), (1, "is_string(`any`)"), (1, "is_array(`any`)"), (1, "in_array(`int`, [1, 2, 7], true)"),
 ];
 
