@@ -205,11 +205,13 @@ impl Value {
 
     #[inline]
     pub fn absence(&self) -> Option<Absence> {
-        self.is_undef().then_some(match self.bits {
-            1 => Absence::Unset,
-            2 => Absence::Lazy,
-            _ => Absence::Uninitialized,
-        })
+        // The tag comes first, since traces leave the payload of null and booleans unwritten.
+        match (self.tag, self.bits) {
+            (Tag::Undef, 1) => Some(Absence::Unset),
+            (Tag::Undef, 2) => Some(Absence::Lazy),
+            (Tag::Undef, _) => Some(Absence::Uninitialized),
+            _ => None,
+        }
     }
 
     #[inline(always)]
