@@ -64,6 +64,9 @@ const INTS: Templates = &[
     (1, "(`int` << (`int` & 127))"), (1, "magic()(`int`)"), (1, "[`object`, 'weigh'](`int`)"), (1, "spread(...[`int`, `int`])"),
     (1, "spread(`int`, `any`, `$array`)"), (1, "spread(first: `$int`)"), (1, "`$callable`(`int`, `any`)"), (1, "strlen(get_class(`object`))"),
     (1, "magic()->missing(`int`, `any`)"), (1, "Magic::missing(`int`, ...`array`)"), (1, "spread(`int`, ...`array`)"),
+    (2, "bag()->n"), (1, "(bag()->other ?? `int`)"), (1, "(bag()[`int` & 7] ?? `int`)"), (1, "count(bag())"),
+    (1, "(int) isset(bag()[`n` & 7])"), (1, "(int) isset(bag()->other)"), (1, "['bump', 'push', 'same'][`n` % 3](`$int`, 2)"),
+    (1, "match (`str`) { '' => 0, 'a' => 1, 'ab' => 2, '12' => 3, default => 4 }"),
     (1, "to_int(...[`scalar`])"), (1, "(new Magic)->hooked"), (1, "(new Gauge(`object`))->level"), (1, "`$object`->weigh(...`$array`)"),
     (2, "match (`int` & 3) { 0 => `int`, 1, 2 => `int`, default => `int` }"),
 ];
@@ -101,6 +104,7 @@ const STRINGS: Templates = &[
 const TEXTS: Templates = &[
     (8, "(`str` . `str`)"), (6, "(`str` . `int`)"), (2, "(`text` . `float`)"), (3, "(`text` . `text`)"), (1, "(`scalar` . '')"),
     (3, "\"{`$str`}:{`$int`}\""), (1, "\"{`$any`}\""), (1, "(`$int` . magic() . `$int2`)"), (1, "wrapped(`n` & 3, `str`)"),
+    (2, "(`scalar` . `$str` . '/' . `$int` . `$any` . `$float`)"), (1, "(`str` . bag())"), (1, "(bag() . `$int`)"),
 ];
 
 #[rustfmt::skip]
@@ -196,6 +200,9 @@ const STATEMENTS: Templates = &[
     (1, "usort(`$herd`, fn ($a, $b) => $b->count <=> $a->count);"), (1, "global $i1;"), (1, "`$int` = &`$table`[`key`][`key`];"),
     (1, "[&`$int`] = `$array`;"), (1, "`$array` = [&`$int`, `int`];"), (1, "`$str` = &`$object`->label;"), (1, "`$int` = &Cell::$shared;"),
     (1, "`$object`->items = &`$array`;"), (1, "`$str` = &`$str2`;"), (1, "`$object` = &`$object2`;"), (1, "`$any` = &`$any2`;"),
+    (1, "bag()->n = `int`;"), (1, "bag()->other = `scalar`;"), (1, "bag()->n += `int`;"), (1, "bag()->n++;"), (1, "`$any` = bag()->other;"),
+    (1, "bag()[`int` & 7] ^= `int`;"), (1, "bag()[`n` & 3] = `scalar`;"),
+    (2, "`$str` .= `str` . `$str2` . `$int`; `$str` = substr(`$str`, -20);"),
     (1, "magic()->hooked = `scalar`;"), (1, "$gauge = new Gauge(`object`); $gauge->level = `int`; unset($gauge);"), (1, "`$object`->{['count', 'loose', 'ratio'][`n` % 3]} = `scalar`;"),
     // References, made on every turn or only once the loop is hot.
     (1, "`$int` = &`$int2`;"), (1, "`$array` = &`$array2`;"), (1, "`$int` = &`$array`[1];"), (1, "`$int` = &`$object`->count;"),
@@ -235,6 +242,7 @@ const COMPOUND_STATEMENTS: Templates = &[
     (1, "`k` = 0; foreach (`$table` as `$array`) { if (++`k` > 4) { break; }\n`body`}"),
     (1, "`k` = 0; foreach (`$herd` as `$object`) { if (++`k` > 4) { break; }\n`body`}"),
     (2, "`k` = 0; foreach (`$array` as `$any` => `$any2`) { if (++`k` > 4) { break; }\n`body`}"),
+    (2, "foreach (new Steps(`int`, `any`) as `k` => `$any`) {\n`body`}"),
     (2, "foreach (counting(`int`) as `k` => `$int`) {\n`body`}"),
     (1, "`k` = 0; foreach (`$record` as `$any` => `$any2`) { if (++`k` > 3) { break; }\n`body`}"),
     (2, "switch (`int` & 3) { case 0:\n`enclosed`case 1:\n`enclosed`break; default:\n`enclosed`}"),

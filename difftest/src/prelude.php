@@ -97,6 +97,31 @@ class Gauge {
     public function __construct(private Cell $cell) {}
 }
 // Prelude
+class Bag implements ArrayAccess, Countable {
+    private $items = ['n' => 1];
+    public function __get($name) { return $this->items[$name] ?? 0; }
+    public function __set($name, $value) { $this->items[$name] = $value === 21 ? throw new RuntimeException('21') : $value; }
+    public function __isset($name) { return isset($this->items[$name]); }
+    public function __toString() { return is_int($this->items['n']) ? 'bag' : 'other'; }
+    public function offsetExists($key): bool { return isset($this->items[$key]); }
+    public function offsetGet($key): mixed { return $this->items[$key] ?? check($key); }
+    public function offsetSet($key, $value): void { $this->items[$key] = $value; }
+    public function offsetUnset($key): void {}
+    public function count(): int { return count($this->items); }
+}
+// Prelude
+function bag() { static $bag = new Bag; return $bag; }
+// Prelude
+class Steps implements Iterator {
+    private $at = 0;
+    public function __construct(private $first, private $last) {}
+    public function rewind(): void { $this->at = 0; }
+    public function next(): void { $this->at++; }
+    public function valid(): bool { return $this->at < 3; }
+    public function current(): mixed { return $this->at < 2 ? check($this->first + $this->at) : $this->last; }
+    public function key(): mixed { return $this->at; }
+}
+// Prelude
 function magic() { static $magic = new Magic; return $magic; }
 // Prelude
 function bump(&$target, $by) { $target += $by; return $by; }

@@ -3,12 +3,14 @@
 use std::cell::{Cell, OnceCell};
 
 use phpr_bytecode::Pc;
+use phpr_engine::access::{Held, Magic, Stage};
 use phpr_engine::code::{Field, Ins};
 use phpr_engine::frame::FrameFlags;
+use phpr_engine::interp::exec::Exec;
 use phpr_engine::interp::record::{self, Observation};
 use phpr_engine::interp::store_call_result;
 use phpr_engine::interp::tier;
-use phpr_engine::{Frame, Func, Vm};
+use phpr_engine::{Frame, Func, Throw, Vm};
 use phpr_value::Value;
 
 use crate::tunables;
@@ -84,10 +86,26 @@ pub enum Resumption {
     Noted,
     /// The call has ended, and left its result in its first slot: absent if it threw.
     Returned,
+    /// The instruction's implicit call at this stage has returned, and left its result past what is [`Held`].
+    Midway(Stage),
+    /// The generator that the `foreach` goes over has yielded.
+    Yielded,
+}
+
+/// An inlined implicit call. The instruction's operands are [`Held`] just past its frame, and the callee's follows.
+#[derive(Clone, Copy)]
+pub struct Awaited {
+    /// The offset of the instruction's frame.
+    pub caller: usize,
+    pub ins: &'static Ins,
+    pub stage: Stage,
+    pub magic: Option<Magic>,
 }
 
 pub struct Exit {
     writes: Box<[Write]>,
+    /// Outermost first.
+    awaited: Box<[Awaited]>,
     /// The innermost frame's offset.
     frame: usize,
     pub func: &'static Func,
@@ -122,6 +140,7 @@ impl Exit {
     ) -> Exit {
         Exit {
             writes: writes.into(),
+            awaited: Box::default(),
             frame,
             func,
             pc,
@@ -131,6 +150,10 @@ impl Exit {
             last_request: Cell::new(None),
             first_seen: OnceCell::new(),
         }
+    }
+
+    pub fn within(self, awaited: Box<[Awaited]>) -> Exit {
+        Exit { awaited, ..self }
     }
 
     pub fn observation(&self) -> Observation {
@@ -164,6 +187,54 @@ impl Exit {
         }
     }
 
+    /// Finishes these calls and their instructions, and returns the next instruction.
+    unsafe fn resume_within(&self, vm: &mut Vm, root: *mut Frame, awaited: &[Awaited]) -> *const Ins {
+        let Some((outer, inner)) = awaited.split_first() else { return self.resume(vm, root.byte_add(self.frame)) };
+        let fp = root.byte_add(outer.caller);
+        let held = held_by(fp).read();
+        let finish = |vm: &mut Vm| {
+            let next = self.resume_within(vm, root, inner);
+            vm.execute(next)
+        };
+        let result = match outer.magic {
+            Some(magic) => vm.inside_magic(held.object.payload(), magic, held.key.payload(), finish),
+            None => finish(vm),
+        };
+        go_on(vm, fp, outer.ins, outer.stage, held, result)
+    }
+
+    unsafe fn resume(&self, vm: &mut Vm, fp: *mut Frame) -> *const Ins {
+        let ip = vm.body_of(self.func).at(self.pc);
+        match self.resumption {
+            // The anchor would only start the same code again.
+            Resumption::Retry if tier::is_anchor((*ip).op) => record::run_recording(ip, fp, vm),
+            Resumption::Retry => ip,
+            Resumption::Between { done, next } => {
+                // An overflow is left pending, which `after` sees.
+                let _ = vm.ensure_stack(fp.cast::<u8>().add((*fp).size()));
+                vm.after(done, next)
+            }
+            Resumption::Noted if vm.interp.resume.is_null() => vm.unwind(ip, None),
+            Resumption::Noted => vm.after(ip, vm.interp.resume),
+            Resumption::Returned => match (*ip).slot(fp, Field::A).read() {
+                thrown if thrown.is_undef() => vm.unwind(ip, None),
+                result => {
+                    store_call_result(fp, &*ip, result);
+                    vm.after(ip, ip.add(1))
+                }
+            },
+
+            Resumption::Midway(stage) => {
+                let (held, result) = (held_by(fp).read(), held_by(fp).add(1).cast::<Value>().read());
+                go_on(vm, fp, &*ip, stage, held, result)
+            }
+            Resumption::Yielded => {
+                let flow = Exec { vm, fp, ins: &*ip }.store_yielded((*(*ip).slot(fp, Field::A)).payload());
+                vm.follow(fp, ip, flow)
+            }
+        }
+    }
+
     fn note_wrong_guess(&self, vm: &mut Vm, tree: &Tree) {
         self.first_seen.get_or_init(|| Box::new(self.observation()));
         if self.count.get().is_power_of_two() && self.reason != ExitReason::Unrecorded {
@@ -174,6 +245,18 @@ impl Exit {
             tree.patience.set(wait.map_or(1, |wait| wait as u64));
         }
     }
+}
+
+unsafe fn held_by(fp: *mut Frame) -> *mut Held {
+    fp.byte_add((*fp).size()).cast()
+}
+
+/// Finishes an instruction whose implicit call has ended with `result`, which is absent if it threw.
+unsafe fn go_on(vm: &mut Vm, fp: *mut Frame, ins: &'static Ins, stage: Stage, held: Held, result: Value) -> *const Ins {
+    (vm.fp, vm.ip) = (fp, ins);
+    let flow = if result.is_undef() { Err(Throw) } else { Exec { vm, fp, ins }.go_on_from(stage, &held, result) };
+    drop(held);
+    vm.follow(fp, ins, flow)
 }
 
 /// Called by native code, which returns the result. A tree that native code or Rust called is finished here, by the
@@ -194,25 +277,7 @@ pub unsafe extern "C" fn take_exit(vm: &mut Vm, root: *mut Frame, tree: &Tree, i
     if exit.reason.is_wrong_guess() || (exit.reason == ExitReason::FirstUse && is_repeat) {
         exit.note_wrong_guess(vm, tree);
     }
-    vm.interp.resume = match exit.resumption {
-        // The anchor would only start the same code again.
-        Resumption::Retry if tier::is_anchor((*ip).op) => record::run_recording(ip, fp, vm),
-        Resumption::Retry => ip,
-        Resumption::Between { done, next } => {
-            // An overflow is left pending, which `after` sees.
-            let _ = vm.ensure_stack(fp.cast::<u8>().add((*fp).size()));
-            vm.after(done, next)
-        }
-        Resumption::Noted if vm.interp.resume.is_null() => vm.unwind(ip, None),
-        Resumption::Noted => vm.after(ip, vm.interp.resume),
-        Resumption::Returned => match (*ip).slot(fp, Field::A).read() {
-            thrown if thrown.is_undef() => vm.unwind(ip, None),
-            result => {
-                store_call_result(fp, &*ip, result);
-                vm.after(ip, ip.add(1))
-            }
-        },
-    };
+    vm.interp.resume = exit.resume_within(vm, root, &exit.awaited);
     if !is_awaited {
         return Value::UNDEF;
     }

@@ -143,15 +143,25 @@ unsafe fn with_rare_text<T>(bits: u64, tag: Tag, action: impl FnOnce(&[u8]) -> T
 
 /// For null and scalars other than NaN.
 pub unsafe extern "C" fn concat(left: u64, left_tag: Tag, right: u64, right_tag: Tag) -> Str {
-    with_text(left, left_tag, |left| with_text(right, right_tag, |right| Str::concat(&[left, right])))
+    ops::join(&[&*borrow(left, left_tag), &*borrow(right, right_tag)])
 }
 
-/// Takes the string's share, and returns it.
-pub unsafe extern "C" fn append(mut text: Str, more: u64, tag: Tag) -> Str {
-    if text.address() as u64 == more && tag == Tag::Str {
+pub unsafe extern "C" fn join(parts: *const Value, count: usize) -> Str {
+    ops::join(std::slice::from_raw_parts(parts, count))
+}
+
+// These take the string's share, and return it.
+
+pub unsafe extern "C" fn append_all(mut text: Str, parts: *const Value, count: usize) -> Str {
+    ops::append_all(&mut text, std::slice::from_raw_parts(parts, count));
+    text
+}
+
+pub extern "C" fn append_string(mut text: Str, more: Borrowed<Str>) -> Str {
+    if text.is_same(&more) {
         return Str::concat(&[&text, &text]);
     }
-    with_text(more, tag, |more| text.append(more));
+    text.append_str(&more);
     text
 }
 

@@ -5,13 +5,13 @@
 use std::ptr;
 
 use phpr_bytecode::Op;
-use phpr_engine::access::Magic;
+use phpr_engine::access::{Magic, Stage, implicit_call};
 use phpr_engine::class::ElementHandlers;
 use phpr_engine::code::{Field, Ins, Kind};
 use phpr_engine::frame::FrameFlags;
 use phpr_engine::interp::exec::{Exec, Flow};
 use phpr_engine::interp::{general, store_call_result};
-use phpr_engine::{Frame, Func, ObjectExt, Result, Vm, access, call, generator};
+use phpr_engine::{Class, Frame, Func, ObjectExt, Result, Vm, call};
 use phpr_value::heap::{self, Observers};
 use phpr_value::{Object, Str, Tag, TagSet, Value};
 
@@ -105,18 +105,6 @@ pub const HOOK: [Step; 4] = copies!(hook);
 pub const MAGIC_GET: [Step; 4] = copies!(magic_get);
 pub const MAGIC_SET: [Step; 4] = copies!(magic_set);
 
-#[inline(always)]
-unsafe fn store(x: &mut Exec<'_>, field: Field, value: Value) -> Result {
-    let slot = x.ins.slot(x.fp, field);
-    match x.ins.kind(field) {
-        Kind::Tmp if x.vm.unwinding.is_none() => slot.write(value),
-        Kind::Var if x.vm.unwinding.is_none() && (*slot).tag() != Tag::Ref => (*slot).set(value),
-        Kind::Unused => {}
-        _ => x.store_in(field, value)?,
-    }
-    Ok(())
-}
-
 /// A `foreach` by value that has been seen to go over a generator.
 unsafe extern "C" fn generator<const COPY: u8>(
     vm: &mut Vm,
@@ -125,20 +113,19 @@ unsafe extern "C" fn generator<const COPY: u8>(
     observers: Observers,
 ) -> Stepped {
     std::hint::black_box(COPY);
-    let iterator = ins.slot(fp, Field::A);
-    let has_started = (*iterator.add(1)).tag() == Tag::Object;
-    let Some(subject) = (*iterator).as_object().filter(|object| has_started && vm.is_generator(object)) else {
-        return general(vm, fp, ins, observers);
-    };
+    perform(vm, fp, ins, observers, general::next_by_value)
+}
+
+/// The rest of such a step, once the trace has run the generator's frame and left its result in `Vm::interp.result`.
+pub unsafe extern "C" fn generator_has_stopped(
+    vm: &mut Vm,
+    fp: *mut Frame,
+    ins: &'static Ins,
+    observers: Observers,
+) -> Stepped {
+    let (subject, returned) = ((*ins.slot(fp, Field::A)).payload::<Object>(), vm.interp.result.take());
     perform(vm, fp, ins, observers, |x| {
-        if !x.vm.step_generator_for_foreach(subject, false)? {
-            return Ok(Flow::Jump);
-        }
-        store(x, Field::Dst, generator::current(subject).into_target())?;
-        if x.is_used(Field::B) {
-            store(x, Field::B, generator::key(subject))?;
-        }
-        Ok(Flow::Next)
+        if x.vm.end_generator_step(subject, returned)? { x.store_yielded(subject) } else { Ok(Flow::Jump) }
     })
 }
 
@@ -184,7 +171,7 @@ unsafe extern "C" fn read_offset<const COPY: u8>(
             Some(handlers) => (handlers.read)(x.vm, &object, &key)?,
             None => x.vm.call_method_with(&object, method, [&key])?,
         };
-        store(x, Field::Dst, value.into_target()).map(|()| Flow::Next)
+        x.store_quickly(Field::Dst, value.into_target()).map(|()| Flow::Next)
     })
 }
 
@@ -221,6 +208,15 @@ fn consume(x: &mut Exec<'_>, field: Field) {
     }
 }
 
+/// The hook that is all that an instruction which reads or assigns a property comes to.
+#[inline(always)]
+pub fn hook_at((func, ins): (&Func, &Ins), class: &'static Class) -> Option<&'static Func> {
+    // SAFETY: it is a constant.
+    let name = (ins.kind(Field::B) == Kind::Const).then(|| unsafe { ins.literal(Field::B) })?.as_str();
+    let stage = if matches!(ins.op, Op::AssignProp(_)) { Stage::Write } else { Stage::Read };
+    implicit_call((func, ins), class, name, stage).filter(|call| call.magic.is_none()).map(|call| call.func)
+}
+
 /// Reading or assigning a property that has been seen to have a hook for that.
 unsafe extern "C" fn hook<const COPY: u8>(
     vm: &mut Vm,
@@ -233,8 +229,7 @@ unsafe extern "C" fn hook<const COPY: u8>(
     let object = defined(fp, ins, Field::A)
         .and_then(Value::as_object)
         .filter(|_| is_read || defined(fp, ins, Field::C).is_some());
-    let target =
-        object.and_then(|object| Some((access::accessor_at(((*fp).func, ins), object.class())?, object.clone())));
+    let target = object.and_then(|object| Some((hook_at(((*fp).func, ins), object.class())?, object.clone())));
     let Some((hook, object)) = target else { return general(vm, fp, ins, observers) };
     perform(vm, fp, ins, observers, move |x| {
         consume(x, Field::A);
@@ -244,7 +239,7 @@ unsafe extern "C" fn hook<const COPY: u8>(
             let value = x.take(Field::C).into_target();
             x.vm.call_method_with(&object, hook, [&value]).map(|_| value)?
         };
-        store(x, Field::Dst, result).map(|()| Flow::Next)
+        x.store_quickly(Field::Dst, result).map(|()| Flow::Next)
     })
 }
 
@@ -264,7 +259,7 @@ unsafe extern "C" fn magic_get<const COPY: u8>(
         let value = x
             .vm
             .inside_magic(&object, Magic::Get, &name, |vm| vm.call_method_with(&object, method, [&(&name).into()]))?;
-        store(x, Field::Dst, value).map(|()| Flow::Next)
+        x.store_quickly(Field::Dst, value).map(|()| Flow::Next)
     })
 }
 
@@ -284,6 +279,6 @@ unsafe extern "C" fn magic_set<const COPY: u8>(
         x.vm.inside_magic(&object, Magic::Set, &name, |vm| {
             vm.call_method_with(&object, method, [&(&name).into(), &value])
         })?;
-        store(x, Field::Dst, value).map(|()| Flow::Next)
+        x.store_quickly(Field::Dst, value).map(|()| Flow::Next)
     })
 }

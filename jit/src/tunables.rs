@@ -72,3 +72,5 @@ pub const GUARDS_PER_STRESS: u64 = 40;
 pub const MOST_SURPLUS: u32 = 6;
 /// A longer argument list is bound the general way.
 pub const MOST_SPREAD: u16 = 8;
+/// Parts of a concatenation that go into one allocation.
+pub const MOST_JOINED: usize = 12;

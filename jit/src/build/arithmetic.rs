@@ -136,7 +136,7 @@ impl Builder<'_> {
     }
 
     /// An operator other than `.` on two values of exact tags. A counted result is fresh.
-    fn operate(&mut self, op: BinaryOp, left: Val, right: Val, results: TagSet) -> Option<Val> {
+    pub(super) fn operate(&mut self, op: BinaryOp, left: Val, right: Val, results: TagSet) -> Option<Val> {
         let is_numeric = left.tags.or(right.tags).within(PLAIN.without(TagSet::STR));
         let [left, right] = [left, right].map(|side| match is_numeric && !side.tags.overlaps(TagSet::NUMBER) {
             true => self.convert(Cast::Int, side).unwrap_or(side),
@@ -222,7 +222,7 @@ impl Builder<'_> {
             Update::Set => (self.read(Field::C, Need::Presence)?, None),
             Update::Binary(BinaryOp::Concat) => {
                 let more = self.read_text(Field::C)?;
-                let result = self.append(target, more)?;
+                let result = self.append(target, &[more])?;
                 return self.finish(destination, result);
             }
             Update::Binary(op) => {

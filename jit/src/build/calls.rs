@@ -7,14 +7,14 @@ use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Frame, Func, Vm};
 use phpr_opt::trace::{Address, Binary, Call, Condition, Op, Range, Region, Type, ValueId, Width};
+use phpr_value::TagSet;
 use phpr_value::heap::Observers;
-use phpr_value::{Tag, TagSet};
 
 use super::general::Reach;
 use super::places::Place;
 use super::slots::{HEADER, Header, Slot, Stale, THIS, VARIABLES, Val, frame_address};
-use super::{Builder, Site};
-use crate::exit::{ExitReason, Resumption};
+use super::{Builder, Site, State};
+use crate::exit::{Awaited, ExitReason, Resumption};
 use crate::tunables;
 
 impl Builder<'_> {
@@ -25,21 +25,11 @@ impl Builder<'_> {
             return self.call_magically(header);
         }
         let Some(func) = self.known_func(header.func).or_else(|| self.settle_callee(header)) else {
-            let is_general = self.ir.load(
-                Width::Byte,
-                self.ir.address(header.func, offset_of!(Func, needs_general_call), Region::Immutable),
-            );
-            let is_plain = self.ir.compare_with(Condition::Equal, is_general, 0);
-            self.guard(is_plain, true, ExitReason::Callee);
+            self.guard_plain_call(base, header);
             return self.call_natively(base, header, None);
         };
-        let has_reference =
-            |this: &mut Self, position: u32| this.peek(base + VARIABLES + position as usize).is(Tag::Ref);
-        let has_references =
-            (0..header.argc).all(|position| !func.takes_by_reference(position) || has_reference(self, position));
-        if func.needs_general_call && !(has_references && func.decl.attributes.is_empty())
-            || func.has(FunctionFlags::RETURNS_REFERENCE)
-        {
+        let has_references = func.by_reference & self.values_passed(base, header.argc) == 0;
+        if !has_references || func.has_call_notices || func.has(FunctionFlags::RETURNS_REFERENCE) {
             return None;
         }
         let header = Header { func: self.pointer(func), ..header };
@@ -53,6 +43,32 @@ impl Builder<'_> {
         } else {
             self.call_natively(base, header, Some(func))
         }
+    }
+
+    /// The arguments that are not sure to be references, as in [`Func::by_reference`].
+    fn values_passed(&mut self, base: usize, argc: u32) -> u64 {
+        let is_reference = |position: &u32| match self.slot(base + VARIABLES + *position as usize) {
+            Slot::Value(value, _) => self.possible_tags(value.tag, value.tags) == TagSet::REF,
+            slot => slot == Slot::Memory(TagSet::REF),
+        };
+        (0..argc).filter(|position| !is_reference(position)).fold(0, |mask, position| mask | 1 << position.min(63))
+    }
+
+    /// Guards that an unknown callee has the references that it takes, and no notices to give.
+    fn guard_plain_call(&mut self, base: usize, header: Header) {
+        let takes_references = self.site.seen.callees.iter().any(|callee| callee.by_reference != 0);
+        let values = self.values_passed(base, header.argc);
+        let mut field = |width, offset| self.ir.load(width, self.ir.address(header.func, offset, Region::Immutable));
+        let unusual = if takes_references {
+            let notices = field(Width::Byte, offset_of!(Func, has_call_notices));
+            let taken = field(Width::Word, offset_of!(Func, by_reference));
+            let missing = self.ir.binary_with(Binary::And, taken, values as i64);
+            self.ir.binary(Binary::Or, missing, notices)
+        } else {
+            field(Width::Byte, offset_of!(Func, needs_general_call))
+        };
+        let is_plain = self.ir.compare_with(Condition::Equal, unusual, 0);
+        self.guard(is_plain, true, ExitReason::Callee);
     }
 
     /// Makes a call whose header the general implementation has written.
@@ -131,17 +147,29 @@ impl Builder<'_> {
         );
     }
 
-    pub(super) fn inline(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+    /// Translates the callee's code, which ends the present path. Gives the paths that return.
+    pub(super) fn run_inlined(
+        &mut self,
+        base: usize,
+        header: Header,
+        func: &'static Func,
+        awaited: Option<Awaited>,
+    ) -> Vec<State> {
         let site = self.site;
         self.link(base, header, FrameFlags::empty());
         self.slots.truncate(base + VARIABLES + header.argc as usize);
         self.open_scope(func, base);
+        self.scope_mut().awaited = awaited;
         self.go_to(Pc(0));
         self.run_scope(Pc(0));
-        let returns = self.scopes.pop().map(|scope| scope.returns).unwrap_or_default();
         self.site = site;
         self.suspend();
-        for state in returns {
+        self.scopes.pop().map(|scope| scope.returns).unwrap_or_default()
+    }
+
+    pub(super) fn inline(&mut self, base: usize, header: Header, func: &'static Func) -> Option<()> {
+        let site = self.site;
+        for state in self.run_inlined(base, header, func, None) {
             self.resume(state);
             // A destructor that the return queued runs once the call is over.
             self.poll_after = self.poll_after.and(Some(site.ins));
@@ -209,7 +237,7 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn call_entry(&mut self, call: Call, func: Option<&Func>) -> Val {
+    pub(super) fn call_entry(&mut self, call: Call, func: Option<&Func>) -> Val {
         let bits = self.ir.push(Op::CallForValue(call), Type::Int, Range::FULL);
         let tag = self.ir.push(Op::Second(bits), Type::Int, Range::new(0, 15));
         // A built-in's declared type is not enforced, and a generator's is not that of its `return`.

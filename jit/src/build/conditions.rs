@@ -11,8 +11,9 @@ use phpr_opt::trace::{Binary, Condition, Cursor, End, Region, Unary, ValueId, Wi
 use phpr_value::{Tag, TagSet, Value};
 
 use super::arithmetic::PLAIN;
-use super::places::Need;
+use super::places::{Need, Place};
 use super::slots::{BARE, Val};
+use super::strings::code_of;
 use super::{Builder, Site};
 use crate::exit::ExitReason;
 use crate::runtime;
@@ -221,13 +222,25 @@ impl Builder<'_> {
     pub(super) fn test(&mut self, test: Test, outcome: Outcome) -> Option<()> {
         let destination = self.destination(Field::Dst)?;
         let answer = self.answer(test)?;
+        let tested = (test == Test::Type).then(|| self.read(Field::A, Need::Presence)).flatten();
+        self.conclude_test(answer, outcome, destination, tested)
+    }
+
+    /// Stores or branches on an answer. `tested` is the value whose type that was about.
+    pub(super) fn conclude_test(
+        &mut self,
+        answer: ValueId,
+        outcome: Outcome,
+        destination: Option<Place>,
+        tested: Option<Val>,
+    ) -> Option<()> {
         let Some(target) = self.site.instr.target() else {
+            self.end_midway();
             let truth = if outcome == Outcome::Negated { self.not(answer) } else { answer };
             let result = self.boolean(truth);
             return self.finish(destination, result);
         };
         let jumps = if outcome == Outcome::JumpIfTrue { answer } else { self.not(answer) };
-        let tested = (test == Test::Type).then(|| self.read(Field::A, Need::Presence)).flatten();
         // The branch stops recording after a few runs, but what it leads to stays armed until it has run.
         let [saw_jump, saw_fall] = [target, self.site.pc.next()]
             .map(|pc| Site::new(self.scope().body, pc).saw(Seen::RAN) || self.is_past_tree(pc));
@@ -235,6 +248,7 @@ impl Builder<'_> {
             self.guard(jumps, saw_jump, ExitReason::Unrecorded);
             self.ir.assume(jumps, saw_jump);
         }
+        self.end_midway();
         [Field::A, Field::B].into_iter().for_each(|field| self.consume(field));
         self.collect_garbage();
         let mut jumped = match self.ir.constant(jumps) {
@@ -278,6 +292,11 @@ impl Builder<'_> {
             Some(Tag::Str) if is_byte => {
                 let byte_of = |key: Value| key.as_str().filter(|text| text.len() == 1).map(|text| i64::from(text[0]));
                 (self.single_byte(subject.bits)?, cases.filter_map(|(key, pc)| Some((byte_of(key)?, pc))).collect())
+            }
+            Some(Tag::Str)
+                if let Some(cases) = cases.clone().map(|(key, pc)| Some((code_of(key.as_str()?)?, pc))).collect() =>
+            {
+                (self.string_code(subject), cases)
             }
             Some(Tag::Str) => {
                 let args = [self.pointer(table), subject.bits];

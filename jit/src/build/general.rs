@@ -39,6 +39,7 @@ impl Builder<'_> {
             }
         }
         if reach == Reach::Anything {
+            self.call_outs += 1;
             self.secure_borrows();
             self.ir.forget_across_call();
         }
@@ -204,7 +205,7 @@ impl Builder<'_> {
             Op::FetchDim(Access::Read) if classes.iter().next().is_some() => steps::READ_OFFSET,
             Op::AssignDim(Update::Set) if classes.iter().next().is_some() => return steps::write_offset,
             Op::FetchProp(Access::Read) | Op::AssignProp(Update::Set)
-                if self.site.seen.callees.iter().next().is_some() =>
+                if classes.iter().any(|class| steps::hook_at((self.scope().func, self.site.ins), class).is_some()) =>
             {
                 steps::HOOK
             }
@@ -231,7 +232,13 @@ impl Builder<'_> {
             (Op::Enter, _) => (self.scope().base + VARIABLES..self.slots.len()).for_each(|index| self.spill(index)),
             _ => {}
         }
-        let consumed = self.hand_over_operands();
+        let runner = self.runner();
+        self.call_step(runner);
+    }
+
+    /// Leaves the present instruction to `runner`.
+    pub(super) fn call_step(&mut self, runner: steps::Step) {
+        let (instr, consumed) = (self.site.instr, self.hand_over_operands());
         consumed.into_iter().for_each(|index| self.replace(index, Slot::Dead));
         self.prepare_call_out(Reach::Anything);
         if instr.op == Op::Enter {
@@ -245,7 +252,6 @@ impl Builder<'_> {
             self.pointer(self.site.ins),
             self.ir.int(self.observers.bits().into()),
         ];
-        let runner = self.runner();
         let outcome = self.call_helper(runner as _, &args);
         let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
         self.forget_stale_result();

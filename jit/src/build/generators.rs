@@ -18,7 +18,7 @@ use super::{Builder, Scope};
 use crate::exit::ExitReason;
 use crate::{runtime, tunables};
 
-fn generator_slot(generator: ValueId, index: usize) -> Address {
+pub(super) fn generator_slot(generator: ValueId, index: usize) -> Address {
     Address { base: generator, offset: (SLOTS_OFFSET + index * SLOT) as i32, region: Region::Volatile }
 }
 

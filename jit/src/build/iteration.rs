@@ -1,4 +1,4 @@
-//! `foreach` over an array.
+//! `foreach`.
 
 use std::mem::offset_of;
 
@@ -36,6 +36,18 @@ impl Builder<'_> {
             self.discard(value);
         }
         Some(())
+    }
+
+    /// The generator or `Iterator` that the loop goes over, on the paths where it has one and has started it.
+    pub(super) fn started_iterator(&mut self) -> Option<Val> {
+        let iterator = self.index_of(self.site.instr.a)?;
+        for (index, also_seen) in
+            [(iterator, self.seen(Field::A).and(TagSet::MIXED) != TagSet::OBJECT), (iterator + 1, true)]
+        {
+            let part = Some(self.peek(index)).filter(|part| part.tags.has(Tag::Object))?;
+            (self.narrow(part.tag, part.tags, TagSet::OBJECT, also_seen) == TagSet::OBJECT).then_some(())?;
+        }
+        Some(self.peek(iterator).borrowed())
     }
 
     fn bucket_key(&mut self, bucket: Address) -> Val {

@@ -9,6 +9,7 @@ use std::mem;
 use hashbrown::HashMap;
 use phpr_bytecode::{Op, Pc};
 use phpr_engine::Func;
+use phpr_engine::code::Body;
 use phpr_opt::trace::{Address, BlockId, Checkpoint, Cursor, End, Range, Region, Regions, Unary, ValueId};
 use phpr_value::TagSet;
 use phpr_value::heap::Observers;
@@ -120,7 +121,7 @@ impl Builder<'_> {
         let nodes = self.ir.trace.nodes.len();
         let peels =
             self.loops.is_tight() && self.scope().flow.is_innermost(header) && nodes < tunables::LARGEST_TREE / 2;
-        if self.loop_calls_out(header, end) {
+        if self.calls_out(self.scope().body, header..end) {
             self.expect_changes(header, end);
             self.close_loop(header, end, Regions::MUTABLE.or(Regions::of(Region::IteratedShape)));
         } else if !peels || self.peel(header, end) {
@@ -129,13 +130,13 @@ impl Builder<'_> {
         self.loops.active.pop();
     }
 
-    fn loop_calls_out(&mut self, header: Pc, end: Pc) -> bool {
+    pub(super) fn calls_out(&mut self, body: &Body, range: std::ops::Range<Pc>) -> bool {
         let (nothing, is_observed) = (self.vm.no_constructor(), self.observers.contains(Observers::ERROR_HANDLER));
         let is_inert = |func: &'static Func| {
             let is_pure = func.descriptor.is_some_and(|descriptor| descriptor.pure);
             func == nothing || super::builtins::may_be_intrinsic(func) || (is_pure && !is_observed)
         };
-        crate::flow::calls_out(self.scope().body, header..end, tunables::DEEPEST_FORESIGHT, &is_inert)
+        crate::flow::calls_out(body, range, tunables::DEEPEST_FORESIGHT, &is_inert)
     }
 
     /// Gives up in advance what a loop that calls out would lose anyway, so that it need be built only once.
@@ -165,6 +166,19 @@ impl Builder<'_> {
         self.after_loop(checkpoint, changed_before);
         self.ir.at.facts.changed = self.ir.at.facts.changed.or(changed_before);
         goes_round
+    }
+
+    /// Runs a translation that may give up after it has made changes, which are then taken back. It must not fork.
+    pub(super) fn attempt(&mut self, translate: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let (entry, checkpoint, addresses) = (self.suspend(), self.ir.checkpoint(), self.loops.addresses.len());
+        self.resume_in_new_block(entry.clone());
+        translate(self).or_else(|| {
+            self.roll_back(checkpoint, addresses);
+            self.resume(entry);
+            self.midway = None;
+            self.garbage.clear();
+            None
+        })
     }
 
     /// Goes on in a block of its own, since an older one could not be rolled back.

@@ -9,7 +9,6 @@
 //! heap. So a failing guard resumes at the same instruction, a polymorphic instruction can be translated again for
 //! each case, and a translation can give up at any `?` and leave the instruction to its runtime function.
 
-mod accessors;
 mod arguments;
 mod arithmetic;
 mod arrays;
@@ -17,11 +16,13 @@ mod beacon;
 mod builtins;
 mod calls;
 mod classes;
+mod concat;
 mod conditions;
 mod coverage;
 mod frames;
 mod general;
 mod generators;
+mod implicit;
 mod iteration;
 mod literals;
 mod loops;
@@ -31,6 +32,7 @@ mod places;
 mod prepare;
 mod references;
 mod request;
+mod resume;
 mod silence;
 mod slots;
 mod snapshot;
@@ -50,7 +52,7 @@ use phpr_value::heap::Observers;
 pub use self::beacon::Origins;
 use self::coverage::Form;
 use self::slots::{Slot, Val};
-use crate::exit::{Exit, ExitReason};
+use crate::exit::{Awaited, Exit, ExitReason, Resumption};
 use crate::flow::{Flow, Knowledge};
 use crate::tunables;
 
@@ -75,6 +77,8 @@ struct Scope {
     back_edges: Vec<(Pc, State)>,
     /// Paths that have returned, with the result in the frame's first slot.
     returns: Vec<State>,
+    /// Set if the frame's caller is not a call instruction.
+    awaited: Option<Awaited>,
 }
 
 /// The instruction being translated.
@@ -104,6 +108,10 @@ pub struct Builder<'a> {
     exits: Vec<Exit>,
     /// Exits to the start of the present instruction that are still accurate.
     open_exits: Vec<(ExitReason, SnapshotId)>,
+    /// How an exit finishes the present instruction, once that has run PHP code and so cannot be tried again.
+    midway: Option<Resumption>,
+    /// How many calls that may run PHP code have been emitted.
+    call_outs: usize,
     loops: loops::Loops,
     origin_log: beacon::OriginLog,
 }
@@ -132,6 +140,8 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
         garbage: Vec::new(),
         exits: Vec::new(),
         open_exits: Vec::new(),
+        midway: None,
+        call_outs: 0,
         loops: loops::Loops::default(),
         origin_log: beacon::OriginLog::default(),
     };
@@ -188,6 +198,7 @@ impl Builder<'_> {
             pending: BTreeMap::new(),
             back_edges: Vec::new(),
             returns: Vec::new(),
+            awaited: None,
         });
     }
 
@@ -260,7 +271,7 @@ impl Builder<'_> {
                 self.finish_probe(probe, Form::General);
                 self.call_runtime();
             }
-            self.site = site;
+            (self.site, self.midway) = (site, None);
             self.collect_garbage();
             self.go_to(pc.next());
             let Some(fork) = self.forks.pop() else { break };
@@ -276,7 +287,7 @@ impl Builder<'_> {
 
     /// Emits the instruction's specialised form, if it has one for what was recorded.
     fn specialise(&mut self) -> Option<()> {
-        if self.inline_accessor().is_some() {
+        if self.inline_implicit_calls().is_some() {
             return Some(());
         }
         match self.site.instr.op {
@@ -319,7 +330,7 @@ impl Builder<'_> {
             Op::BindStatic => self.bind_static(),
             Op::MakeList | Op::MakeRecord => self.make_array(),
             Op::IterInit(passing) => self.start_iterating(passing),
-            Op::IterNext(Passing::ByValue) => self.iterate(),
+            Op::IterNext(Passing::ByValue) => self.iterate_generator().or_else(|| self.iterate()),
             Op::IterNext(Passing::ByReference) => self.iterate_by_reference(),
             Op::IterFree => self.stop_iterating(),
             Op::InitFunction => self.init_function(),

@@ -264,7 +264,7 @@ impl Builder<'_> {
         self.index_of(Operand::Tmp(TmpId(base.into()))).unwrap_or(0)
     }
 
-    /// Whether the argument operand is taken by reference. An unknown callee is guarded not to.
+    /// Whether the argument operand is taken by reference. An unknown callee is guarded to do as was recorded.
     fn is_by_reference(&mut self) -> Option<bool> {
         let position = match self.site.instr.c {
             Operand::Argument { position, .. } if position != SELECTED_ARGUMENT => position,
@@ -282,9 +282,11 @@ impl Builder<'_> {
         let mask = self.ir.load(Width::Word, self.ir.address(func, offset_of!(Func, by_reference), Region::Immutable));
         let bit = self.ir.binary_with(Binary::And, mask, 1 << position.min(63));
         let is_by_value = self.ir.compare_with(Condition::Equal, bit, 0);
-        (!self.site.seen.result.has(Tag::Ref))
-            .then(|| self.guard(is_by_value, true, ExitReason::Callee))
-            .map(|()| false)
+        let (saw_value, saw_reference) = (self.site.seen.result.overlaps(DIRECT), self.site.seen.result.has(Tag::Ref));
+        // A header in memory is loaded anew each time, so no other case could pick up from this one.
+        let may_fork = matches!(self.slot(base + HEADER), Slot::Header(_));
+        (may_fork || !(saw_value && saw_reference))
+            .then(|| !self.decide(is_by_value, saw_value, saw_reference, ExitReason::Callee))
     }
 
     pub(super) fn settle(&mut self, access: Access) -> Option<Access> {

@@ -87,14 +87,14 @@ impl Builder<'_> {
         }
         let scope = self.scope();
         let exit = Exit::new(writes, scope.base * SLOT, scope.func, self.site.pc, reason, resumption);
-        self.exits.push(exit);
+        self.exits.push(exit.within(self.scopes.iter().filter_map(|scope| scope.awaited).collect()));
         self.ir.snapshot(snapshot)
     }
 
-    /// An exit to the start of the present instruction.
+    /// An exit to the start of the present instruction, or to the rest of one that is midway.
     pub(super) fn exit(&mut self, reason: ExitReason) -> SnapshotId {
         self.open_exits.iter().find(|open| open.0 == reason).map(|open| open.1).unwrap_or_else(|| {
-            let snapshot = self.snapshot(reason, Resumption::Retry);
+            let snapshot = self.snapshot(reason, self.midway.unwrap_or(Resumption::Retry));
             self.open_exits.push((reason, snapshot));
             snapshot
         })
@@ -132,11 +132,11 @@ impl Builder<'_> {
         if let Some(known) = self.ir.constant(condition) {
             return known != 0;
         }
-        if saw_true && saw_false {
+        if saw_true && saw_false && self.midway.is_none() {
             let other = self.ir.branch(condition, true);
             self.forks.push(self.diverted(other));
         } else {
-            self.guard(condition, !saw_false, reason);
+            self.guard(condition, saw_true || !saw_false, reason);
         }
         saw_true || !saw_false
     }

@@ -1,11 +1,11 @@
-//! Strings: lengths, bytes, comparison and concatenation.
+//! Strings: lengths, bytes, comparison, and changes in place.
 
 use std::mem::offset_of;
 
 use phpr_bytecode::Operand;
 use phpr_engine::code::Field;
 use phpr_opt::trace::{Binary, Condition, Op, Range, Region, Unary, ValueId, Width};
-use phpr_value::string::{HEADER, SINGLE_BYTES, StaticStr, StrHeader};
+use phpr_value::string::{HEADER, LONGEST_SHORT, SINGLE_BYTES, StaticStr, StrHeader, short_words};
 use phpr_value::{Tag, TagSet};
 
 use super::Builder;
@@ -20,6 +20,11 @@ const BYTE_STRING_SHIFT: i64 = size_of::<StaticStr<1>>().ilog2() as i64;
 
 fn byte_strings() -> i64 {
     SINGLE_BYTES.as_ptr().expose_provenance() as i64
+}
+
+/// A number that only this text has, if it is under eight bytes long.
+pub(super) fn code_of(text: &[u8]) -> Option<i64> {
+    (text.len() < 8).then(|| short_words(text)[1] as i64 | text.len() as i64)
 }
 
 // A string that changes in place gets a new SSA value, so what is loaded from one is immutable.
@@ -67,6 +72,23 @@ impl Builder<'_> {
         self.decide(is_single, true, false, ExitReason::Bounds).then(|| self.byte_at(text, first))
     }
 
+    /// The words that [`short_words`] gives for a short string; for a longer one, its last 16 bytes.
+    fn last_words(&mut self, text: Val) -> [ValueId; 2] {
+        let (len, eight) = (self.string_length(text), self.ir.int(8));
+        let is_tiny = self.ir.compare(Condition::Less, len, eight);
+        [(self.ir.select(is_tiny, eight, len), 0), (len, 8)].map(|(distance, offset)| {
+            let base = self.ir.binary(Binary::Add, text.bits, distance);
+            self.ir.load(Width::Word, self.ir.address(base, offset, Region::Immutable))
+        })
+    }
+
+    /// What [`code_of`] gives for a string, or else a number that it gives for none.
+    pub(super) fn string_code(&mut self, text: Val) -> ValueId {
+        let (len, [_, last], none) = (self.string_length(text), self.last_words(text), self.ir.int(-1));
+        let (has_code, code) = (self.ir.compare_with(Condition::Less, len, 8), self.ir.binary(Binary::Or, last, len));
+        self.ir.select(has_code, code, none)
+    }
+
     pub(super) fn strings_identical(&mut self, left: Val, right: Val) -> ValueId {
         if self.known_value(left).is_some() && self.known_value(right).is_none() {
             return self.strings_identical(right, left);
@@ -82,20 +104,24 @@ impl Builder<'_> {
                 let bytes = (self.byte_at(left, first), self.byte_at(right, first));
                 self.ir.compare(Condition::Equal, bytes.0, bytes.1)
             }
-            // Blocks come in multiples of 16 bytes, so a word can be read from any string but the empty one.
-            (_, _, Some(bytes)) if bytes.len() <= 8 => {
-                let readable = self.ir.select(same_length, left.bits, right.bits);
-                let word = self.ir.load(Width::Word, self.ir.address(readable, HEADER, Region::Immutable));
-                let word = self.ir.binary_with(Binary::And, word, (u64::MAX >> (64 - 8 * bytes.len())) as i64);
-                let expected = bytes.iter().rev().fold(0, |word, &byte| word << 8 | i64::from(byte));
-                self.ir.compare_with(Condition::Equal, word, expected)
+            (_, _, Some(bytes)) if bytes.len() <= LONGEST_SHORT => {
+                let (words, expected) = (self.last_words(left), short_words(&bytes));
+                let [first, last] =
+                    [0, 1].map(|at| self.ir.compare_with(Condition::Equal, words[at], expected[at] as i64));
+                if bytes.len() <= 8 { last } else { self.ir.binary(Binary::And, last, first) }
             }
             _ => {
+                let (ours, theirs) = (self.last_words(left), self.last_words(right));
+                let [first, last] = [0, 1].map(|at| self.ir.compare(Condition::Equal, ours[at], theirs[at]));
+                let is_short = self.ir.compare_with(Condition::LessOrEqual, lengths.0, LONGEST_SHORT as i64);
                 let is_same = self.ir.compare(Condition::Equal, left.bits, right.bits);
-                let (differ, same) = (self.ir.unary(Unary::Not, is_same), self.ir.unary(Unary::BoolToInt, is_same));
-                let must_look = self.ir.binary(Binary::And, same_length, differ);
+                let (is_settled, alike) =
+                    (self.ir.binary(Binary::Or, is_short, is_same), self.ir.binary(Binary::And, last, first));
+                let (is_open, alike) = (self.not(is_settled), self.ir.binary(Binary::And, same_length, alike));
+                let (must_look, answer) =
+                    (self.ir.binary(Binary::And, is_open, alike), self.ir.unary(Unary::BoolToInt, alike));
                 let equal =
-                    self.call_if(must_look, runtime::strings_identical as _, &[left.bits, right.bits], Some(same));
+                    self.call_if(must_look, runtime::strings_identical as _, &[left.bits, right.bits], Some(answer));
                 return self.ir.compare_with(Condition::Equal, equal, 1);
             }
         };
@@ -109,7 +135,7 @@ impl Builder<'_> {
         let is_borrowed =
             |slot: &Slot| matches!(slot, Slot::Value(other, _) if !other.owned && other.bits == text.bits);
         let is_new = matches!(self.site.instr.a, Operand::Tmp(_))
-            && matches!(place, Place::Frame(_))
+            && Some(place) == self.index_of(self.site.instr.a).map(Place::Frame)
             && matches!(self.ir.trace[text.bits].op, Op::Call(_))
             && !self.slots.iter().any(is_borrowed);
         if !is_new {
@@ -131,15 +157,21 @@ impl Builder<'_> {
         text.borrowed()
     }
 
-    /// `place .= more`, which comes from [`Self::read_text`]. Returns the result, borrowed.
-    pub(super) fn append(&mut self, place: Place, more: Val) -> Option<Val> {
+    /// `place .= more`, whose parts come from [`Self::read_text`]. Returns the result, borrowed.
+    pub(super) fn append(&mut self, place: Place, more: &[Val]) -> Option<Val> {
         if !self.contents(place).is(Tag::Str) {
             return None;
         }
         let text = self.lend_string(place);
-        let bits = match self.single_byte(more.bits).filter(|_| more.is(Tag::Str)) {
-            Some(byte) => self.call_helper(runtime::append_byte as _, &[text.bits, byte]),
-            None => self.call_helper(runtime::append as _, &[text.bits, more.bits, more.tag]),
+        let bits = match *more {
+            [more] if let Some(byte) = self.single_byte(more.bits).filter(|_| more.is(Tag::Str)) => {
+                self.call_helper(runtime::append_byte as _, &[text.bits, byte])
+            }
+            [more] if more.is(Tag::Str) => self.call_helper(runtime::append_string as _, &[text.bits, more.bits]),
+            _ => {
+                let [parts, count] = self.lay_out(more);
+                self.call_helper(runtime::append_all as _, &[text.bits, parts, count])
+            }
         };
         Some(self.return_string(place, text, bits))
     }
@@ -186,24 +218,5 @@ impl Builder<'_> {
         self.ir.guard(has_written, true, exit);
         self.consume(Field::A);
         Some(())
-    }
-
-    pub(super) fn concat(&mut self, destination: Option<Place>) -> Option<()> {
-        let (left, right) = (self.read_text(Field::A)?, self.read_text(Field::B)?);
-        let instr = self.site.instr;
-        let in_place = match instr.a {
-            Operand::Var(_) if instr.a == instr.dst => destination,
-            Operand::Tmp(_) => self.index_of(instr.a).filter(|&index| self.peek(index).owned).map(Place::Frame),
-            _ => None,
-        };
-        match in_place.and_then(|place| self.append(place, right)) {
-            Some(result) if matches!(instr.a, Operand::Var(_)) => self.finish(None, result),
-            Some(result) => self.finish(destination, result),
-            None => {
-                let bits = self.call_helper(runtime::concat as _, &[left.bits, left.tag, right.bits, right.tag]);
-                let result = self.fresh(Tag::Str, bits);
-                self.finish(destination, result)
-            }
-        }
     }
 }

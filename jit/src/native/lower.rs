@@ -66,6 +66,7 @@ impl Backend {
         let mut flags = settings::builder();
         flags.set("opt_level", "none").ok()?;
         flags.set("preserve_frame_pointers", "true").ok()?;
+        flags.set("enable_pinned_reg", "true").ok()?;
         flags.set("unwind_info", "false").ok()?;
         flags.set("enable_verifier", if verifies { "true" } else { "false" }).ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
@@ -147,7 +148,10 @@ struct Lowering<'a> {
     /// What the present block has last marked the frame with.
     marked: Option<SiteMark>,
     at: FuncCursor<'a>,
-    frame: Value,
+    /// What the caller has in the register that holds the frame's address, which so is never spilled.
+    pinned_by_caller: Value,
+    /// A copy of that register, since the present block's start or its last call.
+    frame: Option<Value>,
     /// Each value's results.
     values: Vec<[Option<Value>; 2]>,
     blocks: Vec<Block>,
@@ -177,7 +181,8 @@ impl<'a> Lowering<'a> {
             site: None,
             marked: None,
             at: FuncCursor::new(function),
-            frame,
+            pinned_by_caller: frame,
+            frame: None,
             values,
             blocks,
             exits,
@@ -198,7 +203,7 @@ impl<'a> Lowering<'a> {
     fn start(&mut self, block: Block, is_cold: bool) {
         self.at.func.layout.append_block(block);
         self.at.goto_bottom(block);
-        self.marked = None;
+        (self.marked, self.frame) = (None, None);
         if is_cold || self.is_cold {
             self.at.func.layout.set_cold(block);
         }
@@ -210,17 +215,21 @@ impl<'a> Lowering<'a> {
 
     fn value(&mut self, id: ValueId) -> Value {
         match (self.trace[id].op, self.trace[id].ty) {
-            (Op::Frame, _) => self.frame,
+            (Op::Frame, _) => self.frame(),
             (Op::Const(bits), Type::Float) => self.at.ins().f64const(f64::from_bits(bits as u64)),
             (Op::Const(bits), ty) => self.at.ins().iconst(machine_type(ty), bits),
             // A frame's address is cheaper to compute again than to keep.
             (Op::Binary(Binary::Add, base, offset), _) if self.trace[base].op == Op::Frame => {
-                let offset = self.value(offset);
-                self.at.ins().iadd(self.frame, offset)
+                let (frame, offset) = (self.frame(), self.value(offset));
+                self.at.ins().iadd(frame, offset)
             }
             // A value that was never defined fails Cranelift's checks, and with them the job.
-            _ => self.values[id.0 as usize][0].unwrap_or(self.frame),
+            _ => self.values[id.0 as usize][0].unwrap_or(self.pinned_by_caller),
         }
+    }
+
+    fn frame(&mut self) -> Value {
+        *self.frame.get_or_insert_with(|| self.at.ins().get_pinned_reg(I64))
     }
 
     fn word(&mut self, bits: i64) -> Value {
@@ -239,7 +248,8 @@ impl<'a> Lowering<'a> {
             let Some(block) = self.exits[index] else { continue };
             self.start(block, true);
             for &(width, offset, value) in &self.trace.snapshots[index].stores {
-                self.store(width, self.frame, offset, value);
+                let frame = self.frame();
+                self.store(width, frame, offset, value);
             }
             let index = self.word(index as i64);
             self.at.ins().jump(tail, &[index.into()]);
@@ -247,12 +257,14 @@ impl<'a> Lowering<'a> {
         self.start(tail, true);
         let [take_exit, vm, tree] = [crate::exit::take_exit as *const () as usize, links.vm, links.tree]
             .map(|address| self.word(address as i64));
-        let result = self.call_with(take_exit, &[vm, self.frame, tree, number], Returns::PhpValue);
+        let frame = self.frame();
+        let result = self.call_with(take_exit, &[vm, frame, tree, number], Returns::PhpValue);
         self.return_value(result[0].unwrap_or(number), result[1].unwrap_or(number));
     }
 
     fn return_value(&mut self, bits: Value, tag: Value) {
         let tag = self.at.ins().ireduce(I8, tag);
+        self.at.ins().set_pinned_reg(self.pinned_by_caller);
         self.at.ins().return_(&[bits, tag]);
     }
 
@@ -319,6 +331,10 @@ impl<'a> Lowering<'a> {
         let (source, block) = (&self.trace.blocks[id.0 as usize], self.blocks[id.0 as usize]);
         self.is_cold = id.0 > 0 && source.body.is_empty() && matches!(source.end, End::Exit(_));
         self.start(block, false);
+        if id == BlockId(0) {
+            let frame = std::mem::replace(&mut self.pinned_by_caller, self.at.ins().get_pinned_reg(I64));
+            self.at.ins().set_pinned_reg(frame);
+        }
         for &param in &source.params {
             self.values[param.0 as usize][0] =
                 Some(self.at.func.dfg.append_block_param(block, machine_type(self.trace[param].ty)));
@@ -376,8 +392,8 @@ impl<'a> Lowering<'a> {
     fn mark_frame(&mut self, mark: Option<SiteMark>) {
         if let Some(mark) = mark.filter(|&mark| self.marked != Some(mark)) {
             self.marked = Some(mark);
-            let mark = self.at.ins().iconst(I32, i64::from(mark.0));
-            self.at.ins().store(MEMORY, mark, self.frame, SiteMark::OFFSET as i32);
+            let (mark, frame) = (self.at.ins().iconst(I32, i64::from(mark.0)), self.frame());
+            self.at.ins().store(MEMORY, mark, frame, SiteMark::OFFSET as i32);
         }
     }
 
@@ -389,6 +405,7 @@ impl<'a> Lowering<'a> {
         let make = || function.import_signature(signature(convention, args.len(), returns));
         let signature = *self.signatures.entry((args.len(), returns)).or_insert_with(make);
         let call = self.at.ins().call_indirect(signature, target, args);
+        self.frame = None;
         let results = self.at.func.dfg.inst_results(call);
         let (bits, tag) = (results.first().copied(), results.get(1).copied());
         [bits, tag.map(|tag| self.at.ins().uextend(I64, tag))]

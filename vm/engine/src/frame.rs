@@ -39,6 +39,10 @@ bitflags! {
     }
 }
 
+impl FrameFlags {
+    pub const CALLED_BY_RUST: Self = Self::ENTRY.union(Self::FROM_RUST).union(Self::DYNAMIC);
+}
+
 /// What few frames need.
 #[derive(Default)]
 pub struct FrameExtras {

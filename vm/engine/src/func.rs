@@ -33,6 +33,9 @@ pub struct Func {
     pub fixed_params: u32,
     /// It takes an argument by reference, or has attributes such as `Deprecated`: calls go the general way.
     pub needs_general_call: bool,
+    /// It has such attributes.
+    pub has_call_notices: bool,
+    pub is_closure: bool,
     /// False for a named function that only an earlier request has declared.
     pub is_declared: Cell<bool>,
     pub visibility: Visibility,
@@ -76,6 +79,7 @@ impl Func {
                 None => 0,
             };
         let noticed = |name: &Str| name.eq_ignore_ascii_case(b"Deprecated") || name.eq_ignore_ascii_case(b"NoDiscard");
+        let has_call_notices = decl.attributes.iter().any(|attribute| noticed(&attribute.name));
         Func {
             entry: Cell::new(call::interpreted_entry),
             first_instruction: Cell::new(core::ptr::null()),
@@ -83,7 +87,9 @@ impl Func {
             frame_size: Cell::new((HEADER + variable_count as usize * SLOT) as u32),
             variable_count,
             fixed_params: decl.params.len() as u32 - u32::from(variadic.is_some()),
-            needs_general_call: takes_references || decl.attributes.iter().any(|attribute| noticed(&attribute.name)),
+            needs_general_call: takes_references || has_call_notices,
+            has_call_notices,
+            is_closure: decl.flags.contains(FunctionFlags::CLOSURE),
             is_declared: Cell::new(true),
             visibility: decl.visibility,
             modifiers: decl.modifiers,

@@ -22,7 +22,7 @@ pub fn add_renumbered(array: &mut Array, key: KeyRef<'_>, value: Value) {
 #[inline]
 pub fn append_renumbered(array: &mut Array, source: &Array) {
     match source.as_list() {
-        Some(values) => array.extend(values.iter().map(Value::copied_element)),
+        Some(values) => array.append_elements(values),
         None => source.iter().for_each(|(key, value)| add_renumbered(array, key, value.copied_element())),
     }
 }

@@ -37,7 +37,7 @@ fn array_slice(array: &Array, offset: i64, length: Option<i64>, #[default(false)
         {
             array.clone()
         }
-        Some(list) if !preserve_keys || span.start == 0 => list[span].iter().map(Value::copied_element).collect(),
+        Some(list) if !preserve_keys || span.start == 0 => Array::of_elements(&list[span]),
         Some(list) => gather(span.map(|index| (KeyRef::Int(index as i64), &list[index])), true),
         None => gather(array.iter().skip(span.start).take(span.len()), preserve_keys),
     }

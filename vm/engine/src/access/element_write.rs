@@ -169,18 +169,23 @@ impl Vm {
             Container::Object(object) if binds => Err(self.bind_overloaded_element(&object, key)),
             Container::Object(object) => {
                 let methods = self.array_access_of(&object)?;
-                let (appends, key) = (key.is_none(), Value::from(key.cloned()));
-                let mut new = operand.into_target();
+                let (key, mut new) = (key.cloned(), operand.into_target());
                 if !replaces {
-                    let old = self.call_method(&object, methods.get, core::slice::from_ref(&key))?;
+                    let old = self.call_method(&object, methods.get, &[key.clone().into()])?;
                     new = self.updated(&old, update, &new)?;
                 }
-                match object.class().element_handlers(methods.set) {
-                    Some(handlers) => (handlers.write)(self, &object, (!appends).then_some(&key), new.clone())?,
-                    None => drop(self.call_method(&object, methods.set, &[key, new.clone()])?),
-                }
+                self.write_offset(&object, key.as_ref(), new.clone())?;
                 Ok(new)
             }
+        }
+    }
+
+    /// `$object[$key] = $value`, or `$object[] = $value`.
+    pub(super) fn write_offset(&mut self, object: &Object, key: Option<&Value>, value: Value) -> Result {
+        let method = self.array_access_of(object)?.set;
+        match object.class().element_handlers(method) {
+            Some(handlers) => (handlers.write)(self, object, key, value),
+            None => self.call_method(object, method, &[key.cloned().into(), value]).map(drop),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Which property a name means, and who may use it.
 
-use phpr_bytecode::{Access, ClassKind, FunctionFlags, Modifiers, Op, Update, Visibility};
+use phpr_bytecode::{ClassKind, Modifiers, Visibility};
 use phpr_value::{Object, Str};
 
 use super::ClassScope;
 use super::typed::Named;
 use crate::class::{Property, PropertyStorage};
-use crate::code::{Field, Ins, Kind};
+use crate::code::{Field, Ins};
 use crate::{Class, Func, ObjectExt, Result, Throw, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -120,28 +120,6 @@ pub fn plain_property_at(
     }
     stored_property(class, name, func.scope)
         .filter(|property| usage == PlainUse::Read || property.is_writable_from(func.scope))
-}
-
-/// The hook or `ArrayAccess` method that an instruction of `func` calls on an instance of `class`, if it is PHP code and
-/// that call is all that the instruction does. An argument's fetch is taken to be a read.
-#[inline]
-pub fn accessor_at((func, ins): (&Func, &Ins), class: &'static Class) -> Option<&'static Func> {
-    let hooked = || {
-        // SAFETY: it is a constant.
-        let name = (ins.kind(Field::B) == Kind::Const).then(|| unsafe { ins.literal(Field::B) })?.as_str()?;
-        let Lookup::Declared(property) = find_property(class, name, func.scope) else { return None };
-        let is_ordinary = class.handlers.overload.is_none() && !func.has(FunctionFlags::INITIALIZER);
-        (is_ordinary && !func.is_hook_of(name)).then_some(property)
-    };
-    let offsets = || class.magic.array_access.as_ref().filter(|_| !func.has(FunctionFlags::INITIALIZER));
-    let accessor = match ins.op {
-        Op::FetchProp(Access::Read | Access::Argument | Access::ArgumentBase) => hooked()?.get_hook?,
-        Op::AssignProp(Update::Set) => hooked().filter(|property| property.is_writable_from(func.scope))?.set_hook?,
-        Op::FetchDim(Access::Read | Access::Argument | Access::ArgumentBase) => offsets()?.get,
-        Op::AssignDim(Update::Set) => offsets()?.set,
-        _ => return None,
-    };
-    accessor.builtin.is_none().then_some(accessor)
 }
 
 /// As [`plain_property`], for `Class::$name`.

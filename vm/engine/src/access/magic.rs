@@ -20,6 +20,7 @@ type Guard = (u32, Magic, Str);
 /// There are seldom more than a few, which are quicker to search than to hash.
 #[derive(Default)]
 pub(super) struct Running {
+    count: usize,
     few: alloc::vec::Vec<Guard>,
     rest: hashbrown::HashSet<Guard>,
 }
@@ -35,12 +36,14 @@ impl Running {
 
     #[inline(always)]
     fn add(&mut self, guard: Guard) {
+        self.count += 1;
         if self.few.len() < Self::FEW { self.few.push(guard) } else { _ = self.rest.insert(guard) }
     }
 
     /// It is the latest, unless fibers have taken turns.
     #[inline(always)]
     fn remove(&mut self, id: u32, magic: Magic, name: &Str) {
+        self.count -= 1;
         if self.few.pop_if(|last| (last.0, last.1) == (id, magic) && last.2.is_same(name)).is_none() {
             self.remove_anywhere(&(id, magic, name.clone()));
         }
@@ -84,6 +87,11 @@ impl Func {
 }
 
 impl Vm {
+    /// Where traces read how many magic methods are running.
+    pub fn running_magic_count(&self) -> *const usize {
+        &raw const self.variables.running_magic.count
+    }
+
     /// Whether the object has the method and is not inside it for this name.
     #[inline]
     pub(super) fn can_call_magic(&self, object: &Object, magic: Magic, name: &Str) -> bool {

@@ -278,12 +278,9 @@ impl Vm {
             }
         };
         let old = stored.copied();
-        let new = match self.updated(&old, update, &operand) {
-            // PHP goes on to write the old value back, which a guarded property refuses in its turn.
-            Err(_) if !is_direct && matches!(update, Update::Step(_)) => {
-                return self.write_property_in(object, name, old, scope).and(Err(crate::Throw));
-            }
-            new => new?,
+        let new = match is_direct {
+            true => self.updated(&old, update, &operand)?,
+            false => self.updated_or_restored(object, name, scope, &old, update, &operand)?,
         };
         if is_direct && overflowed(update, &old, &new) {
             self.check_overflow(&stored, property, &old)?;
@@ -293,6 +290,25 @@ impl Vm {
             None => self.write_property_in(object, name, new, scope)?,
         };
         Ok(outcome(update, old, new))
+    }
+
+    /// What `update` makes of a value that a method gave for the property.
+    pub(super) fn updated_or_restored(
+        &mut self,
+        object: &Object,
+        name: &Str,
+        scope: ClassScope,
+        old: &Value,
+        update: Update,
+        operand: &Value,
+    ) -> Result<Value> {
+        match self.updated(old, update, operand) {
+            // PHP goes on to write the old value back, which a guarded property refuses in its turn.
+            Err(thrown) if matches!(update, Update::Step(_)) => {
+                self.write_property_in(object, name, old.clone(), scope).and(Err(thrown))
+            }
+            new => new,
+        }
     }
 
     /// `$object->name =& $reference`.

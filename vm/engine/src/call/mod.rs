@@ -78,8 +78,6 @@ pub unsafe fn write_callable(frame: *mut Frame, callable: &Callable, argc: u32, 
     }
 }
 
-const FROM_RUST: FrameFlags = FrameFlags::ENTRY.union(FrameFlags::FROM_RUST).union(FrameFlags::DYNAMIC);
-
 impl Vm {
     /// Calls with copies of `args`. A reference among them is kept for a by-reference parameter.
     #[inline]
@@ -102,7 +100,7 @@ impl Vm {
         let frame = self.room_for_call(2)?;
         // SAFETY: as in `call_positionally`.
         unsafe {
-            write_callable(frame, callable, 2, FROM_RUST);
+            write_callable(frame, callable, 2, FrameFlags::CALLED_BY_RUST);
             (*frame).slot(0).write(first.into_target());
             (*frame).slot(1).write(second.copied());
             self.run_frame(frame).map(Value::into_target)
@@ -137,7 +135,7 @@ impl Vm {
         let frame = self.room_for_call(N)?;
         // SAFETY: as in `call_positionally`.
         unsafe {
-            write_header(frame, method, object.into(), N as u32, FROM_RUST);
+            write_header(frame, method, object.into(), N as u32, FrameFlags::CALLED_BY_RUST);
             args.into_iter().zip(0..).for_each(|(value, index)| (*frame).slot(index).write(value.copied()));
             self.run_frame(frame).map(Value::into_target)
         }
@@ -205,7 +203,7 @@ impl Vm {
         let frame = self.room_for_call(args.len())?;
         // SAFETY: the room was checked, and nothing runs before the frame is linked.
         unsafe {
-            write_callable(frame, callable, args.len() as u32, FROM_RUST);
+            write_callable(frame, callable, args.len() as u32, FrameFlags::CALLED_BY_RUST);
             args.zip(0..).for_each(|(value, index)| (*frame).slot(index).write(value.copied()));
             self.run_frame(frame)
         }
@@ -221,13 +219,13 @@ impl Vm {
         let func = callable.func;
         let is_ready =
             |(value, index): (&Value, u32)| !func.takes_by_reference(index) || value.as_reference().is_some();
-        if callable.magic_name.is_some() || !func.decl.attributes.is_empty() || !args.clone().zip(0..).all(is_ready) {
+        if callable.magic_name.is_some() || func.has_call_notices || !args.clone().zip(0..).all(is_ready) {
             return self.call_generally(callable, &args.cloned().collect());
         }
         let frame = self.room_for_call(args.len())?;
         // SAFETY: as in `call_positionally`.
         unsafe {
-            write_callable(frame, callable, args.len() as u32, FROM_RUST);
+            write_callable(frame, callable, args.len() as u32, FrameFlags::CALLED_BY_RUST);
             for (value, index) in args.zip(0..) {
                 (*frame).slot(index).write(if func.takes_by_reference(index) { value.clone() } else { value.copied() });
             }
@@ -241,7 +239,7 @@ impl Vm {
         let frame = self.room_for_call(list.len())?;
         // SAFETY: as in `call_positionally`.
         unsafe {
-            write_callable(frame, callable, 0, FROM_RUST);
+            write_callable(frame, callable, 0, FrameFlags::CALLED_BY_RUST);
             self.bind_list(frame, list)?;
             self.run_frame(frame)
         }

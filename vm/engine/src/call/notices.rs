@@ -11,7 +11,7 @@ use crate::{Func, Result, Vm};
 impl Vm {
     #[inline]
     pub fn give_call_notices(&mut self, func: &'static Func, result_is_used: bool) -> Result {
-        if func.needs_general_call { self.report_attributes(func, result_is_used) } else { self.check() }
+        if func.has_call_notices { self.report_attributes(func, result_is_used) } else { self.check() }
     }
 
     fn report_attributes(&mut self, func: &'static Func, result_is_used: bool) -> Result {

@@ -16,7 +16,7 @@ pub use class::{ClosedGeneratorException, Generator};
 pub use delegate::{Delegator, try_delegate};
 use phpr_value::{Object, Value};
 pub use run::{set_element, suspend};
-pub use saved_frame::{COUNT_AND_FLAGS, new_generator};
+pub use saved_frame::{COUNT_AND_FLAGS, FUNC, new_generator};
 
 use crate::code::Ins;
 use crate::{Class, Func, ObjectExt, Vm};

@@ -61,6 +61,12 @@ impl Gen<'_> {
             }
         };
         vm.generators.running = outer;
+        self.note_stop(result)
+    }
+
+    /// Takes in what its frame's entry has returned.
+    #[inline(always)]
+    fn note_stop(self, result: Result<Value>) -> Result {
         if self.is(Status::Suspended) {
             return result.map(drop);
         }
@@ -88,7 +94,12 @@ impl Gen<'_> {
         if !self.is(Status::Suspended) || !self.get(slot::DELEGATE).is_undef() {
             return self.resume_through_delegates(vm, sent);
         }
-        self.run(vm, sent, Status::Running)?;
+        self.run(vm, sent, Status::Running).and_then(|()| self.find_value(vm))
+    }
+
+    /// For one whose own frame has just stopped, perhaps at a `yield from`.
+    #[inline(always)]
+    fn find_value(self, vm: &mut Vm) -> Result {
         if self.get(slot::DELEGATE).is_undef() { Ok(()) } else { self.enter_delegate(vm) }
     }
 
@@ -142,6 +153,13 @@ impl Vm {
             return Err(self.throw_new("Exception", message));
         }
         Ok(())
+    }
+
+    /// The end of [`Self::step_generator_for_foreach`], for a trace that has run the generator's frame by itself.
+    pub fn end_generator_step(&mut self, generator: &Object, returned: Value) -> Result<bool> {
+        let generator = Gen::new(generator);
+        generator.note_stop(if returned.is_undef() { Err(Throw) } else { Ok(returned) })?;
+        generator.find_value(self).map(|()| !generator.is(Status::Finished))
     }
 
     /// Rewinds (`first`) or advances, and tells whether there is a current value. The caller keeps its share of the

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ptr::{self, NonNull};
 
 use phpr_bytecode::ownership::Held;
-use phpr_bytecode::{CALL_HEADER_SLOTS, FunctionFlags, HandlerKind};
+use phpr_bytecode::{CALL_HEADER_SLOTS, HandlerKind};
 use phpr_value::{Array, Object, ObjectFlags, Value};
 
 use super::{Gen, Status, slot};
@@ -13,7 +13,7 @@ use crate::code::Ins;
 use crate::frame::{FrameExtras, FrameFlags, SLOT};
 use crate::{Frame, Func, Vm};
 
-pub(super) const FUNC: u32 = 1;
+pub const FUNC: u32 = 1;
 pub const COUNT_AND_FLAGS: u32 = 2;
 const CLOSURE: u32 = 3;
 
@@ -142,7 +142,7 @@ pub(super) unsafe fn restore(generator: Gen<'_>, frame: *mut Frame) {
 #[inline(always)]
 pub(super) fn is_usual(generator: Gen<'_>) -> bool {
     let flags = FrameFlags::from_bits_retain((generator.get(slot::FRAME + COUNT_AND_FLAGS).bits() >> 32) as u32);
-    let expected = if generator.func().has(FunctionFlags::CLOSURE) { FrameFlags::CLOSURE } else { FrameFlags::empty() };
+    let expected = if generator.func().is_closure { FrameFlags::CLOSURE } else { FrameFlags::empty() };
     flags & (FrameFlags::CLOSURE | FrameFlags::EXTRAS) == expected
 }
 

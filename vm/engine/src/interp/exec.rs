@@ -1,12 +1,12 @@
 //! One instruction in progress, for its general implementation.
 
-use phpr_bytecode::{Access, RelativeClass};
-use phpr_value::{Str, Tag, Value, View};
+use phpr_bytecode::{Access, Outcome, RelativeClass};
+use phpr_value::{Object, Str, Tag, Value, View};
 
 pub use crate::access::Place;
 use crate::code::{Field, Ins, Kind};
 use crate::frame::{HEADER, SLOT};
-use crate::{Class, Frame, ObjectExt, Result, Vm};
+use crate::{Class, Frame, ObjectExt, Result, Vm, generator};
 
 /// Where execution goes after an instruction.
 pub enum Flow {
@@ -149,6 +149,49 @@ impl Exec<'_> {
         // SAFETY: a destination temporary holds nothing.
         unsafe { self.ins.slot(self.fp, field).write(value) };
         Ok(())
+    }
+
+    /// Ends a test.
+    #[inline]
+    pub fn conclude(&mut self, answer: bool, outcome: Outcome) -> Result<Flow> {
+        self.vm.check()?;
+        match outcome {
+            Outcome::Value => self.store(answer),
+            Outcome::Negated => self.store(!answer),
+            _ if answer == (outcome == Outcome::JumpIfTrue) => Ok(Flow::Jump),
+            _ => Ok(Flow::Next),
+        }
+    }
+
+    /// Ends a step of `foreach`.
+    #[inline(always)]
+    pub fn store_element(&mut self, value: Value, key: Value) -> Result<Flow> {
+        self.store_quickly(Field::Dst, value)?;
+        self.store_quickly(Field::B, key).map(|()| Flow::Next)
+    }
+
+    /// As [`Self::store_in`], with the way to a plain variable inline too.
+    #[inline(always)]
+    pub fn store_quickly(&mut self, field: Field, value: Value) -> Result {
+        let slot = self.ins.slot(self.fp, field);
+        // SAFETY: a variable is always valid.
+        unsafe {
+            match self.ins.kind(field) {
+                Kind::Var if self.vm.unwinding.is_none() && (*slot).tag() != Tag::Ref => {
+                    (*slot).set(value.into_target())
+                }
+                Kind::Unused => self.vm.check()?,
+                _ => self.store_in(field, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The same, with what a generator has yielded.
+    #[inline(always)]
+    pub fn store_yielded(&mut self, source: &Object) -> Result<Flow> {
+        let key = if self.is_used(Field::B) { generator::key(source) } else { Value::NULL };
+        self.store_element(generator::current(source).into_target(), key)
     }
 
     fn store_anywhere(&mut self, field: Field, value: Value) -> Result {

@@ -9,10 +9,10 @@ use core::cell::Cell;
 
 use bitflags::bitflags;
 use phpr_bytecode::{Op, Pc, Test};
-use phpr_value::{KeyRef, Tag, TagSet, Value};
+use phpr_value::{BinaryOp, KeyRef, Tag, TagSet, Value};
 
 use super::{fast, general_handler, tier};
-use crate::access::{PlainUse, accessor_at, plain_property_at};
+use crate::access::{PlainUse, Stage, implicit_call, names_property, plain_property_at};
 use crate::code::{Field, Ins, Kind};
 use crate::frame::FrameFlags;
 use crate::{Class, Frame, Func, ObjectExt, Vm};
@@ -93,7 +93,7 @@ pub struct Observation {
     pub positions: Few<Option<u16>>,
     /// The classes of the first operand: an object's, or what `static` meant.
     pub classes: Few<&'static Class>,
-    /// What a call instruction prepared, the closure that was made, or the accessor that was called.
+    /// What a call instruction prepared, or the closure that was made.
     pub callees: Few<&'static Func>,
 }
 
@@ -250,13 +250,15 @@ impl Observation {
         if ins.relative_class(Field::A) == Some(phpr_bytecode::RelativeClass::Static) {
             (*fp).called_class().into_iter().for_each(|class| self.classes.add(class));
         }
-        let Some(object) = a.and_then(Value::as_object) else { return };
+        let other_text = b.filter(|_| ins.op == Op::Binary(BinaryOp::Concat));
+        let Some(object) = a.and_then(Value::as_object).or(other_text.and_then(Value::as_object)) else { return };
         self.classes.add(object.class());
-        if let Some(accessor) = accessor_at(((*fp).func, ins), object.class()) {
-            self.callees.add(accessor);
-            start(vm, accessor);
+        for &stage in Stage::all_of(ins) {
+            if let Some(call) = implicit_call(((*fp).func, ins), object.class(), b.and_then(Value::as_str), stage) {
+                start(vm, call.func);
+            }
         }
-        if matches!(ins.op, Op::FetchProp(_) | Op::AssignProp(_) | Op::Test(Test::IssetProp | Test::EmptyProp, _))
+        if names_property(ins.op)
             && let Some(name) = b.and_then(Value::as_str)
         {
             let storage = plain_property_at(((*fp).func, ins), object.class(), name, PlainUse::Read);

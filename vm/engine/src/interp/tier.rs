@@ -49,7 +49,7 @@ pub trait Jit {
 }
 
 const COUNTDOWN: usize = 0;
-const NATIVE_CODE: usize = 1;
+pub const NATIVE_CODE: usize = 1;
 
 #[inline(always)]
 pub fn is_anchor(op: Op) -> bool {

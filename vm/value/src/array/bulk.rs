@@ -3,6 +3,7 @@
 use core::ops::Range;
 use core::ptr;
 
+use super::storage::leading_scalars;
 use super::{Array, KeyRef, iterators};
 use crate::Value;
 
@@ -75,7 +76,35 @@ impl Array {
     /// Appends what [`Self::as_list`] gives for `source`, as `...` does.
     #[inline]
     pub fn append_list(&mut self, source: &Array) {
-        self.extend(source.as_list().unwrap_or_default().iter().map(Value::copied_element));
+        self.append_elements(source.as_list().unwrap_or_default());
+    }
+
+    /// Appends what a copy of an array holds for each of these elements.
+    #[inline]
+    pub fn append_elements(&mut self, elements: &[Value]) {
+        if !self.storage().is_packed() || elements.is_empty() {
+            return elements.iter().for_each(|element| self.push(element.copied_element()));
+        }
+        self.reserve_packed(elements.len() as u32);
+        let storage = self.separate();
+        let (first, scalars) = (storage.packed(storage.packed_len), leading_scalars(elements));
+        // SAFETY: there is room for them after the values in use, and a scalar needs no counting.
+        unsafe {
+            if scalars != 0 {
+                ptr::copy_nonoverlapping(elements.as_ptr(), first, scalars);
+            }
+            (scalars..elements.len()).for_each(|index| first.add(index).write(elements[index].copied_element()));
+        }
+        storage.packed_len += elements.len() as u32;
+        storage.len += elements.len() as u32;
+    }
+
+    /// A list of what a copy of an array holds for each of these elements.
+    #[inline]
+    pub fn of_elements(elements: &[Value]) -> Array {
+        let mut list = Array::with_capacity(elements.len());
+        list.append_elements(elements);
+        list
     }
 
     /// Replaces a span of a list in place, and returns what was there. `moved` is as for

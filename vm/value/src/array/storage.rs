@@ -5,13 +5,14 @@
 //! downwards from the first bucket. Each layout's lengths are zero in the other, so one comparison checks both the
 //! layout and the bounds.
 
+use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 
 use super::collisions::{self, flip, is_position, secret};
 use super::{KeyRef, iterators};
 use crate::heap::{self, count};
 use crate::string::{HASH_MARK, bytes_equal};
-use crate::{Str, Value};
+use crate::{Str, Tag, Value};
 
 #[repr(C)]
 pub struct Storage {
@@ -54,6 +55,14 @@ const SMALLEST: u32 = 4;
 pub const fn hash_int(key: i64) -> u32 {
     let scatter = ((key as u64 >> 8).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 33) as u32;
     (key as u32).wrapping_add(scatter) & !HASH_MARK
+}
+
+/// How many of the first values surely need no counting. It looks at four at a time.
+#[inline(always)]
+pub(super) fn leading_scalars(values: &[Value]) -> usize {
+    const { assert!((Tag::Str as u8).is_power_of_two()) };
+    let are_scalars = |four: &&[Value; 4]| four.iter().fold(0, |tags, value| tags | value.tag() as u8) < Tag::Str as u8;
+    4 * values.as_chunks().0.iter().take_while(are_scalars).count()
 }
 
 impl Bucket {
@@ -175,21 +184,18 @@ impl Storage {
 
     #[inline(always)]
     pub fn find_str(&self, key: &Str) -> Option<NonNull<Value>> {
-        self.search(
-            key.hash(),
-            |known| known == key.address() as u64 || Self::key_has_bytes(known, key),
-            || secret::hash_bytes(key),
-        )
+        self.search(key.hash(), |known| *Self::string_key(known) == *key, || secret::hash_bytes(key))
     }
 
     pub(super) fn find_bytes(&self, key: &[u8]) -> Option<NonNull<Value>> {
-        self.search(crate::string::hash_bytes(key), |known| Self::key_has_bytes(known, key), || secret::hash_bytes(key))
+        let is_key = |known| bytes_equal(&Self::string_key(known), key);
+        self.search(crate::string::hash_bytes(key), is_key, || secret::hash_bytes(key))
     }
 
     #[inline(always)]
-    fn key_has_bytes(known: u64, bytes: &[u8]) -> bool {
+    fn string_key(known: u64) -> ManuallyDrop<Str> {
         // SAFETY: the hashes matched, so the key is a string; its share is only borrowed.
-        bytes_equal(&core::mem::ManuallyDrop::new(unsafe { Str::from_address(known as usize) }), bytes)
+        ManuallyDrop::new(unsafe { Str::from_address(known as usize) })
     }
 
     #[inline(always)]
@@ -434,7 +440,7 @@ impl Storage {
             Some(_) => slot.write((*slot).copied_element()),
             None => core::mem::forget((*slot).clone()),
         };
-        (0..copy.packed_len).for_each(|position| retain(copy.packed(position)));
+        (copy.leading_scalars()..copy.packed_len).for_each(|position| retain(copy.packed(position)));
         for position in 0..copy.hash_len {
             let bucket = copy.bucket(position);
             retain(bucket.cast());
@@ -461,10 +467,17 @@ impl Storage {
         header
     }
 
+    #[inline(always)]
+    fn leading_scalars(&self) -> u32 {
+        // SAFETY: those values are in use.
+        leading_scalars(unsafe { core::slice::from_raw_parts(self.packed(0), self.packed_len as usize) }) as u32
+    }
+
     #[inline]
     pub(super) unsafe fn drop_contents(&mut self) {
         if self.is_packed() {
-            heap::drop_children(self.packed(0), self.packed_len as usize, VALUE);
+            let first = self.leading_scalars();
+            heap::drop_children(self.packed(first), (self.packed_len - first) as usize, VALUE);
         } else {
             for bucket in (0..self.hash_len).map(|position| self.bucket(position)) {
                 (*bucket).release_key();

@@ -5,8 +5,8 @@ use alloc::format;
 use super::convert::float_string_to_int;
 use super::diagnostic::{deprecate, warn};
 use super::{
-    Diagnostics, ErrorClass, Failure, IntText, Number, Numeric, float_to_int_implicitly, parse_numeric, to_str,
-    type_name, value_name,
+    Diagnostics, ErrorClass, Failure, Number, Numeric, float_to_int_implicitly, parse_numeric, to_str, type_name,
+    value_name,
 };
 use crate::{Array, BinaryOp, Str, Value, View};
 
@@ -107,16 +107,15 @@ pub fn union(left: &mut Array, right: &Array) {
 /// `$left . $right`. The engine converts objects first.
 #[inline]
 pub fn concat(left: &Value, right: &Value, diagnostics: &mut Diagnostics) -> Str {
-    let join = |left: &Str, right: &Str| match (left.is_empty(), right.is_empty()) {
+    let texts = |left: &Str, right: &Str| match (left.is_empty(), right.is_empty()) {
         (true, _) => right.clone(),
         (_, true) => left.clone(),
         _ => Str::concat(&[left, right]),
     };
     match (left.view(), right.view()) {
-        (View::Str(left), View::Str(right)) => join(left, right),
-        (View::Str(left), View::Int(right)) => Str::concat(&[left, &IntText::new(right)]),
-        (View::Int(left), View::Str(right)) => Str::concat(&[&IntText::new(left), right]),
-        _ => join(&to_str(left, diagnostics), &to_str(right, diagnostics)),
+        (View::Str(left), View::Str(right)) => texts(left, right),
+        (View::Str(_), View::Int(_)) | (View::Int(_), View::Str(_)) => super::join(&[left.target(), right.target()]),
+        _ => texts(&to_str(left, diagnostics), &to_str(right, diagnostics)),
     }
 }
 

@@ -59,6 +59,43 @@ impl Digits {
     }
 }
 
+/// How many bytes an integer takes in decimal.
+#[inline(always)]
+pub(super) fn decimal_len(value: i64) -> usize {
+    /// The least number with more digits than the index.
+    static LEAST: [u64; 20] = {
+        let (mut least, mut index) = ([0; 20], 1);
+        while index < least.len() {
+            least[index] = 10u64.pow(index as u32);
+            index += 1;
+        }
+        least
+    };
+    let magnitude = value.unsigned_abs();
+    // 1233 / 4096 is just over the logarithm of two.
+    let estimate = (((magnitude | 1).ilog2() as usize + 1) * 1233) >> 12;
+    estimate + usize::from(magnitude >= LEAST[estimate]) + usize::from(value < 0)
+}
+
+/// Writes an integer just before `end`, and returns where it starts.
+///
+/// # Safety
+/// There must be room for it, and for seven bytes before it, which may be overwritten.
+#[inline(always)]
+pub(super) unsafe fn write_backwards(value: i64, end: *mut u8) -> *mut u8 {
+    let (mut rest, mut group) = (value.unsigned_abs(), end.cast::<[u8; 8]>().sub(1));
+    while rest >= GROUP {
+        group.write((spread(rest % GROUP) | ZEROS).to_le_bytes());
+        (rest, group) = (rest / GROUP, group.sub(1));
+    }
+    group.write((spread(rest) | ZEROS).to_le_bytes());
+    let start = end.sub(decimal_len(value));
+    if value < 0 {
+        start.write(b'-');
+    }
+    start
+}
+
 /// An integer's digits, on the stack.
 pub struct IntText {
     bytes: [u8; 24],
@@ -98,20 +135,10 @@ impl Deref for IntText {
 
 #[inline]
 pub fn int_to_str(value: i64) -> Str {
-    // Only with a header that fills whole steps of the heap does every string's block have room for eight bytes.
-    const HAS_ROOM: bool = crate::string::HEADER.is_multiple_of(crate::heap::ALIGN);
     match value {
         0..=9 => Str::byte(b'0' + value as u8),
-        10.. if HAS_ROOM => {
-            let digits = Digits::new(value as u64);
-            // SAFETY: the block has the room, and all of the string is written.
-            unsafe {
-                let text = Str::uninitialized(digits.len());
-                digits.write(text.data());
-                text
-            }
-        }
-        _ => Str::new(&IntText::new(value)),
+        // SAFETY: the digits fill the string.
+        _ => unsafe { Str::build_backwards(decimal_len(value), |end| _ = write_backwards(value, end)) },
     }
 }
 

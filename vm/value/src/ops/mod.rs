@@ -11,6 +11,7 @@ mod convert;
 mod diagnostic;
 mod float_text;
 mod int_text;
+mod join;
 mod numeric;
 mod path;
 #[cfg(target_os = "none")]
@@ -34,6 +35,7 @@ pub use convert::{
 pub use diagnostic::{Diagnostic, Diagnostics, ErrorClass, Failure, Level};
 pub use float_text::{Decimal, FloatText, Precision, float_to_str, precision, set_precision};
 pub use int_text::{IntText, int_to_str};
+pub use join::{append_all, join};
 pub use numeric::{Number, Numeric, is_space, parse_number, parse_numeric, str_to_float, str_to_int};
 pub use path::directory_of;
 pub use step::{decrement, increment, increment_alphanumeric};

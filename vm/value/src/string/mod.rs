@@ -2,6 +2,7 @@
 
 mod buffer;
 mod permanent;
+mod short;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,6 +12,8 @@ use core::{fmt, slice};
 
 pub use buffer::StrBuf;
 pub use permanent::{SINGLE_BYTES, StaticStr};
+use short::{Chunk, HAS_WIDE_HEADER};
+pub use short::{LONGEST_SHORT, short_words};
 
 use crate::heap::{self, counted_handle};
 
@@ -30,32 +33,35 @@ pub const HASH_MARK: u32 = 1 << 31;
 pub struct Str(NonNull<StrHeader>);
 counted_handle!(Str);
 
-/// The same on every target, since images store it.
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+const SCATTER: u64 = 0xD6E8_FEB8_6659_FD93;
+
+/// The same on every target.
 #[inline]
 pub const fn hash_bytes(bytes: &[u8]) -> u32 {
-    const fn mix(state: u64, word: u64) -> u64 {
-        let product = (state ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    const fn mix(state: u64, word: [u8; 8]) -> u64 {
+        let product = (state ^ u64::from_le_bytes(word)).wrapping_mul(GOLDEN);
         product ^ (product >> 29)
     }
-    let len = bytes.len();
-    let mut state = (len as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-    let tail = if let Some(last) = bytes.last_chunk::<8>() {
-        let mut rest = bytes;
-        while let Some((word, after)) = rest.split_first_chunk::<8>()
-            && !after.is_empty()
-        {
-            state = mix(state, u64::from_le_bytes(*word));
-            rest = after;
-        }
-        u64::from_le_bytes(*last)
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
-        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << 32
-    } else if len > 0 {
-        bytes[0] as u64 | (bytes[len / 2] as u64) << 8 | (bytes[len - 1] as u64) << 16
-    } else {
-        0
+    let (Some(last), true) = (bytes.last_chunk::<8>(), bytes.len() > LONGEST_SHORT) else {
+        return hash_short(short_words(bytes), bytes.len());
     };
-    (mix(state, tail).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32 | HASH_MARK
+    let (mut state, mut rest) = ((bytes.len() as u64).wrapping_mul(SCATTER), bytes);
+    while let Some((word, after)) = rest.split_first_chunk::<8>()
+        && !after.is_empty()
+    {
+        state = mix(state, *word);
+        rest = after;
+    }
+    (mix(state, *last).wrapping_mul(SCATTER) >> 32) as u32 | HASH_MARK
+}
+
+/// The words have their text in the high bytes, and a product spreads only upwards.
+#[inline(always)]
+const fn hash_short([first, last]: [u64; 2], len: usize) -> u32 {
+    let both = first.swap_bytes().wrapping_add((len as u64) << 8).wrapping_mul(SCATTER)
+        ^ last.swap_bytes().wrapping_mul(GOLDEN);
+    ((both ^ both >> 32).wrapping_mul(SCATTER) >> 32) as u32 | HASH_MARK
 }
 
 /// `memcpy`, without the call for the short pieces that most strings are made of.
@@ -152,6 +158,35 @@ impl Str {
         }
     }
 
+    /// A string of `len` bytes that `fill`, given their end, writes.
+    ///
+    /// # Safety
+    /// It must write them all, and before them no more than a header's size.
+    #[inline(always)]
+    pub(crate) unsafe fn build_backwards(len: usize, fill: impl FnOnce(*mut u8)) -> Str {
+        let header = heap::allocate(HEADER + len).cast::<StrHeader>();
+        fill(header.as_ptr().cast::<u8>().add(HEADER + len));
+        header.write(StrHeader { count: 1, hash: 0, len });
+        Str(header)
+    }
+
+    /// As [`Self::build_backwards`], to add `more` bytes.
+    ///
+    /// # Safety
+    /// The string must also be unshared, and `fill` must not read it.
+    #[inline(always)]
+    pub(crate) unsafe fn append_backwards(&mut self, more: usize, fill: impl FnOnce(*mut u8)) {
+        let (len, old) = (self.len() + more, HEADER + self.len());
+        if !heap::surely_has_room(old, old + more) {
+            self.0 = heap::resize(self.0.cast(), old, old + more, old).cast();
+        }
+        let tail = self.0.byte_add(old - HEADER).cast::<[u8; HEADER]>();
+        let kept = tail.read();
+        fill(self.data().add(len));
+        tail.write(kept);
+        self.0.write(StrHeader { count: 1, hash: 0, len });
+    }
+
     #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
         // SAFETY: `len` bytes follow the header.
@@ -161,7 +196,13 @@ impl Str {
     /// A part of the string; the whole of it is shared, not copied.
     #[inline]
     pub fn slice(&self, range: Range<usize>) -> Str {
-        if range.len() == self.len() { self.clone() } else { Str::new(&self[range]) }
+        match self[range.clone()] {
+            _ if range.len() == self.len() => self.clone(),
+            [] => Str::empty(),
+            [byte] => Str::byte(byte),
+            // SAFETY: the range has been checked, and fills the new string.
+            _ => unsafe { Str::build_backwards(range.len(), |end| self.copy_backwards(range.start, range.end, end)) },
+        }
     }
 
     #[inline(always)]
@@ -175,7 +216,8 @@ impl Str {
 
     #[inline(never)]
     fn compute_hash(&self) -> u32 {
-        let hash = hash_bytes(self);
+        let hash =
+            if self.len() <= LONGEST_SHORT { hash_short(self.last_words(), self.len()) } else { hash_bytes(self) };
         // SAFETY: permanent strings are made with their hash, so this one is writable.
         unsafe { (*self.0.as_ptr()).hash = hash };
         hash
@@ -190,6 +232,22 @@ impl Str {
             unsafe { self.append_in_block(bytes) }
         } else {
             self.append_with_growth(bytes);
+        }
+    }
+
+    /// As [`Self::append`], for another string. A short one is copied whole where the block has room to spare.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn append_str(&mut self, more: &Str) {
+        let old = HEADER + self.len();
+        let is_short = HAS_WIDE_HEADER && (1..=LONGEST_SHORT).contains(&more.len());
+        if !(is_short && self.refcount() == 1 && heap::surely_has_room(old, old + LONGEST_SHORT)) {
+            return self.append(more);
+        }
+        // SAFETY: the string is unshared and has the room, and blocks come in whole chunks.
+        unsafe {
+            self.data().add(self.len()).cast::<Chunk>().write(more.data().cast::<Chunk>().read());
+            let header = self.0.as_mut();
+            (header.len, header.hash) = (header.len + more.len(), 0);
         }
     }
 
@@ -325,7 +383,15 @@ pub fn bytes_equal(left: &[u8], right: &[u8]) -> bool {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        self.0 == other.0 || bytes_equal(self, other)
+        match self.len() {
+            _ if self.0 == other.0 => true,
+            len if len != other.len() => false,
+            ..=LONGEST_SHORT if HAS_WIDE_HEADER => {
+                let (ours, theirs) = (self.last_words(), other.last_words());
+                (ours[0] ^ theirs[0]) | (ours[1] ^ theirs[1]) == 0
+            }
+            _ => self.as_bytes() == other.as_bytes(),
+        }
     }
 }
 

@@ -92,7 +92,7 @@ fn find_or_add(bytes: &[u8], hash: u32) -> Str {
 fn add(bytes: &[u8], hash: u32) -> Str {
     // SAFETY: nothing below uses the request heap, and the new string is fully written.
     unsafe {
-        let header = heap::allocate_permanent(HEADER + bytes.len()).cast::<StrHeader>();
+        let header = heap::allocate_permanent((HEADER + bytes.len()).next_multiple_of(heap::ALIGN)).cast::<StrHeader>();
         header.write(StrHeader { count: count::INTERNED, hash, len: bytes.len() });
         ptr::copy_nonoverlapping(bytes.as_ptr(), header.as_ptr().cast::<u8>().add(HEADER), bytes.len());
         (*heap::heap()).interned.insert_unique(spread(hash), Str(header), |known| spread(known.hash()));

@@ -4,7 +4,7 @@ use phpr_bytecode::{Intrinsic, Op, Update};
 use phpr_value::ops::{self, IntText};
 use phpr_value::{BinaryOp, Cast, Str, Tag, TagSet, Value};
 
-use super::{Fast, Next, SLOT, TMP, handler, pick};
+use super::{Fast, Next, SLOT, TMP, handler, keep_apart, pick};
 use crate::code::{Field, Ins, Kind};
 use crate::interp::Handler;
 
@@ -48,7 +48,8 @@ pub(super) fn numeric(op: BinaryOp, left: &Value, right: &Value) -> Option<Value
 }
 
 handler! {
-    fn binary<OP, A, B, D>(x) {
+    fn binary<OP, A, B, D, COPY>(x) {
+        keep_apart::<COPY>();
         if D == SLOT && (*x.slot(Field::Dst)).tag().is_counted() {
             return x.rarely(binary_through_references);
         }
@@ -81,29 +82,19 @@ handler! {
 
 const TEXTUAL: TagSet = TagSet::STR.or(TagSet::INT);
 
-/// Lends a string's or an integer's text.
-#[inline(always)]
-fn with_text<T>(value: &Value, action: impl FnOnce(&[u8]) -> T) -> T {
-    let digits;
-    action(match value.as_str() {
-        Some(text) => text,
-        None => {
-            digits = IntText::new(value.bits() as i64);
-            &digits
-        }
-    })
-}
-
 #[inline(never)]
 pub(super) fn append(text: &mut Str, more: &Value) {
-    with_text(more, |bytes| text.append(bytes));
+    match more.as_str() {
+        Some(more) => text.append_str(more),
+        None => text.append(&IntText::new(more.bits() as i64)),
+    }
 }
 
 #[inline(never)]
 fn joined(left: &Value, right: &Value) -> Str {
     match (left.as_str(), right.as_str()) {
         (Some(left), Some(right)) if left.is_empty() => right.clone(),
-        _ => with_text(left, |left| with_text(right, |right| Str::concat(&[left, right]))),
+        _ => ops::join(&[left, right]),
     }
 }
 
@@ -228,7 +219,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
     macro_rules! operators {
         ($op:ident: $($name:ident)*) => {
             match $op {
-                $(BinaryOp::$name => pick!(ins, binary, {BinaryOp::$name as u8}, A: scalar, B: scalar, Dst: frame),)*
+                $(BinaryOp::$name => pick!(ins, binary, {BinaryOp::$name as u8}, A: scalar, B: scalar, Dst: frame, copy),)*
                 BinaryOp::Concat => pick!(ins, concat, A: any, B: any, Dst: frame),
                 BinaryOp::Pow => None,
             }

@@ -164,9 +164,7 @@ handler! {
 unsafe fn has_its_references(callee: *const Frame) -> bool {
     let callee = &*callee;
     let is_ready = |index| !callee.func.takes_by_reference(index) || (*callee.slot(index)).tag() == Tag::Ref;
-    !callee.flags.contains(FrameFlags::MAGIC)
-        && callee.func.decl.attributes.is_empty()
-        && (0..callee.argc).all(is_ready)
+    !callee.flags.contains(FrameFlags::MAGIC) && !callee.func.has_call_notices && (0..callee.argc).all(is_ready)
 }
 
 handler! {

@@ -82,8 +82,7 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
         None
     };
     let Some((value, key)) = next else { return x.vm.check().map(|()| Flow::Jump) };
-    x.store_in(Field::Dst, value)?;
-    x.store_in(Field::B, key).map(|()| Flow::Next)
+    x.store_element(value, key)
 }
 
 /// As [`iter_next`], with the shortest way to a generator.
@@ -95,14 +94,7 @@ pub fn next_by_value(x: &mut Exec<'_>) -> Result<Flow> {
     let Some(object) = state.as_object().filter(|object| has_started && x.vm.is_generator(object)) else {
         return iter_next(x, Passing::ByValue);
     };
-    if !x.vm.step_generator_for_foreach(object, false)? {
-        return Ok(Flow::Jump);
-    }
-    x.store_in(Field::Dst, generator::current(object).into_target())?;
-    if x.is_used(Field::B) {
-        x.store_in(Field::B, generator::key(object))?;
-    }
-    Ok(Flow::Next)
+    if x.vm.step_generator_for_foreach(object, false)? { x.store_yielded(object) } else { Ok(Flow::Jump) }
 }
 
 fn step_object(vm: &mut Vm, object: &Object, is_first: bool, wants_key: bool) -> Result<Option<(Value, Value)>> {

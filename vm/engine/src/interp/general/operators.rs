@@ -102,13 +102,7 @@ fn call_builtin(x: &mut Exec<'_>, name: &str, requirement: &str, accepted: TagSe
 
 pub(super) fn test(x: &mut Exec<'_>, test: Test, outcome: Outcome) -> Result<Flow> {
     let answer = answer(x, test)?;
-    x.vm.check()?;
-    match outcome {
-        Outcome::Value => x.store(answer),
-        Outcome::Negated => x.store(!answer),
-        _ if answer == (outcome == Outcome::JumpIfTrue) => Ok(Flow::Jump),
-        _ => Ok(Flow::Next),
-    }
+    x.conclude(answer, outcome)
 }
 
 fn answer(x: &mut Exec<'_>, test: Test) -> Result<bool> {
