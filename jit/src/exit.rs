@@ -116,6 +116,8 @@ pub struct Exit {
     last_request: Cell<Option<u64>>,
     /// What had been recorded of the instruction when the exit was first taken.
     pub first_seen: OnceCell<Box<Observation>>,
+    /// The [breadth](Observation::breadth) of what the tree was built for.
+    pub built_for: u16,
 }
 
 /// The part of a compiled tree that its code refers to. Like the code, it is never freed.
@@ -127,6 +129,10 @@ pub struct Tree {
     pub exits: Box<[Exit]>,
     /// Wrong guesses until it asks to be rebuilt; zero once it has been.
     pub patience: Cell<u64>,
+}
+
+fn observation_at(func: &Func, pc: Pc) -> Observation {
+    func.body.get().and_then(|body| body.recording.get()).map(|recording| recording.at(pc)).unwrap_or_default()
 }
 
 impl Exit {
@@ -149,6 +155,7 @@ impl Exit {
             count: Cell::new(0),
             last_request: Cell::new(None),
             first_seen: OnceCell::new(),
+            built_for: observation_at(func, pc).breadth(),
         }
     }
 
@@ -157,22 +164,12 @@ impl Exit {
     }
 
     pub fn observation(&self) -> Observation {
-        self.func
-            .body
-            .get()
-            .and_then(|body| body.recording.get())
-            .map(|recording| recording.at(self.pc))
-            .unwrap_or_default()
+        observation_at(self.func, self.pc)
     }
 
-    /// How much this exit counts against specialising its instruction.
-    pub fn blame(&self) -> u8 {
-        match self.first_seen.get() {
-            _ if self.reason == ExitReason::Unrecorded => 0,
-            Some(seen) if **seen == self.observation() => tunables::BLAME_WITHOUT_NEWS,
-            Some(_) => tunables::BLAME_WITH_NEWS,
-            None => 0,
-        }
+    /// Whether the exit shows that the instruction was specialised for too little.
+    pub fn is_to_blame(&self) -> bool {
+        self.reason != ExitReason::Unrecorded && self.first_seen.get().is_some()
     }
 
     unsafe fn restore(&self, root: *mut Frame) {

@@ -11,6 +11,7 @@ use phpr_bytecode::{Access, FunctionFlags, Instr, Op, Operand, Pc, TypeDecl, Var
 use phpr_engine::code::{Body, Ins};
 use phpr_engine::{Class, Func};
 
+use crate::exit::Exit;
 use crate::runtime::ClassCheck;
 use crate::tunables;
 
@@ -124,12 +125,19 @@ pub fn assigned_variables(instr: &Instr) -> impl Iterator<Item = VarId> {
 }
 
 #[derive(Default)]
+struct Blame {
+    amount: u8,
+    /// Of what the instruction had seen when it was last blamed.
+    breadth: u16,
+}
+
+#[derive(Default)]
 pub struct Knowledge {
     /// Under `--jit=stress`, the state of the generator that picks the guards that fail.
     pub stress: Option<&'static Cell<u64>>,
     pub dump_forms: Option<fn(&str)>,
     flows: HashMap<*const Func, Rc<Flow>>,
-    blame: HashMap<(*const Func, Pc), u8>,
+    blame: HashMap<(*const Func, Pc), Blame>,
     turns: HashMap<*const Ins, usize>,
     class_checks: HashMap<(*const Ins, *const TypeDecl), &'static ClassCheck>,
 }
@@ -144,9 +152,16 @@ impl Knowledge {
         self.flows.entry(ptr::from_ref(func)).or_insert_with(|| Rc::new(Flow::analyze(func, body))).clone()
     }
 
-    pub fn blame(&mut self, func: &'static Func, pc: Pc, amount: u8) {
-        let blame = self.blame.entry((ptr::from_ref(func), pc)).or_default();
-        *blame = blame.saturating_add(amount);
+    /// Holds an exit against its instruction. Many trees may have it inlined, so what is new counts only once.
+    pub fn blame(&mut self, exit: &Exit) {
+        let (blame, now) =
+            (self.blame.entry((ptr::from_ref(exit.func), exit.pc)).or_default(), exit.observation().breadth());
+        let amount = match std::mem::replace(&mut blame.breadth, now) {
+            _ if exit.built_for == now => tunables::BLAME_WITHOUT_NEWS,
+            blamed if blamed == now => 0,
+            _ => tunables::BLAME_WITH_NEWS,
+        };
+        blame.amount = blame.amount.saturating_add(amount);
     }
 
     /// Numbers instructions in the order in which they first ask.
@@ -156,11 +171,11 @@ impl Knowledge {
     }
 
     pub fn has_failed(&self, func: &'static Func, pc: Pc) -> bool {
-        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|&blame| blame > 0)
+        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|blame| blame.amount > 0)
     }
 
     pub fn keeps_failing(&self, func: &'static Func, pc: Pc) -> bool {
-        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|&blame| blame >= tunables::MOST_BLAME)
+        self.blame.get(&(ptr::from_ref(func), pc)).is_some_and(|blame| blame.amount >= tunables::MOST_BLAME)
     }
 
     pub fn class_check(

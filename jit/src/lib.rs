@@ -177,10 +177,11 @@ impl Jit {
         let start = Instant::now();
         let anchor = self.anchors.entry((ptr::from_ref(func), pc)).or_default();
         if let Some(old) = anchor.tree {
-            let total: u64 = old.exits.iter().filter(|exit| exit.blame() > 0).map(|exit| exit.count.get()).sum();
-            for exit in old.exits.iter().filter(|exit| exit.count.get() * 8 > total && exit.count.get() > 1) {
-                self.knowledge.blame(exit.func, exit.pc, exit.blame());
-            }
+            let guilty = || old.exits.iter().filter(|exit| exit.is_to_blame());
+            let total: u64 = guilty().map(|exit| exit.count.get()).sum();
+            guilty()
+                .filter(|exit| exit.count.get() * 8 > total && exit.count.get() > 1)
+                .for_each(|exit| self.knowledge.blame(exit));
         }
         let built = build::build(vm, &mut self.knowledge, func, pc);
         let patience = match self.options.mode {

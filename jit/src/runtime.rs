@@ -13,6 +13,7 @@ use phpr_engine::code::{Field, Ins};
 use phpr_engine::frame::FrameFlags;
 use phpr_engine::{Class, Frame, Func, ObjectExt, Vm, access, generator};
 use phpr_value::array::storage::Storage;
+use phpr_value::array::{integer_key, may_be_integer_key};
 use phpr_value::ops::{self, IntText};
 use phpr_value::{Array, BinaryOp, Cast, KeyRef, Object, ObjectFlags, Position, Ref, Str, Tag, Value};
 
@@ -70,12 +71,9 @@ pub unsafe extern "C" fn release_header_parts(frame: *mut Frame, parts: FrameFla
     Frame::release_header(frame);
 }
 
-/// Gives up a share of a value of any type.
-pub unsafe extern "C" fn release(bits: u64, tag: Tag) {
-    drop(Value::from_parts(tag, bits));
-}
-
-pub extern "C" fn release_string(text: Str) {
+/// Takes the last share.
+pub unsafe extern "C" fn free_string(text: Str) {
+    std::hint::assert_unchecked(text.refcount() == 1);
     drop(text);
 }
 
@@ -194,19 +192,19 @@ pub extern "C" fn find_int(array: &Storage, key: i64) -> *const Value {
 
 /// For a key that is known not to be a number.
 pub extern "C" fn find_name(array: &Storage, key: Borrowed<Str>) -> *const Value {
-    or_absent(array.find_str(&key))
+    #[inline(never)]
+    extern "C" fn search(array: &Storage, key: Borrowed<Str>) -> *const Value {
+        or_absent(array.find_str(&key))
+    }
+    array.try_find_str(&key).map_or_else(|| search(array, key), or_absent)
 }
 
 pub extern "C" fn find_str(array: &Storage, key: Borrowed<Str>) -> *const Value {
     #[inline(never)]
-    extern "C" fn search(array: &Storage, key: &Str) -> *const Value {
-        or_absent(array.find_str(key))
+    extern "C" fn find_maybe_number(array: &Storage, key: Borrowed<Str>) -> *const Value {
+        integer_key(&key).map_or_else(|| find_name(array, key), |index| find_int(array, index))
     }
-    match KeyRef::normalized(&key) {
-        KeyRef::Int(index) => find_int(array, index),
-        KeyRef::Str(key) if array.surely_lacks(key) => or_absent(None),
-        KeyRef::Str(key) => search(array, key),
-    }
+    if may_be_integer_key(&key) { find_maybe_number(array, key) } else { find_name(array, key) }
 }
 
 /// Takes the array's share, and returns an unshared array.

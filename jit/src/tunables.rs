@@ -64,6 +64,8 @@ pub const DEEPEST_INLINING: usize = 5;
 /// Inlined frames start within this many slots, which the VM stack's slack covers.
 pub const MOST_SLOTS: usize = 400;
 
+/// Cranelift keeps its working memory for the next tree, unless this one was larger than this.
+pub const LARGEST_WITH_ROOM_KEPT: usize = 1000;
 pub const ARENA_SIZE: usize = 128 << 20;
 
 /// Under `--jit=stress`, one guard in this many fails: few enough that those late in a tree are reached.

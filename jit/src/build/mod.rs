@@ -158,6 +158,7 @@ pub fn build(vm: &mut Vm, knowledge: &mut Knowledge, func: &'static Func, anchor
     builder.go_to(start);
     builder.run_scope(start);
     phpr_opt::trace::eliminate_dead_code(&mut builder.ir.trace);
+    phpr_opt::trace::select_instead_of_branching(&mut builder.ir.trace);
     builder.light_beacon();
     Built { trace: builder.ir.trace, exits: builder.exits, origins: builder.origin_log.origins }
 }
@@ -263,7 +264,10 @@ impl Builder<'_> {
         }
         let (site, outer_forks) = (self.site, mem::take(&mut self.forks));
         for case in 0.. {
-            let specialises = case < tunables::MOST_CASES && !self.knowledge.keeps_failing(self.scope().func, pc);
+            // These have no general form but an exit, which is no better than a guard that fails.
+            let has_no_other = matches!(site.instr.op, Op::Return(_) | Op::Yield | Op::YieldFrom | Op::Switch);
+            let specialises =
+                case < tunables::MOST_CASES && (has_no_other || !self.knowledge.keeps_failing(self.scope().func, pc));
             let probe = self.start_probe();
             if !self.ir.at.is_dead && specialises && self.specialise().is_some() {
                 self.finish_probe(probe, Form::Specialised);

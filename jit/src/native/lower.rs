@@ -78,7 +78,11 @@ impl Backend {
         self.context.set_disasm(self.lists_code);
         self.context.func.signature = signature(self.isa.default_call_conv(), 2, Returns::PhpValue);
         Lowering::run(trace, origins, links, &mut self.context.func, &mut self.detoured);
-        self.finish()
+        let code = self.finish();
+        if trace.nodes.len() > crate::tunables::LARGEST_WITH_ROOM_KEPT {
+            self.context = Context::new();
+        }
+        code
     }
 
     /// The code of the [`Detour`] that leaves its result at `result`.
@@ -474,10 +478,14 @@ impl<'a> Lowering<'a> {
         self.at.ins().store(MEMORY, changed, payload, 0);
         self.at.ins().jump(done, &[]);
         if change < 0 {
+            let was_cold = std::mem::replace(&mut self.is_cold, true);
             self.start(last, true);
+            if may_be_permanent {
+                self.continue_if_above(count, 0, done);
+            }
+            self.is_cold = was_cold;
             let release = match known {
-                Some(tag) if tag == Tag::Str as i64 => crate::runtime::release_string as *const (),
-                _ if may_be_permanent => crate::runtime::release as _,
+                Some(tag) if tag == Tag::Str as i64 => crate::runtime::free_string as *const (),
                 _ => phpr_value::Value::destroy as _,
             };
             let tag = self.value(tag_id);

@@ -7,9 +7,9 @@ use std::ptr;
 use libmimalloc_sys::{mi_free, mi_malloc};
 use mimalloc::MiMalloc;
 
-use crate::lasting;
+use crate::{growing, lasting};
 
-/// mimalloc, but for what is [`lasting`].
+/// mimalloc, but for what is [`lasting`] or [`growing`].
 pub struct Allocator;
 
 /// Sets mimalloc's defaults. Its environment variables still have the last word.
@@ -44,7 +44,11 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if lasting::holds(block) { lasting::free(block, layout.size()) } else { mi_free(block.cast()) }
+        match growing::find(block, layout.size()) {
+            Some(grown) => grown.free(),
+            None if lasting::holds(block) => lasting::free(block, layout.size()),
+            None => mi_free(block.cast()),
+        }
     }
 
     #[inline]
@@ -53,12 +57,21 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if !lasting::holds(block) {
-            return MiMalloc.realloc(block, layout, size);
-        }
-        let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+        let mapped = match growing::find(block, layout.size()).map(|grown| grown.resize(size)) {
+            Some(Some(resized)) => return resized,
+            Some(None) => None,
+            None if size > layout.size()
+                && let Some(mapped) = growing::allocate(size) =>
+            {
+                Some(mapped)
+            }
+            None if lasting::holds(block) => None,
+            None => return MiMalloc.realloc(block, layout, size),
+        };
+        let moved = mapped.unwrap_or_else(|| self.alloc(Layout::from_size_align_unchecked(size, layout.align())));
         if !moved.is_null() {
             ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
+            self.dealloc(block, layout);
         }
         moved
     }

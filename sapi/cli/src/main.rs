@@ -7,6 +7,8 @@ mod configuration;
 mod describe;
 mod each_line;
 mod extensions;
+#[cfg(not(feature = "system-heap"))]
+mod growing;
 mod host;
 mod huge_pages;
 mod jit;

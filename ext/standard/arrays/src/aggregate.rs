@@ -129,13 +129,14 @@ fn max(vm: &mut Vm, value: &Value, values: &[Value]) -> Result<Value> {
 
 #[inline(always)]
 fn extreme(vm: &mut Vm, first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
-    match (first.as_int(), others) {
-        (_, []) => return extreme_element(vm, first, wanted),
-        (Some(first), [second]) if second.tag() == Tag::Int => {
-            let second = second.bits() as i64;
-            return Ok(Value::int(if second.cmp(&first) == wanted { second } else { first }));
-        }
-        _ => {}
+    if others.is_empty() {
+        return extreme_element(vm, first, wanted);
+    }
+    let better = |best: i64, other: &Value| {
+        other.as_int().map(|other| if wanted.is_lt() { best.min(other) } else { best.max(other) })
+    };
+    if let Some(best) = first.as_int().and_then(|first| others.iter().try_fold(first, better)) {
+        return Ok(Value::int(best));
     }
     if let [second] = others {
         return extreme_of_two(vm, first, second, wanted);

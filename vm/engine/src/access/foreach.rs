@@ -31,7 +31,7 @@ pub(crate) enum Foreach {
 pub(crate) struct Properties {
     object: Object,
     scope: ClassScope,
-    declared: alloc::vec::IntoIter<&'static Property>,
+    declared: core::slice::Iter<'static, &'static Property>,
     /// The values and names of [`Vm::native_properties`], which come next.
     native: alloc::vec::IntoIter<(Value, Value)>,
     /// In the dynamic table, once the others are done.
@@ -123,12 +123,12 @@ impl Properties {
     fn of(vm: &mut Vm, object: Object) -> Result<Self> {
         let native = vm.native_properties(&object)?;
         let native: alloc::vec::Vec<_> = native.iter().map(|(name, value)| (value.copied(), name.to_value())).collect();
-        let declared = object.class().ordered_properties().into_iter();
+        let declared = object.class().ordered_properties().iter();
         Ok(Properties { object, scope: vm.scope(), declared, native: native.into_iter(), position: None })
     }
 
     fn step(&mut self, vm: &mut Vm, passing: Passing) -> Result<Option<(Value, Value)>> {
-        while let Some(property) = self.declared.next() {
+        while let Some(&property) = self.declared.next() {
             if !is_visible(self.object.class(), property, self.scope) {
                 continue;
             }

@@ -41,10 +41,12 @@ impl Class {
     }
 
     /// The instance properties, virtual ones too, in the order in which iteration meets them.
-    pub fn ordered_properties(&self) -> Vec<&'static Property> {
-        if !self.has_hooked_properties() {
-            return self.slots.clone();
-        }
+    pub fn ordered_properties(&self) -> &[&'static Property] {
+        let with_hooks = || self.has_hooked_properties().then(|| self.properties_by_ancestor().into());
+        self.order_with_hooks.get_or_init(with_hooks).as_deref().unwrap_or(&self.slots)
+    }
+
+    fn properties_by_ancestor(&self) -> Vec<&'static Property> {
         let mut ordered: Vec<&'static Property> = Vec::new();
         for &ancestor in &self.ancestors {
             let own = |property: &&&Property| property.class == ancestor && property.storage != PropertyStorage::Static;
@@ -63,7 +65,9 @@ impl Class {
 
 /// Whether its name means this property in `scope`.
 pub(super) fn is_visible(class: &'static Class, property: &'static Property, scope: ClassScope) -> bool {
-    matches!(find_property(class, &property.name, scope), Lookup::Declared(found) if core::ptr::eq(found, property))
+    // Only an ancestor's private property could be meant in place of a public one.
+    (property.visibility == Visibility::Public && scope.is_none_or(|scope| scope == class || scope == property.class))
+        || matches!(find_property(class, &property.name, scope), Lookup::Declared(found) if core::ptr::eq(found, property))
 }
 
 /// Whether a dynamic property's name means a private one in `scope`.
@@ -174,7 +178,7 @@ impl Vm {
     fn properties_through_hooks(&mut self, object: &Object, purpose: Purpose) -> Result<Array> {
         let (object, mut table) = (self.initialized(object)?, Array::new());
 
-        for property in object.class().ordered_properties() {
+        for &property in object.class().ordered_properties() {
             if (purpose == Purpose::Export || is_visible(object.class(), property, None))
                 && let Some(value) = self.listed_value(&object, property)?
             {
@@ -211,9 +215,11 @@ impl Vm {
 
     /// `get_object_vars`: the properties that `scope` can see, under their plain names.
     pub fn visible_properties(&mut self, object: &Object, scope: ClassScope) -> Result<Array> {
-        let (object, mut table) = (self.initialized(object)?, Array::new());
+        let object = self.initialized(object)?;
         let class = object.class();
-        for property in class.ordered_properties() {
+        let mut table =
+            if class.slots.is_empty() { Array::new() } else { Array::with_hash_capacity(class.slots.len()) };
+        for &property in class.ordered_properties() {
             if is_visible(class, property, scope)
                 && let Some(value) = self.listed_value(&object, property)?
             {

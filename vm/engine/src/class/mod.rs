@@ -62,6 +62,8 @@ pub struct Class {
     /// What a new instance starts with.
     pub object_flags: ObjectFlags,
     pub request_stage: Cell<RequestStage>,
+    /// What [`Self::ordered_properties`] gives if some have hooks.
+    pub(crate) order_with_hooks: core::cell::OnceCell<Option<Box<[&'static Property]>>>,
     /// The slots of a new instance.
     defaults: UnsafeCell<Box<[Value]>>,
     /// They are literals, and so stay from request to request.

@@ -38,6 +38,10 @@ impl<T: Copy + PartialEq> Few<T> {
         }
     }
 
+    fn count(&self) -> u16 {
+        self.iter().count() as u16 + u16::from(self.overflowed)
+    }
+
     pub fn only(&self) -> Option<T> {
         self.items[0].filter(|_| self.items[1].is_none())
     }
@@ -203,6 +207,14 @@ unsafe fn operand<'a>(ins: &Ins, fp: *mut Frame, field: Field) -> Option<&'a Val
 }
 
 impl Observation {
+    /// A number that rises with anything new that is seen.
+    pub fn breadth(&self) -> u16 {
+        let sets =
+            self.operands.iter().chain([&self.element, &self.result]).map(|tags| tags.0).chain([self.seen.bits()]);
+        let few = self.positions.count() + self.classes.count() + self.callees.count();
+        sets.map(|set| set.count_ones() as u16).sum::<u16>() + few
+    }
+
     fn note_element(&mut self, element: Option<&Value>) {
         self.seen |= if element.is_some_and(|value| !value.is_undef()) { Seen::PRESENT } else { Seen::MISSING };
         self.element = self.element.or(element.map_or(TagSet::EMPTY, tags_of));

@@ -18,10 +18,12 @@ pub enum KeyRef<'a> {
 /// The integer that PHP uses in place of this string key: its canonical decimal form, and nothing else.
 #[inline(always)]
 pub fn integer_key(bytes: &[u8]) -> Option<i64> {
-    match bytes.first() {
-        Some(b'0'..=b'9' | b'-') => parse_integer_key(bytes),
-        _ => None,
-    }
+    may_be_integer_key(bytes).then(|| parse_integer_key(bytes))?
+}
+
+#[inline(always)]
+pub fn may_be_integer_key(bytes: &[u8]) -> bool {
+    matches!(bytes.first(), Some(b'0'..=b'9' | b'-'))
 }
 
 fn parse_integer_key(bytes: &[u8]) -> Option<i64> {

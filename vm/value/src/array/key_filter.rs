@@ -5,7 +5,6 @@
 //! for each bucket. A copy has none, and a board goes without.
 
 use super::storage::Storage;
-use crate::Str;
 
 fn bits_of(hash: u32) -> u64 {
     1 << (hash & 63) | 1 << (hash >> 6 & 63)
@@ -39,9 +38,9 @@ impl Storage {
 
     /// A `false` proves nothing.
     #[inline(always)]
-    pub fn surely_lacks(&self, key: &Str) -> bool {
+    pub(super) fn surely_lacks(&self, hash: u32) -> bool {
         // SAFETY: a hashed array has a margin only if `add_filter` has filled it.
-        self.margin != 0 && !self.is_packed() && unsafe { !*self.filter_word(key.hash()) & bits_of(key.hash()) != 0 }
+        self.margin != 0 && !self.is_packed() && unsafe { !*self.filter_word(hash) & bits_of(hash) != 0 }
     }
 }
 
@@ -58,12 +57,15 @@ mod tests {
             let mut table = Array::new();
             (0..size).for_each(|number| table.set(&name(number), Value::NULL));
             let constant = table.to_permanent().unwrap();
-            assert!((0..size).all(|number| !constant.storage().surely_lacks(&name(number))));
-            assert!((size..size + 1000).filter(|&number| constant.storage().surely_lacks(&name(number))).count() > 850);
+            assert!((0..size).all(|number| !constant.storage().surely_lacks(name(number).hash())));
+            assert!(
+                (size..size + 1000).filter(|&number| constant.storage().surely_lacks(name(number).hash())).count()
+                    > 850
+            );
 
             let mut copy = constant.clone();
             copy.set(&name(-1), Value::NULL);
-            assert!(!copy.storage().surely_lacks(&name(-1)));
+            assert!(!copy.storage().surely_lacks(name(-1).hash()));
         }
     }
 }

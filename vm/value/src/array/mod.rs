@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 use core::ptr::NonNull;
 use core::{fmt, slice};
 
-pub use key::{Key, KeyRef, integer_key};
+pub use key::{Key, KeyRef, integer_key, may_be_integer_key};
 use storage::Storage;
 
 use crate::heap::{self, count, counted_handle};

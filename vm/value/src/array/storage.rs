@@ -187,6 +187,27 @@ impl Storage {
         self.search(key.hash(), |known| *Self::string_key(known) == *key, || secret::hash_bytes(key))
     }
 
+    /// As [`Self::find_str`], in code that makes no call and so saves no register. `None` if it would have to.
+    #[inline(always)]
+    pub fn try_find_str(&self, key: &Str) -> Option<Option<NonNull<Value>>> {
+        let hash = key.quick_hash()?;
+        if self.is_packed() || self.surely_lacks(hash) {
+            return Some(None);
+        }
+        // SAFETY: as in `search`.
+        unsafe {
+            let mut position = *self.chain(hash);
+            while is_position(position) {
+                let bucket = self.bucket(position);
+                if (*bucket).hash == hash && Self::string_key((*bucket).key).quick_eq(key)? {
+                    return Some(Some(NonNull::new_unchecked(bucket.cast())));
+                }
+                position = (*bucket).next;
+            }
+            (position == END_OF_CHAIN).then_some(None)
+        }
+    }
+
     pub(super) fn find_bytes(&self, key: &[u8]) -> Option<NonNull<Value>> {
         let is_key = |known| bytes_equal(&Self::string_key(known), key);
         self.search(crate::string::hash_bytes(key), is_key, || secret::hash_bytes(key))
@@ -300,10 +321,12 @@ impl Storage {
     /// Adds an element under a key that is not there yet.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) unsafe fn insert_new(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
-        if self.hash_len == self.hash_capacity {
-            self.insert_without_bucket(key, value)
-        } else {
+        if self.hash_len != self.hash_capacity {
             self.insert_hashed(key, value)
+        } else if key == KeyRef::Int(self.packed_len.into()) && self.packed_len < self.packed_capacity {
+            self.push_packed(value)
+        } else {
+            self.insert_without_bucket(key, value)
         }
     }
 

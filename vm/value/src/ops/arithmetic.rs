@@ -10,19 +10,26 @@ use super::{
 };
 use crate::{Array, BinaryOp, Str, Value, View};
 
+/// Keeps the compiler from working out both results and then choosing.
+#[inline(always)]
+fn overflowed(result: f64) -> Value {
+    core::hint::cold_path();
+    Value::float(result)
+}
+
 #[inline(always)]
 pub fn add_ints(left: i64, right: i64) -> Value {
-    left.checked_add(right).map_or_else(|| Value::float(left as f64 + right as f64), Value::int)
+    left.checked_add(right).map_or_else(|| overflowed(left as f64 + right as f64), Value::int)
 }
 
 #[inline(always)]
 pub fn subtract_ints(left: i64, right: i64) -> Value {
-    left.checked_sub(right).map_or_else(|| Value::float(left as f64 - right as f64), Value::int)
+    left.checked_sub(right).map_or_else(|| overflowed(left as f64 - right as f64), Value::int)
 }
 
 #[inline(always)]
 pub fn multiply_ints(left: i64, right: i64) -> Value {
-    left.checked_mul(right).map_or_else(|| Value::float(left as f64 * right as f64), Value::int)
+    left.checked_mul(right).map_or_else(|| overflowed(left as f64 * right as f64), Value::int)
 }
 
 /// `None` when dividing by zero.
@@ -99,7 +106,7 @@ pub fn power(base: Number, exponent: Number, diagnostics: &mut Diagnostics) -> V
 pub fn union(left: &mut Array, right: &Array) {
     for (key, value) in right {
         if !left.contains(key) {
-            left.set(key, value.copied_element());
+            left.add_new(key, value.copied_element());
         }
     }
 }

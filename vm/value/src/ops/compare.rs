@@ -109,6 +109,8 @@ pub fn compare<C: ObjectComparer>(left: &Value, right: &Value, objects: &mut C) 
 
 fn compare_any<C: ObjectComparer>(left: &Value, right: &Value, objects: &mut C) -> Result<Ordering, C::Error> {
     match (left.view(), right.view()) {
+        (View::Float(left), View::Float(right)) => Ok(compare_floats(left, right)),
+        (View::Array(left), View::Array(right)) if let Some(order) = compare_tuples(left, right) => Ok(order),
         (View::Array(left), View::Array(right)) => {
             walk(left, right, Pairing::ByKey, &mut |left, right| compare(left, right, objects))
                 .unwrap_or_else(|Cycle| Err(objects.fail(Cycle.into())))
@@ -119,6 +121,25 @@ fn compare_any<C: ObjectComparer>(left: &Value, right: &Value, objects: &mut C) 
         (View::Object(_), _) | (_, View::Object(_)) => objects.compare_objects(&left.clone(), &right.clone()),
         _ => Ok(compare_plain(left, right)),
     }
+}
+
+/// Lists, as sorts and heaps compare them, are mostly settled by their leading numbers and strings.
+#[inline(always)]
+fn compare_tuples(left: &Array, right: &Array) -> Option<Ordering> {
+    let (ours, theirs) = (left.as_list()?, right.as_list()?);
+    // An array equals itself even if it holds NaN.
+    (ours.len() == theirs.len() && !left.is_same(right)).then_some(())?;
+    for (ours, theirs) in ours.iter().zip(theirs) {
+        let order = match (ours.tag(), theirs.tag()) {
+            (Tag::Int, Tag::Int) => ours.as_int().cmp(&theirs.as_int()),
+            (Tag::Float, Tag::Float) => compare_floats(ours.as_float()?, theirs.as_float()?),
+            _ => compare_strings(ours.as_str()?, theirs.as_str()?),
+        };
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    Some(Ordering::Equal)
 }
 
 /// Neither is an object, and at most one is an array.
@@ -171,6 +192,12 @@ pub fn try_identical(left: &Value, right: &Value) -> Result<bool, Failure> {
     let (View::Array(left), View::Array(right)) = (left.view(), right.view()) else {
         return Ok(identical(left, right));
     };
+    let ints = |(left, right): (&Value, &Value)| Some(left.as_int()? == right.as_int()?);
+    if let Some((left, right)) = left.as_list().zip(right.as_list()).filter(|(left, right)| left.len() == right.len())
+        && let Some(are_equal) = left.iter().zip(right).map(ints).find(|&same| same != Some(true)).unwrap_or(Some(true))
+    {
+        return Ok(are_equal);
+    }
     let mut leaves =
         |left: &Value, right: &Value| Ok(if identical(left, right) { Ordering::Equal } else { UNCOMPARABLE });
     walk(left, right, Pairing::InOrder, &mut leaves)?.map(Ordering::is_eq)
@@ -229,13 +256,6 @@ fn walk<E>(
 ) -> Result<Result<Ordering, E>, Cycle> {
     if left.is_same(right) || left.len() != right.len() {
         return Ok(Ok(left.len().cmp(&right.len())));
-    }
-    // Tuples, as sorts and heaps compare them, are mostly settled by their leading integers.
-    if let (Some(left), Some(right)) = (left.as_list(), right.as_list()) {
-        let mut integers = left.iter().zip(right).map_while(|(left, right)| Some(left.as_int()?.cmp(&right.as_int()?)));
-        if let Some(order) = integers.find(|order| order.is_ne()) {
-            return Ok(Ok(order));
-        }
     }
     let mut outer = Vec::<Level>::new();
     let mut level = Level::new(left, right);

@@ -214,13 +214,40 @@ impl Str {
         }
     }
 
+    /// The hash, if it is known or the string is short.
+    #[inline(always)]
+    pub(crate) fn quick_hash(&self) -> Option<u32> {
+        // SAFETY: the handle keeps the header alive.
+        match unsafe { self.0.as_ref().hash } {
+            0 => (self.len() <= LONGEST_SHORT).then(|| self.note_hash(hash_short(self.last_words(), self.len()))),
+            known => Some(known),
+        }
+    }
+
     #[inline(never)]
     fn compute_hash(&self) -> u32 {
-        let hash =
-            if self.len() <= LONGEST_SHORT { hash_short(self.last_words(), self.len()) } else { hash_bytes(self) };
+        self.quick_hash().unwrap_or_else(|| self.note_hash(hash_bytes(self)))
+    }
+
+    #[inline(always)]
+    fn note_hash(&self, hash: u32) -> u32 {
         // SAFETY: permanent strings are made with their hash, so this one is writable.
         unsafe { (*self.0.as_ptr()).hash = hash };
         hash
+    }
+
+    /// Whether two strings are equal, unless that takes a call.
+    #[inline(always)]
+    pub(crate) fn quick_eq(&self, other: &Str) -> Option<bool> {
+        match self.len() {
+            _ if self.0 == other.0 => Some(true),
+            len if len != other.len() => Some(false),
+            ..=LONGEST_SHORT if HAS_WIDE_HEADER => {
+                let (ours, theirs) = (self.last_words(), other.last_words());
+                Some((ours[0] ^ theirs[0]) | (ours[1] ^ theirs[1]) == 0)
+            }
+            _ => None,
+        }
     }
 
     /// Appends in place when nothing shares the string.
@@ -383,15 +410,7 @@ pub fn bytes_equal(left: &[u8], right: &[u8]) -> bool {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        match self.len() {
-            _ if self.0 == other.0 => true,
-            len if len != other.len() => false,
-            ..=LONGEST_SHORT if HAS_WIDE_HEADER => {
-                let (ours, theirs) = (self.last_words(), other.last_words());
-                (ours[0] ^ theirs[0]) | (ours[1] ^ theirs[1]) == 0
-            }
-            _ => self.as_bytes() == other.as_bytes(),
-        }
+        self.quick_eq(other).unwrap_or_else(|| self.as_bytes() == other.as_bytes())
     }
 }
 

@@ -4,7 +4,7 @@ use phpr_bytecode::{Intrinsic, Op, Update};
 use phpr_value::ops::{self, IntText};
 use phpr_value::{BinaryOp, Cast, Str, Tag, TagSet, Value};
 
-use super::{Fast, Next, SLOT, TMP, handler, keep_apart, pick};
+use super::{Fast, Next, SLOT, TMP, control, handler, pick};
 use crate::code::{Field, Ins, Kind};
 use crate::interp::Handler;
 
@@ -21,22 +21,31 @@ pub(super) fn as_number(value: &Value) -> Option<f64> {
 /// An operator on two numbers, where it gives no diagnostic.
 #[inline(always)]
 pub(super) fn numeric(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
-        return match op {
-            BinaryOp::Add => Some(ops::add_ints(left, right)),
-            BinaryOp::Sub => Some(ops::subtract_ints(left, right)),
-            BinaryOp::Mul => Some(ops::multiply_ints(left, right)),
-            BinaryOp::Div => ops::divide_ints(left, right),
-            BinaryOp::Mod => ops::modulo_ints(left, right).map(Value::int),
-            BinaryOp::ShiftLeft => ops::shift_left(left, right).map(Value::int),
-            BinaryOp::ShiftRight => ops::shift_right(left, right).map(Value::int),
-            BinaryOp::BitAnd => Some(Value::int(left & right)),
-            BinaryOp::BitOr => Some(Value::int(left | right)),
-            BinaryOp::BitXor => Some(Value::int(left ^ right)),
-            BinaryOp::Pow | BinaryOp::Concat => None,
-        };
+    match (left.as_int(), right.as_int()) {
+        (Some(left), Some(right)) => on_ints(op, left, right),
+        _ => on_floats(op, as_number(left)?, as_number(right)?),
     }
-    let (left, right) = (as_number(left)?, as_number(right)?);
+}
+
+#[inline(always)]
+fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<Value> {
+    match op {
+        BinaryOp::Add => Some(ops::add_ints(left, right)),
+        BinaryOp::Sub => Some(ops::subtract_ints(left, right)),
+        BinaryOp::Mul => Some(ops::multiply_ints(left, right)),
+        BinaryOp::Div => ops::divide_ints(left, right),
+        BinaryOp::Mod => ops::modulo_ints(left, right).map(Value::int),
+        BinaryOp::ShiftLeft => ops::shift_left(left, right).map(Value::int),
+        BinaryOp::ShiftRight => ops::shift_right(left, right).map(Value::int),
+        BinaryOp::BitAnd => Some(Value::int(left & right)),
+        BinaryOp::BitOr => Some(Value::int(left | right)),
+        BinaryOp::BitXor => Some(Value::int(left ^ right)),
+        BinaryOp::Pow | BinaryOp::Concat => None,
+    }
+}
+
+#[inline(always)]
+fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<Value> {
     match op {
         BinaryOp::Add => Some(left + right),
         BinaryOp::Sub => Some(left - right),
@@ -48,15 +57,25 @@ pub(super) fn numeric(op: BinaryOp, left: &Value, right: &Value) -> Option<Value
 }
 
 handler! {
-    fn binary<OP, A, B, D, COPY>(x) {
-        keep_apart::<COPY>();
+    fn binary<OP, A, B, D>(x) {
         if D == SLOT && (*x.slot(Field::Dst)).tag().is_counted() {
             return x.rarely(binary_through_references);
         }
-        let Some(result) = numeric(OPERATORS[OP as usize], x.get::<A>(Field::A), x.get::<B>(Field::B)) else {
-            return x.rarely(binary_through_references);
-        };
-        x.slot(Field::Dst).write(result);
+        let (op, left, right) = (OPERATORS[OP as usize], x.get::<A>(Field::A), x.get::<B>(Field::B));
+        // Each way writes its own result, so that it is one straight run of code.
+        if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
+            let Some(result) = on_ints(op, left, right) else { return x.rarely(binary_through_references) };
+            x.slot(Field::Dst).write(result);
+        } else if let (Some(left), Some(right)) = (left.as_float(), right.as_float()) {
+            x.slot(Field::Dst).write(on_floats(op, left, right)?);
+            core::hint::black_box(());
+        } else {
+            core::hint::cold_path();
+            let (Some(left), Some(right)) = (as_number(left), as_number(right)) else {
+                return x.rarely(binary_through_references);
+            };
+            x.slot(Field::Dst).write(on_floats(op, left, right)?);
+        }
         Some(Next::Step)
     }
 }
@@ -159,6 +178,12 @@ handler! {
         let slot = x.slot(Field::A);
         let Some(old) = (*slot).as_int() else { return x.rarely(step::<SLOT>) };
         slot.cast::<i64>().write(old.checked_add(1)?);
+        // The end of a `for` loop, which saves a dispatch.
+        let next = &*x.following();
+        if cfg!(sibling_calls) && core::ptr::fn_addr_eq(next.handler.get(), control::loop_back as Handler) {
+            x.ins = next;
+            return control::go_round(x);
+        }
         Some(Next::Step)
     }
 }
@@ -219,7 +244,7 @@ pub(super) fn select(ins: &Ins) -> Option<Handler> {
     macro_rules! operators {
         ($op:ident: $($name:ident)*) => {
             match $op {
-                $(BinaryOp::$name => pick!(ins, binary, {BinaryOp::$name as u8}, A: scalar, B: scalar, Dst: frame, copy),)*
+                $(BinaryOp::$name => pick!(ins, binary, {BinaryOp::$name as u8}, A: scalar, B: scalar, Dst: frame),)*
                 BinaryOp::Concat => pick!(ins, concat, A: any, B: any, Dst: frame),
                 BinaryOp::Pow => None,
             }

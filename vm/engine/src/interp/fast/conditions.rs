@@ -74,6 +74,9 @@ handler! {
 
 handler! {
     fn identical<O, A, B>(x) {
+        if let (Some(left), Some(right)) = (x.get::<A>(Field::A).as_int(), x.get::<B>(Field::B).as_int()) {
+            return conclude::<O, SLOT, SLOT>(x, left == right);
+        }
         let (left, right) = (x.defined::<A>(Field::A)?, x.defined::<B>(Field::B)?);
         let answer = left.tag() == right.tag() && match left.tag() {
             Tag::Null | Tag::False | Tag::True => true,
@@ -124,11 +127,26 @@ handler! {
         let answer = match (left.as_int(), right.as_int()) {
             (Some(left), Some(right)) => if OR_EQUAL != 0 { left <= right } else { left < right },
             _ => {
-                let (left, right) = (as_number(left)?, as_number(right)?);
+                let (left, right) = match (left.as_float(), right.as_float()) {
+                    (Some(left), Some(right)) => (left, right),
+                    _ => return x.rarely(less_otherwise::<OR_EQUAL, O, A, B>),
+                };
                 if OR_EQUAL != 0 { left <= right } else { left < right }
             }
         };
         conclude::<O, SLOT, SLOT>(x, answer)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn less_otherwise<OR_EQUAL, O, A, B>(x) {
+        let (left, right) = (x.read::<A>(Field::A), x.read::<B>(Field::B));
+        let order = match (left.as_int(), right.as_int()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => ops::compare_floats(as_number(left)?, as_number(right)?),
+        };
+        conclude::<O, SLOT, SLOT>(x, if OR_EQUAL != 0 { order.is_le() } else { order.is_lt() })
     }
 }
 

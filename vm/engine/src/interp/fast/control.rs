@@ -40,9 +40,14 @@ handler! {
     }
 }
 
+#[inline(always)]
+pub(super) fn go_round(x: &mut Fast) -> Option<Next> {
+    if tier::count(x.ins) { x.rarely(tier::anchor_ran_out) } else { Some(Next::Poll(x.ins.target())) }
+}
+
 handler! {
-    fn loop_back(x) {
-        Some(if tier::count(x.ins) { Next::Handler(tier::anchor_ran_out) } else { Next::Poll(x.ins.target()) })
+    pub(super) fn loop_back(x) {
+        go_round(x)
     }
 }
 

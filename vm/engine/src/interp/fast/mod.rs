@@ -244,32 +244,11 @@ macro_rules! handler {
 }
 use handler;
 
-/// Some processors predict a handler's last jump only by where it went the time before, which is wrong whenever a loop
-/// has the handler twice. So the commonest come in copies, which this keeps the compiler from merging.
-#[inline(always)]
-unsafe fn keep_apart<const COPY: u8>() {
-    #[cfg(sibling_calls)]
-    core::arch::asm!("/* {} */", const COPY, options(nomem, nostack, preserves_flags));
-}
-
-/// Neighbouring instructions get different copies.
-fn copy_for(ins: &Ins) -> usize {
-    core::ptr::from_ref(ins).addr() / size_of::<Ins>() % 4
-}
-
-/// Picks a handler's instance. Each parameter is `{constant}`; or, last, `copy`; or `Field: shape` for that operand's kind: `any`;
+/// Picks a handler's instance. Each parameter is `{constant}`, or `Field: shape` for that operand's kind: `any`;
 /// `frame`, which has no constant form; or `scalar`, for handlers that take no counted value and so consume none.
 macro_rules! pick {
     ($ins:ident, $name:ident $(, $($rest:tt)*)?) => { pick!(@ $ins $name [] $($($rest)*)?) };
     (@ $ins:ident $name:ident [$($done:tt)*]) => { Some($name::<$($done),*> as Handler) };
-    (@ $ins:ident $name:ident [$($done:tt)*] copy) => {
-        match super::copy_for($ins) {
-            1 if cfg!(sibling_calls) => pick!(@ $ins $name [$($done)* 1]),
-            2 if cfg!(sibling_calls) => pick!(@ $ins $name [$($done)* 2]),
-            3 if cfg!(sibling_calls) => pick!(@ $ins $name [$($done)* 3]),
-            _ => pick!(@ $ins $name [$($done)* 0]),
-        }
-    };
     (@ $ins:ident $name:ident [$($done:tt)*] {$constant:expr} $(, $($rest:tt)*)?) => {
         pick!(@ $ins $name [$($done)* {$constant}] $($($rest)*)?)
     };
