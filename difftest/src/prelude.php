@@ -110,6 +110,8 @@ class Bag implements ArrayAccess, Countable {
     public function count(): int { return count($this->items); }
 }
 // Prelude
+function record() { static $record = (object) ['n' => 1]; return $record; }
+// Prelude
 function bag() { static $bag = new Bag; return $bag; }
 // Prelude
 class Steps implements Iterator {

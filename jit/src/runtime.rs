@@ -87,6 +87,25 @@ pub unsafe extern "C" fn binary(left: u64, left_tag: Tag, right: u64, right_tag:
     unless_remarkable(result.ok(), &diagnostics)
 }
 
+/// As [`binary`], for the operators that work on numbers.
+pub unsafe extern "C" fn arithmetic(left: u64, left_tag: Tag, right: u64, right_tag: Tag, op: u8) -> Value {
+    let operands = (borrow(left, left_tag), borrow(right, right_tag));
+    ops::quiet_arithmetic(std::mem::transmute::<u8, BinaryOp>(op), &operands.0, &operands.1)
+        .unwrap_or_else(|| binary(left, left_tag, right, right_tag, op))
+}
+
+pub extern "C" fn int_to_str(number: i64) -> Str {
+    ops::int_to_str(number)
+}
+
+pub extern "C" fn compare_strings(left: Borrowed<Str>, right: Borrowed<Str>) -> i64 {
+    ops::compare_strings(&left, &right) as i64
+}
+
+pub extern "C" fn strings_loosely_equal(left: Borrowed<Str>, right: Borrowed<Str>) -> u64 {
+    ops::strings_loosely_equal(&left, &right).into()
+}
+
 /// `$float ** 2`, in bits. The system's `pow` errs by a little over half a unit in the last place, so it is sure to agree
 /// with the product only where that is not nearly halfway between two floats.
 pub extern "C" fn square(bits: u64) -> u64 {
@@ -261,13 +280,23 @@ pub extern "C" fn append_list(mut list: Array, source: Borrowed<Array>) -> Array
 /// Steps a `foreach` by reference. Gives the reference, and writes its key if there is a place for that; or null at the
 /// end; or an absent value, with nothing done, unless the loop is over an array.
 pub unsafe extern "C" fn next_by_reference(state: u64, tag: Tag, key: Option<&mut MaybeUninit<Value>>) -> Value {
-    let Some(next) = access::next_element_by_reference(&borrow(state, tag)) else { return Value::UNDEF };
-    next.map_or(Value::NULL, |(reference, its_key)| {
-        if let Some(key) = key {
-            key.write(its_key);
-        }
-        reference
-    })
+    #[inline(never)]
+    unsafe extern "C" fn step(state: u64, tag: Tag, key: Option<&mut MaybeUninit<Value>>) -> Value {
+        access::next_element_by_reference(&borrow(state, tag)).map_or(Value::UNDEF, |next| deliver(next, key))
+    }
+    #[inline(always)]
+    fn deliver(next: Option<(Value, Value)>, key: Option<&mut MaybeUninit<Value>>) -> Value {
+        next.map_or(Value::NULL, |(reference, its_key)| {
+            if let Some(key) = key {
+                key.write(its_key);
+            }
+            reference
+        })
+    }
+    match access::next_in_list_by_reference(&borrow(state, tag)) {
+        None => step(state, tag, key),
+        next => deliver(next, key),
+    }
 }
 
 /// The caller overwrites the template's values, none of which is counted.
@@ -363,11 +392,6 @@ pub extern "C" fn find_named_property(
 /// The word of that property's `PlainSlot`, or zero.
 pub extern "C" fn named_slot(vm: &mut Vm, func: &Func, ins: &Ins, class: &'static Class, name: Borrowed<Str>) -> usize {
     vm.named_slot(func, ins, class, &name).map_or(0, |slot| slot.0)
-}
-
-pub extern "C" fn find_dynamic_property(object: Borrowed<Object>, name: Borrowed<Str>) -> *const Value {
-    let table = object.dynamic_properties().filter(|_| !object.has_flag(ObjectFlags::LAZY));
-    or_absent(table.and_then(|table| table.storage().find_str(&name)))
 }
 
 /// A dynamic property's slot in an unshared table, added as null if `may_add`; otherwise it may be absent.

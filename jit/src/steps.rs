@@ -148,7 +148,8 @@ unsafe fn offset_target(
     ins: &Ins,
     is_write: bool,
 ) -> Option<(Object, &'static Func, Option<&'static ElementHandlers>)> {
-    let object = defined(fp, ins, Field::B).and(defined(fp, ins, Field::A))?.as_object()?;
+    let has_key = defined(fp, ins, Field::B).is_some() || (is_write && ins.kind(Field::B) == Kind::Unused);
+    let object = defined(fp, ins, Field::A).filter(|_| has_key)?.as_object()?;
     let methods = object.class().magic.array_access.as_ref()?;
     let method = if is_write { methods.set } else { methods.get };
     Some((object.clone(), method, object.class().element_handlers(method)))
@@ -182,11 +183,10 @@ pub unsafe extern "C" fn write_offset(vm: &mut Vm, fp: *mut Frame, ins: &'static
         return general(vm, fp, ins, observers);
     };
     perform(vm, fp, ins, observers, move |x| {
-        let (_container, key, value) =
-            (x.take(Field::A), x.take(Field::B).into_target(), x.take(Field::C).into_target());
+        let (_container, key, value) = (x.take(Field::A), x.optional_value(Field::B), x.take(Field::C).into_target());
         match handlers {
-            Some(handlers) => (handlers.write)(x.vm, &object, Some(&key), value)?,
-            None => drop(x.vm.call_method_with(&object, method, [&key, &value])?),
+            Some(handlers) => (handlers.write)(x.vm, &object, key.as_ref(), value)?,
+            None => drop(x.vm.call_method_with(&object, method, [&key.into(), &value])?),
         }
         Ok(Flow::Next)
     })

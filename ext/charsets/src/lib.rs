@@ -20,6 +20,10 @@ mod utf7;
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
+#[cfg(not(feature = "simd"))]
+use core::str::from_utf8;
+#[cfg(feature = "simd")]
+use simdutf8::basic::from_utf8;
 
 pub use code_pages::CODE_PAGES;
 pub use pivot::MALFORMED;
@@ -114,7 +118,7 @@ impl Encoding {
         let mut text = Vec::new();
         match self.form {
             Form::Utf8 | Form::SingleByte(_) if bytes.is_ascii() => return bytes.into(),
-            Form::Utf8 if core::str::from_utf8(bytes).is_ok() => return bytes.into(),
+            Form::Utf8 if from_utf8(bytes).is_ok() => return bytes.into(),
             Form::Utf8 => pivot::characters(bytes).for_each(|character| pivot::push(&mut text, character)),
             Form::SingleByte(table) => bytes.iter().for_each(|&byte| pivot::push(&mut text, table.decode(byte))),
             Form::Units(units) => units.decode(bytes, &mut text),

@@ -88,5 +88,15 @@ pub fn boundaries(text: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
 #[inline]
 pub fn offset_of(text: &[u8], position: i64) -> Option<usize> {
     let distance = usize::try_from(position.unsigned_abs()).ok()?;
-    if position < 0 { boundaries(text).nth_back(distance) } else { boundaries(text).nth(distance) }
+    if position < 0 {
+        return boundaries(text).nth_back(distance);
+    }
+    let (mut skipped, mut left) = (0, distance);
+    for word in text.as_chunks().0.iter().map(|&bytes| u64::from_ne_bytes(bytes)) {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        let starts = (!word >> 7 | word >> 6) & ONES;
+        let Some(rest) = left.checked_sub((starts.wrapping_mul(ONES) >> 56) as usize) else { break };
+        (skipped, left) = (skipped + 8, rest);
+    }
+    boundaries(&text[skipped..]).nth(left).map(|offset| skipped + offset)
 }

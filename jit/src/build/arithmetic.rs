@@ -160,7 +160,8 @@ impl Builder<'_> {
             _ => TagSet::INT,
         };
         let args = [self.word(left), left.tag, self.word(right), right.tag, self.ir.int(op as i64)];
-        Some(self.compute(runtime::binary as _, &args, tags, results))
+        let function = if tags == TagSet::NUMBER { runtime::arithmetic as *const () } else { runtime::binary as _ };
+        Some(self.compute(function, &args, tags, results))
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp) -> Option<()> {
@@ -190,6 +191,10 @@ impl Builder<'_> {
                 self.ir.unary(Unary::BoolToInt, truth)
             }
             Cast::Float if value.is(Tag::Int) => self.as_float(value)?,
+            Cast::String if value.is(Tag::Int) => {
+                let text = self.call_helper(runtime::int_to_str as _, &[value.bits]);
+                return Some(self.fresh(tag, text));
+            }
             Cast::Int | Cast::Float | Cast::String if value.tags.within(PLAIN) => {
                 let args = [self.word(value), value.tag, self.ir.int(cast as i64)];
                 return Some(self.compute(runtime::cast as _, &args, TagSet::of(tag), TagSet::ALL));

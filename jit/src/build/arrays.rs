@@ -70,15 +70,19 @@ impl Builder<'_> {
 
     /// The element's address, or that of an absent value. It is never a hole's.
     fn search(&mut self, array: ValueId, key: Val) -> Address {
-        let function = match key.is(Tag::Int) {
-            true => runtime::find_int as *const (),
-            false if self.known_value(key).is_some() => runtime::find_name as _,
-            false => runtime::find_str as _,
-        };
-        let name = self.known_value(key).and_then(|known| known.as_str().map(phpr_value::Str::hash));
-        let found = match name.zip(self.site.seen.positions.only().flatten()) {
-            Some((hash, position)) => self.search_record(array, key.bits, hash, position.into()),
-            None => self.query(function, &[array, key.bits], Region::ArrayShape),
+        if let Some(hash) = self.known_value(key).and_then(|known| known.as_str().map(phpr_value::Str::hash)) {
+            return self.search_name(array, key.bits, hash);
+        }
+        let function = if key.is(Tag::Int) { runtime::find_int as *const () } else { runtime::find_str as _ };
+        let found = self.query(function, &[array, key.bits], Region::ArrayShape);
+        self.ir.address(found, 0, Region::Element)
+    }
+
+    /// The same for a constant string, which is taken as it is.
+    pub(super) fn search_name(&mut self, array: ValueId, name: ValueId, hash: u32) -> Address {
+        let found = match self.site.seen.positions.only().flatten() {
+            Some(position) => self.search_record(array, name, hash, position.into()),
+            None => self.query(runtime::find_name as _, &[array, name], Region::ArrayShape),
         };
         self.ir.address(found, 0, Region::Element)
     }
@@ -143,7 +147,7 @@ impl Builder<'_> {
         Some(Some(self.search(array.bits, key)))
     }
 
-    fn seen_element(&self) -> TagSet {
+    pub(super) fn seen_element(&self) -> TagSet {
         let missing = if self.site.saw(Seen::MISSING) { TagSet::UNDEF.or(DIRECT) } else { TagSet::EMPTY };
         self.site.seen.element.or(missing)
     }

@@ -4,7 +4,7 @@ use phpr_bytecode::Intrinsic;
 use phpr_engine::Func;
 use phpr_engine::code::Field;
 use phpr_opt::trace::{Binary, Condition, Unary};
-use phpr_value::{Cast, Tag, TagSet, Value};
+use phpr_value::{BinaryOp, Cast, Tag, TagSet, Value};
 
 use super::Builder;
 use super::places::{Need, Place};
@@ -43,6 +43,7 @@ pub(super) fn may_be_intrinsic(func: &Func) -> bool {
         "min",
         "max",
         "intdiv",
+        "pow",
         "array_key_exists",
     ];
     func.scope.is_none() && (tags_tested_by(&func.name).is_some() || NAMES.iter().any(|&name| func.name == name))
@@ -142,6 +143,11 @@ impl Builder<'_> {
                 (dividend.is(Tag::Int) && divisor.is(Tag::Int)).then(|| self.guard_divisor(divisor.bits))?;
                 let quotient = self.ir.binary(Binary::Div, dividend.bits, divisor.bits);
                 self.typed(Tag::Int, quotient)
+            }
+            (b"pow", 2) => {
+                let (number, exponent) = (self.argument(base, 0)?, self.argument(base, 1)?);
+                let are_numbers = number.tags.or(exponent.tags).within(TagSet::NUMBER);
+                are_numbers.then(|| self.operate(BinaryOp::Pow, number, exponent, self.site.seen.result))??
             }
             (b"array_key_exists", 2) => {
                 let (key, array) = (self.argument(base, 0)?, self.argument(base, 1)?);

@@ -151,12 +151,19 @@ impl Builder<'_> {
                 let bytes = (self.byte_at(left, first), self.byte_at(right, first));
                 return Some(self.ir.compare(condition, bytes.0, bytes.1));
             }
+            if condition == Condition::Equal {
+                let equal = self.query(runtime::strings_loosely_equal as _, &[left.bits, right.bits], Region::Volatile);
+                return Some(self.is_nonzero(equal));
+            }
         }
         let order = self.three_way(left, right)?;
         Some(self.ir.compare_with(condition, order, 0))
     }
 
     fn three_way(&mut self, left: Val, right: Val) -> Option<ValueId> {
+        if left.is(Tag::Str) && right.is(Tag::Str) {
+            return Some(self.query(runtime::compare_strings as _, &[left.bits, right.bits], Region::Volatile));
+        }
         let args = [self.word(left), left.tag, self.word(right), right.tag];
         // NaN has something to say when it is compared with anything but a number or a string.
         let both = left.tags.or(right.tags);

@@ -19,6 +19,7 @@ mod classes;
 mod concat;
 mod conditions;
 mod coverage;
+mod dynamic;
 mod frames;
 mod general;
 mod generators;

@@ -1,7 +1,6 @@
 //! Properties, constants and static variables.
 
 use phpr_bytecode::{Access, FunctionFlags, Op, Operand, Update};
-use phpr_engine::Class;
 use phpr_engine::access::{PlainUse, plain_property_at, plain_static_property};
 use phpr_engine::callable::closure_slot;
 use phpr_engine::class::{Property, PropertyStorage, RequestStage};
@@ -13,7 +12,7 @@ use phpr_engine::interp::{cached_constant, cached_static};
 use phpr_opt::trace::{Address, Binary, Condition, Region, Regions, ValueId, Width};
 use phpr_value::heap::Observers;
 use phpr_value::object::SLOTS_OFFSET;
-use phpr_value::{Absence, Array, Tag, TagSet};
+use phpr_value::{Absence, Array, Tag, TagSet, Value};
 
 use super::Builder;
 use super::arrays::{DATA, PACKED_LEN};
@@ -45,24 +44,6 @@ impl Builder<'_> {
         Some((property, self.ir.address(object.bits, SLOTS_OFFSET + index as usize * SLOT, Region::Property(index))))
     }
 
-    /// If the property is an ordinary dynamic one of the object's class: its name, and whether it may be added freely.
-    fn dynamic_property(&mut self, object: Val) -> Option<(ValueId, bool)> {
-        let name = self.name(Field::B).filter(|name| object.is(Tag::Object) && !name.starts_with(b"\0"))?;
-        let scope = self.scope().func.scope;
-        let is_dynamic = |class: &Class| {
-            let is_plain = class.ancestors.iter().all(|class| class.descriptor.is_none() || class.name() == "stdClass");
-            is_plain
-                && class.magic.get.is_none()
-                && class.magic.set.is_none()
-                && class.magic.isset.is_none()
-                && !class.properties.contains_key(name)
-                && !scope.is_some_and(|scope| class.is_a(scope) && scope.properties.contains_key(name))
-        };
-        let class = self.site.seen.classes.iter().any(is_dynamic).then(|| self.class_of(object))?;
-        let may_add = self.by_class(class, |class| is_dynamic(class).then(|| class.name() == "stdClass"))??;
-        Some((self.ir.int(name.address() as i64), may_add))
-    }
-
     /// The value at an address that is looked up anew each time, so that no other case could pick up from this one.
     pub(super) fn load_once(&mut self, slot: ValueId, seen: TagSet) -> Val {
         let address = self.ir.address(slot, 0, Region::Volatile);
@@ -72,39 +53,30 @@ impl Builder<'_> {
         self.refined(Val { tags, tag, bits, owned: false })
     }
 
-    /// The slot of a dynamic property that is about to change.
-    fn dynamic_slot(&mut self, object: Val, (name, may_add): (ValueId, bool), adds: bool) -> Address {
-        // The table may be shared with an array that the object was cast to.
-        self.count_borrows(Tag::Array);
-        let args = [object.bits, name, self.ir.int((may_add && adds).into())];
-        let slot = self.call_helper(runtime::dynamic_property_slot as _, &args);
-        self.forget_arrays();
-        self.ir.at.facts.forget(Regions::of(Region::Uniqueness));
-        let address = self.ir.address(slot, 0, Region::Element);
-        let tag = self.load_tag(address);
-        self.narrow(tag, ANY_VARIABLE, TagSet::MIXED, false);
-        address
+    fn saw_only_declared(&self) -> bool {
+        self.site.saw(Seen::PRESENT) && !self.site.saw(Seen::MISSING | Seen::HASHED)
     }
 
     /// A property's value, borrowed, if it has one.
     fn read_property(&mut self, need: Need) -> Option<Val> {
         let object = self.read_quietly(Field::A, Need::Exact).filter(|object| object.is(Tag::Object))?;
         if self.name(Field::B).is_none() {
-            let is_there = self.site.saw(Seen::PRESENT) && !self.site.saw(Seen::MISSING) && need == Need::Presence;
+            let is_there = self.saw_only_declared() && need == Need::Presence;
             let name = is_there.then(|| self.read(Field::B, Need::Exact))?.filter(|name| name.is(Tag::Str))?;
             let (func, ins) = (self.pointer(self.scope().func), self.pointer(self.site.ins));
             let args = [self.vm_pointer(), func, ins, object.bits, name.bits];
             let slot = self.query(runtime::find_named_property as _, &args, Region::Volatile);
             return Some(self.load_through_once(slot, self.site.seen.element));
         }
-        if let Some((name, _)) = self.dynamic_property(object).filter(|_| {
-            self.site.instr.op != Op::FetchProp(Access::Quiet) && !matches!(self.site.instr.op, Op::Test(..))
-        }) {
-            let slot = self.query(runtime::find_dynamic_property as _, &[object.bits, name], Region::Volatile);
-            return Some(self.load_once(slot, self.site.seen.result));
+        if let Some(property) = self.dynamic_property(object) {
+            let is_quiet = matches!(self.site.instr.op, Op::FetchProp(Access::Quiet) | Op::Test(..));
+            let value = self.read_dynamic(object, property, need)?;
+            return if value.is(Tag::Undef) { is_quiet.then(|| self.constant(&Value::NULL)) } else { Some(value) };
         }
-        let is_megamorphic =
-            self.site.seen.classes.overflowed() && self.site.saw(Seen::PRESENT) && self.name(Field::B).is_some();
+        let is_megamorphic = self.site.seen.classes.overflowed()
+            && self.site.saw(Seen::PRESENT)
+            && !self.site.saw(Seen::HASHED)
+            && self.name(Field::B).is_some();
         let address = match self.property(object, PlainUse::Read) {
             Some((_, address)) => address,
             None if is_megamorphic => {
@@ -138,6 +110,12 @@ impl Builder<'_> {
                 // The address must not outlive the object.
                 let is_held = !matches!(self.site.instr.a, Operand::Tmp(_))
                     || !self.peek(self.index_of(self.site.instr.a)?).owned;
+                let is_there = is_held && access != Access::Reference && !self.site.saw(Seen::MISSING | Seen::SHARED);
+                if let Some(property) = is_there.then(|| self.dynamic_property(object)).flatten() {
+                    let address = self.dynamic_slot(object, property, false);
+                    let place = self.fetch_to_write(address, self.site.seen.element)?;
+                    return self.finish(destination, place);
+                }
                 let (property, address) = self.property(object, PlainUse::Modify).filter(|_| is_held)?;
                 if access == Access::Reference {
                     // A typed property has to tell a new reference of its type.
@@ -156,7 +134,7 @@ impl Builder<'_> {
 
     /// `$object->$name = $value`, for a declared property that has a value and takes this one as it is.
     fn assign_named_property(&mut self, object: Val) -> Option<()> {
-        let is_there = object.is(Tag::Object) && self.site.saw(Seen::PRESENT) && !self.site.saw(Seen::MISSING);
+        let is_there = object.is(Tag::Object) && self.saw_only_declared();
         let name = is_there.then(|| self.read(Field::B, Need::Exact))?.filter(|name| name.is(Tag::Str))?;
         let (destination, value) = (self.destination(Field::Dst)?, self.read(Field::C, Need::Presence)?);
         let (func, ins) = (self.pointer(self.scope().func), self.pointer(self.site.ins));
@@ -184,19 +162,7 @@ impl Builder<'_> {
             return self.assign_named_property(object);
         }
         if let Some(dynamic) = self.dynamic_property(object).filter(|_| update != Update::Bind) {
-            // The operands' cases come first, since the slot is looked up anew for each.
-            self.destination(Field::Dst)?;
-            let operand = match update {
-                Update::Step(_) => TagSet::INT,
-                _ => self.read(Field::C, if update == Update::Set { Need::Presence } else { Need::Exact })?.tags,
-            };
-            let address = self.dynamic_slot(object, dynamic, update == Update::Set);
-            let likely = match update {
-                Update::Set => TagSet::MIXED,
-                Update::Binary(phpr_value::BinaryOp::Concat) => TagSet::STR,
-                _ => operand,
-            };
-            return self.update(Place::Heap(address), likely.or(DIRECT), update, None);
+            return self.assign_dynamic(object, dynamic, update);
         }
         let is_first = update == Update::Set && self.site.saw(Seen::MISSING) && !self.site.saw(Seen::PRESENT);
         let (property, address) =

@@ -70,8 +70,13 @@ unsafe impl GlobalAlloc for Metered {
         metered(0, layout.size(), || Allocator.alloc(layout))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // LLVM 22 can crash at link time once it has inlined this, if it then turns another allocation into a call of it.
+        // It inlines nothing that calls itself.
+        if std::hint::black_box(false) {
+            return std::hint::black_box(std::alloc::alloc_zeroed(layout));
+        }
         metered(0, layout.size(), || Allocator.alloc_zeroed(layout))
     }
 

@@ -134,6 +134,11 @@ fn round(
     let mode = Mode::of(mode).ok_or_else(|| vm.argument_error(3, "must be a valid rounding mode (RoundingMode::*)"))?;
     Ok(match num {
         Number::Int(whole) if precision >= 0 => whole as f64,
+        // Below this, adding a half is exact enough to tell a tie.
+        Number::Float(value) if precision == 0 && mode == Mode::HalfAwayFromZero && value.abs() < 1e15 => {
+            let kept = value.abs() as i64 as f64;
+            (kept + f64::from(u8::from(value.abs() >= kept + 0.5))).copysign(value)
+        }
         _ => round_float(num.to_float(), clamp_places(precision), mode),
     })
 }

@@ -166,7 +166,7 @@ fn piece_length(vm: &mut Vm, length: i64) -> Result<usize> {
 fn str_split(vm: &mut Vm, string: &[u8], #[default(1)] length: i64) -> Result<Array> {
     let pieces = string.chunks(piece_length(vm, length)?);
     bytes::reserve(vm, size_of::<Value>(), pieces.len() as i64, 0)?;
-    Ok(pieces.collect())
+    Ok(if length == 1 { string.iter().map(|&byte| Str::byte(byte)).collect() } else { pieces.collect() })
 }
 
 #[php_function(pure)]
@@ -220,7 +220,7 @@ fn explode(
 fn implode(vm: &mut Vm, #[ty("array|string")] separator: &Value, array: Option<&Array>) -> Result<Str> {
     match (separator.view(), array) {
         (View::Str(separator), Some(pieces)) => join(vm, separator, pieces),
-        (View::Array(pieces), None) => join(vm, b"", pieces),
+        (View::Array(pieces), None) => join(vm, &Str::empty(), pieces),
         (_, Some(_)) => Err(vm.argument_type_error(1, "must be of type string, array given")),
         (_, None) => {
             let func = vm.activations().next().map(|active| active.frame.func.name.clone()).unwrap_or_default();
@@ -231,8 +231,9 @@ fn implode(vm: &mut Vm, #[ty("array|string")] separator: &Value, array: Option<&
     }
 }
 
-fn join(vm: &mut Vm, separator: &[u8], pieces: &Array) -> Result<Str> {
+fn join(vm: &mut Vm, separator: &Str, pieces: &Array) -> Result<Str> {
     match pieces.as_list() {
+        Some(list) if let Some(joined) = ops::join_with(separator, list) => Ok(joined),
         Some(list) => join_values(vm, separator, list.iter()),
         None => join_values(vm, separator, pieces.values()),
     }

@@ -208,3 +208,14 @@ pub fn next_element_by_reference(state: &Value) -> Option<Option<(Value, Value)>
     let Foreach::Elements { variable, position } = &*state else { return None };
     variable.with(|value| value.as_array_mut().map(|array| advance(array, position, Passing::ByReference)))
 }
+
+/// The commonest step of all, to the very next element of a list. `None` means that nothing has been done.
+#[inline(always)]
+pub fn next_in_list_by_reference(state: &Value) -> Option<(Value, Value)> {
+    let state = state.as_resource()?.data::<Foreach>()?;
+    let Foreach::Elements { variable, position } = &*state else { return None };
+    variable.with(|value| {
+        let (index, element) = position.step_in_list(value.as_array_mut()?)?;
+        Some((element.make_reference().into(), index.0.into()))
+    })
+}

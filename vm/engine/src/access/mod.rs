@@ -25,7 +25,7 @@ mod update;
 mod variables;
 
 pub(crate) use foreach::Foreach;
-pub use foreach::next_element_by_reference;
+pub use foreach::{next_element_by_reference, next_in_list_by_reference};
 pub use implicit::{Held, ImplicitCall, Stage, implicit_call, names_element, names_property};
 pub use iterator::ObjectIterator;
 pub use lazy::{LazyKind, LazyState};

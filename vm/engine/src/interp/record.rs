@@ -273,6 +273,12 @@ impl Observation {
         if names_property(ins.op)
             && let Some(name) = b.and_then(Value::as_str)
         {
+            if !object.class().properties.contains_key(name) {
+                return match object.dynamic_properties() {
+                    Some(table) => self.note_array(table, b),
+                    None => self.note_element(None),
+                };
+            }
             let storage = plain_property_at(((*fp).func, ins), object.class(), name, PlainUse::Read);
             self.note_element(match storage.map(|property| property.storage) {
                 Some(crate::class::PropertyStorage::Slot(index)) => object.slots().get(index as usize),

@@ -6,6 +6,7 @@ use core::ptr;
 
 use super::storage::Storage;
 use super::{Array, Position};
+use crate::Value;
 use crate::heap::heap;
 
 /// An array's address, which is never followed, and a position in it.
@@ -72,6 +73,18 @@ impl TrackedPosition {
             return Position(only.position);
         }
         self.follow(array)
+    }
+
+    /// Moves past the next element and gives it, if `array` is packed and unshared, and has one right there.
+    #[inline(always)]
+    pub fn step_in_list<'a>(&self, array: &'a mut Array) -> Option<(Position, &'a mut Value)> {
+        let ([only], storage) = (&mut all().get_mut(self.0)?.0[..], array.storage()) else { return None };
+        let is_next = only.array == array.address() && only.position < storage.packed_len && storage.count == 1;
+        // SAFETY: the position is in use, and the array is unshared and borrowed.
+        let element =
+            is_next.then(|| unsafe { &mut *storage.packed(only.position) }).filter(|value| !value.is_undef())?;
+        only.position += 1;
+        Some((Position(only.position - 1), element))
     }
 
     #[cold]

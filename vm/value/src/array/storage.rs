@@ -330,6 +330,17 @@ impl Storage {
         }
     }
 
+    /// What [`Self::rehash`] does to a packed array with no position in use, with no call.
+    #[inline(always)]
+    unsafe fn start_hashed(&mut self) {
+        const HEADS: usize = 2 * SMALLEST as usize;
+        self.free_block();
+        let heads = heap::allocate(SMALLEST as usize * HASHED_ENTRY).cast::<[u32; HEADS]>();
+        heads.write([END_OF_CHAIN; HEADS]);
+        (self.data, self.hash_capacity, self.packed_capacity, self.margin) =
+            (heads.add(1).as_ptr().cast(), SMALLEST, 0, 0);
+    }
+
     /// For an array that is packed or full.
     #[inline(never)]
     unsafe fn insert_without_bucket(&mut self, key: KeyRef<'_>, value: Value) -> *mut Value {
@@ -344,6 +355,10 @@ impl Storage {
                 self.len += 1;
                 return slot;
             }
+        }
+        if self.is_packed() && self.packed_len == 0 {
+            self.start_hashed();
+            return self.insert_hashed(key, value);
         }
         self.rehash((self.len + self.len / 8 + 1).max(if self.is_packed() { SMALLEST } else { 8 }));
         self.insert_hashed(key, value)
@@ -429,6 +444,7 @@ impl Storage {
     }
 
     /// A bitwise copy, with every position kept, whose elements and keys the caller must retain.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     unsafe fn copy_bits(
         &self,
         count: i32,
@@ -446,7 +462,9 @@ impl Storage {
             let size = heap::block_size(self.packed_len.max(SMALLEST) as usize * VALUE);
             copy.data = allocate(size).as_ptr();
             copy.packed_capacity = (size / VALUE) as u32;
-            ptr::copy_nonoverlapping(self.data, copy.data, self.packed_len as usize * VALUE);
+            if self.packed_len != 0 {
+                ptr::copy_nonoverlapping(self.data, copy.data, self.packed_len as usize * VALUE);
+            }
         }
         let header = allocate(size_of::<Storage>() + filter_words as usize * size_of::<u64>()).cast();
         header.write(copy);

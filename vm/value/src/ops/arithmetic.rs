@@ -5,8 +5,8 @@ use alloc::format;
 use super::convert::float_string_to_int;
 use super::diagnostic::{deprecate, warn};
 use super::{
-    Diagnostics, ErrorClass, Failure, Number, Numeric, float_to_int_implicitly, parse_numeric, to_str, type_name,
-    value_name,
+    Diagnostics, ErrorClass, Failure, Number, Numeric, float_to_int_implicitly, parse_number, parse_numeric, to_str,
+    type_name, value_name,
 };
 use crate::{Array, BinaryOp, Str, Value, View};
 
@@ -200,6 +200,21 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value, diagnostics: &mut Diagn
             on_ints(op, operand(left)?, operand(right)?).map(Value::int)
         }
     }
+}
+
+/// What [`binary`] gives for `+`, `-`, `*`, `/` or `**` on numbers and numeric strings, unless it has something to say.
+#[inline]
+pub fn quiet_arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    let number = |value: &Value| match value.as_str() {
+        Some(text) => parse_number(text),
+        None => value.as_int().map(Number::Int).or(value.as_float().map(Number::Float)),
+    };
+    let (left, right) = (number(left)?, number(right)?);
+    let is_quiet = match op {
+        BinaryOp::Pow => left.to_float() != 0.0,
+        _ => matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div),
+    };
+    is_quiet.then(|| on_numbers(op, left, right, &mut core::mem::ManuallyDrop::new(Diagnostics::new())))?
 }
 
 #[inline(always)]

@@ -20,7 +20,7 @@ mod step;
 
 pub use arithmetic::{
     add_ints, binary, bit_not, concat, divide_ints, modulo_ints, multiply_ints, power, power_floats, power_ints,
-    shift_left, shift_right, subtract_ints, union,
+    quiet_arithmetic, shift_left, shift_right, subtract_ints, union,
 };
 pub use coerce::{Typing, coerce_scalar, weak_bool, weak_float, weak_int, weak_number, weak_str};
 pub use compare::{
@@ -35,7 +35,7 @@ pub use convert::{
 pub use diagnostic::{Diagnostic, Diagnostics, ErrorClass, Failure, Level};
 pub use float_text::{Decimal, FloatText, Precision, float_to_str, precision, set_precision};
 pub use int_text::{IntText, int_to_str};
-pub use join::{append_all, join};
+pub use join::{append_all, join, join_with};
 pub use numeric::{Number, Numeric, is_space, parse_number, parse_numeric, str_to_float, str_to_int};
 pub use path::directory_of;
 pub use step::{decrement, increment, increment_alphanumeric};

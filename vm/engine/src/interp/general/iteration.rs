@@ -7,7 +7,7 @@
 use phpr_bytecode::Passing;
 use phpr_value::{Object, Position, Tag, Value};
 
-use crate::access::Foreach;
+use crate::access::{Foreach, next_in_list_by_reference};
 use crate::code::Field;
 use crate::interp::exec::{Exec, Flow};
 use crate::{ObjectExt, Result, Vm, generator};
@@ -76,6 +76,8 @@ pub(super) fn iter_next(x: &mut Exec<'_>, passing: Passing) -> Result<Flow> {
             Passing::ByValue => (value.into_target(), key),
             Passing::ByReference => (value.make_reference().into(), key),
         })
+    } else if let next @ Some(_) = next_in_list_by_reference(state) {
+        next
     } else if let Some(mut state) = state.as_resource().and_then(|resource| resource.data::<Foreach>()) {
         state.step(x.vm, passing, wants_key)?
     } else {

@@ -26,7 +26,7 @@ pub(super) fn binary(x: &mut Exec<'_>, op: BinaryOp) -> Result<Flow> {
     if left.refcount() == Some(1) && update_in_place(&mut left, op, &right) {
         return x.store(left);
     }
-    let result = x.vm.binary(op, &left, &right)?;
+    let result = ops::quiet_arithmetic(op, &left, &right).map_or_else(|| x.vm.binary(op, &left, &right), Ok)?;
     x.store(result)
 }
 
