@@ -204,6 +204,7 @@ const STATEMENTS: Templates = &[
     (1, "bag()->n = `int`;"), (1, "bag()->other = `scalar`;"), (1, "bag()->n += `int`;"), (1, "bag()->n++;"), (1, "`$any` = bag()->other;"),
     (1, "record()->n = `int`;"), (1, "record()->n += `scalar`;"), (1, "record()->other = `any`;"), (1, "unset(record()->n);"),
     (1, "`$any` = (array) record();"), (1, "$kept = record(); $kept->list[`n` & 3] = `int`;"), (2, "if (`$int` & 1) { `$int` = 3 * `$int` + 1; } else { `$int` >>= 1; }"),
+    (1, "$slot = &shelf(`n`); $slot = `int`; unset($slot);"), (1, "`$int` = shelf(`int`);"), (1, "`$any` = fresh(`any`);"),
     (1, "bag()[`int` & 7] ^= `int`;"), (1, "bag()[`n` & 3] = `scalar`;"),
     (2, "`$str` .= `str` . `$str2` . `$int`; `$str` = substr(`$str`, -20);"),
     (1, "magic()->hooked = `scalar`;"), (1, "$gauge = new Gauge(`object`); $gauge->level = `int`; unset($gauge);"), (1, "`$object`->{['count', 'loose', 'ratio'][`n` % 3]} = `scalar`;"),

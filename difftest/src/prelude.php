@@ -112,6 +112,10 @@ class Bag implements ArrayAccess, Countable {
 // Prelude
 function record() { static $record = (object) ['n' => 1]; return $record; }
 // Prelude
+function &shelf($key) { static $shelf = [1, 2]; return $shelf[$key & 1]; }
+// Prelude
+function &fresh($value) { return $value; }
+// Prelude
 function bag() { static $bag = new Bag; return $bag; }
 // Prelude
 class Steps implements Iterator {

@@ -106,6 +106,7 @@ pub const MAGIC_GET: [Step; 4] = copies!(magic_get);
 pub const MAGIC_SET: [Step; 4] = copies!(magic_set);
 
 /// A `foreach` by value that has been seen to go over a generator.
+#[expect(clippy::redundant_closure, reason = "only a closure can be inlined by force")]
 unsafe extern "C" fn generator<const COPY: u8>(
     vm: &mut Vm,
     fp: *mut Frame,
@@ -113,7 +114,14 @@ unsafe extern "C" fn generator<const COPY: u8>(
     observers: Observers,
 ) -> Stepped {
     std::hint::black_box(COPY);
-    perform(vm, fp, ins, observers, general::next_by_value)
+    perform(
+        vm,
+        fp,
+        ins,
+        observers,
+        #[inline(always)]
+        |x| general::next_by_value(x),
+    )
 }
 
 /// The rest of such a step, once the trace has run the generator's frame and left its result in `Vm::interp.result`.

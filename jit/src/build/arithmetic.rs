@@ -57,7 +57,12 @@ impl Builder<'_> {
                 self.guard_divisor(right);
                 let remainder = self.ir.binary(Binary::Rem, left, right);
                 let is_exact = self.ir.compare_with(Condition::Equal, remainder, 0);
-                self.decide(is_exact, true, saw_float, ExitReason::Type).then_some(Binary::Div)?
+                self.decide(is_exact, true, saw_float, ExitReason::Type).then_some(())?;
+                if let Some(power) = self.ir.constant(right).filter(|&divisor| divisor > 0 && divisor.count_ones() == 1)
+                {
+                    return Some(self.ir.binary_with(Binary::ShiftRight, left, power.ilog2().into()));
+                }
+                Binary::Div
             }
             BinaryOp::Mod => {
                 self.guard_divisor(right);

@@ -2,13 +2,13 @@
 
 use std::mem::offset_of;
 
-use phpr_bytecode::{FunctionFlags, Pc};
+use phpr_bytecode::{CallResult, FunctionFlags, Pc};
 use phpr_engine::frame::{FrameFlags, Stack};
 use phpr_engine::interp::record::Seen;
 use phpr_engine::{Frame, Func, Vm};
 use phpr_opt::trace::{Address, Binary, Call, Condition, Op, Range, Region, Type, ValueId, Width};
-use phpr_value::TagSet;
 use phpr_value::heap::Observers;
+use phpr_value::{Tag, TagSet};
 
 use super::general::Reach;
 use super::places::Place;
@@ -29,11 +29,14 @@ impl Builder<'_> {
             return self.call_natively(base, header, None);
         };
         let has_references = func.by_reference & self.values_passed(base, header.argc) == 0;
-        if !has_references || func.has_call_notices || func.has(FunctionFlags::RETURNS_REFERENCE) {
+        if !has_references || func.has_call_notices {
             return None;
         }
         let header = Header { func: self.pointer(func), ..header };
-        if func.builtin.is_some() {
+        if func.has(FunctionFlags::RETURNS_REFERENCE) {
+            let is_settled = self.site.instr.op.call_result() != Some(CallResult::Argument);
+            (is_settled && self.is_worth_inlining(base, func, header.argc)).then(|| self.inline(base, header, func))?
+        } else if func.builtin.is_some() {
             self.call_intrinsic(base, header, func).or_else(|| {
                 let reach = if self.is_harmless(base, header.argc, func) { Reach::Nothing } else { Reach::Anything };
                 self.call_builtin(base, header, func, reach)
@@ -174,7 +177,13 @@ impl Builder<'_> {
             // A destructor that the return queued runs once the call is over.
             self.poll_after = self.poll_after.and(Some(site.ins));
             let result = self.take(base);
-            self.deliver(result);
+            if result.is(Tag::Ref) && site.instr.op.call_result() != Some(CallResult::Place) {
+                let target = self.contents(self.referent(result.bits));
+                self.discard(result);
+                self.deliver(Val { tags: target.tags.and(TagSet::MIXED), ..target });
+            } else {
+                self.deliver(result);
+            }
             self.collect_garbage();
             self.go_to(site.pc.next());
         }
@@ -251,7 +260,6 @@ impl Builder<'_> {
 
     /// Leaves the trace if the callee threw, or if anything else about its return needs the interpreter.
     fn await_result(&mut self, base: usize, result: Val, reach: Reach) -> Val {
-        self.forget_stale_result();
         self.replace(base, Slot::Value(Val { tags: TagSet::ALL, ..result }, Stale::Both));
         let exit = self.snapshot(ExitReason::Unwinding, Resumption::Returned);
         self.replace(base, Slot::Dead);

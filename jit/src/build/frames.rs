@@ -217,13 +217,23 @@ impl Builder<'_> {
         self.finish(destination, value)
     }
 
+    /// The operand of a `return` by reference, borrowed. A check of its type could have to convert what it refers to.
+    fn returned_reference(&mut self, check: ReturnCheck) -> Option<Val> {
+        let operand = Some(self.site.instr.a).filter(|operand| matches!(operand, Operand::Tmp(_)))?;
+        let index = self.index_of(operand).filter(|_| check == ReturnCheck::Unchecked)?;
+        let value = Some(self.peek(index)).filter(|value| value.tags.has(Tag::Ref))?;
+        self.seen(Field::A).has(Tag::Ref).then(|| self.narrow(value.tag, value.tags, TagSet::REF, false))?;
+        Some(self.peek(index).borrowed()).filter(|value| value.is(Tag::Ref))
+    }
+
     pub(super) fn return_value(&mut self, check: ReturnCheck) -> Option<()> {
         let (func, base) = (self.scope().func, self.scope().base);
-        if func.has(FunctionFlags::TOP_LEVEL | FunctionFlags::RETURNS_REFERENCE) {
+        if func.has(FunctionFlags::TOP_LEVEL) {
             return None;
         }
         let declared = func.decl.return_type.as_ref().filter(|_| check == ReturnCheck::Checked);
         let mut value = match self.site.instr.a {
+            _ if func.has(FunctionFlags::RETURNS_REFERENCE) => self.returned_reference(check)?,
             Operand::Unused if declared.is_none_or(|declared| declared.pseudo.contains(PseudoTypes::VOID)) => {
                 self.constant(&Value::NULL)
             }

@@ -62,10 +62,21 @@ impl Builder<'_> {
         self.ir.binary(Binary::Or, changed, flag)
     }
 
-    /// Drops a scalar that was left unconsumed where the result goes, which an exit must not write over it.
-    pub(super) fn forget_stale_result(&mut self) {
-        if let (Operand::Tmp(_), Some(result)) = (self.site.instr.dst, self.index_of(self.site.instr.dst)) {
-            self.replace(result, Slot::Dead);
+    /// Hands to memory any scalar that was left unconsumed where a result goes. Unwinding releases it if the instruction
+    /// throws, and otherwise an exit must not write it over the result.
+    fn retire_stale_results(&mut self) {
+        let instr = self.site.instr;
+        let extent = match instr.op {
+            _ if instr.starts_call() => VARIABLES,
+            Op::IterInit(_) => 2,
+            _ => 1,
+        };
+        for (operand, extent) in [(instr.dst, extent), (instr.b, usize::from(instr.writes_b()))] {
+            let first = self.index_of(operand).filter(|_| matches!(operand, Operand::Tmp(_)));
+            for index in first.map_or(0..0, |first| first..first + extent) {
+                self.flush(index);
+                self.replace(index, Slot::Dead);
+            }
         }
     }
 
@@ -240,6 +251,7 @@ impl Builder<'_> {
     pub(super) fn call_step(&mut self, runner: steps::Step) {
         let (instr, consumed) = (self.site.instr, self.hand_over_operands());
         consumed.into_iter().for_each(|index| self.replace(index, Slot::Dead));
+        self.retire_stale_results();
         self.prepare_call_out(Reach::Anything);
         if instr.op == Op::Enter {
             let (first, count) = (self.scope().base + VARIABLES, self.scope().func.variable_count as usize);
@@ -254,7 +266,6 @@ impl Builder<'_> {
         ];
         let outcome = self.call_helper(runner as _, &args);
         let has_left = self.ir.compare_with(Condition::Equal, outcome, Stepped::Left as i64);
-        self.forget_stale_result();
         let exit = self.snapshot(ExitReason::Unwinding, Resumption::Noted);
         self.ir.guard(has_left, false, exit);
         if let Some(target) = instr.target() {

@@ -53,7 +53,6 @@ impl Builder<'_> {
                 let value = source.map_or(value, |field| this.consume_into(field, value));
                 this.replace(base + index, Slot::Value(value, Stale::Both));
             }
-            this.forget_stale_result();
             this.release_emptied();
             for (&stage, &call) in stages.iter().zip(&calls) {
                 let Some(result) = this.await_call(stage, call)? else { break };

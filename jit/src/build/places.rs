@@ -151,13 +151,17 @@ impl Builder<'_> {
         Some(tags)
     }
 
+    pub(super) fn referent(&self, reference: ValueId) -> Place {
+        Place::Heap(self.ir.address(reference, offset_of!(RefBox, value), Region::Reference))
+    }
+
     /// Guards a place's tag, and follows its reference if it holds one. Returns that reference too.
     fn resolve(&mut self, place: Place, seen: TagSet, need: Need) -> Option<(Place, Option<ValueId>)> {
         if self.restrict_place(place, ANY_VARIABLE, seen, need)? != TagSet::REF {
             return Some((place, None));
         }
         let reference = self.contents(place).bits;
-        let target = Place::Heap(self.ir.address(reference, offset_of!(RefBox, value), Region::Reference));
+        let target = self.referent(reference);
         self.restrict_place(target, TagSet::MIXED, seen.and(TagSet::MIXED), need)?;
         Some((target, Some(reference)))
     }
@@ -263,7 +267,15 @@ impl Builder<'_> {
     pub(super) fn destination(&mut self, field: Field) -> Option<Option<Place>> {
         let operand = self.site.operand(field);
         match (operand, self.index_of(operand).map(Place::Frame)) {
-            (Operand::Var(_), Some(place)) => self.writable(place, self.seen(field), Need::Disposal).map(Some),
+            (Operand::Var(_), Some(place)) => {
+                // Trees make dead scalars absent, which the recorder seldom sees; and an exit from midway records nothing.
+                let unseen = match self.midway {
+                    Some(_) if self.knowledge.has_failed(self.scope().func, self.site.pc) => TagSet::MIXED,
+                    None if self.seen(field).overlaps(TagSet::COUNTED) => TagSet::EMPTY,
+                    _ => TagSet::UNDEF.or(TagSet::NULL),
+                };
+                self.writable(place, self.seen(field).or(unseen), Need::Disposal).map(Some)
+            }
             (_, place) => Some(place),
         }
     }

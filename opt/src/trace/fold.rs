@@ -196,6 +196,10 @@ impl Emitter {
             return self.bool(answer);
         }
         match (condition, self.trace[left].op, self.trace.constant(right)) {
+            (Condition::Equal, _, Some(0)) if let Some((dividend, mask)) = self.as_remainder_by_power(left) => {
+                let low_bits = self.binary_with(Binary::And, dividend, mask);
+                self.compare(condition, low_bits, right)
+            }
             (Condition::Equal, Op::Const(_), None) => self.compare(condition, right, left),
             (Condition::Equal, Op::Unary(op @ (Unary::BoolToTag | Unary::BoolToInt), truth), Some(value)) => {
                 let is_true = value == if op == Unary::BoolToTag { Tag::True as i64 } else { 1 };
@@ -203,6 +207,16 @@ impl Emitter {
             }
             _ => self.share(Op::Compare(condition, left, right), Type::Bool, Range::new(0, 1)),
         }
+    }
+
+    /// If `value` is what a remainder by a power of two became: the dividend, and the bits that decide whether it is zero.
+    fn as_remainder_by_power(&mut self, value: ValueId) -> Option<(ValueId, i64)> {
+        let Op::Binary(Binary::Sub, dividend, multiple) = self.trace[value].op else { return None };
+        let Op::Binary(Binary::ShiftLeft, _, shift) = self.trace[multiple].op else { return None };
+        let divisor =
+            Some(self.trace.constant(shift)?).filter(|shift| (1..63).contains(shift)).map(|shift| 1 << shift)?;
+        let remainder = Op::Binary(Binary::Rem, dividend, self.int(divisor));
+        (self.at.facts.find(&remainder) == Some(value)).then_some((dividend, divisor - 1))
     }
 
     pub fn select(&mut self, condition: ValueId, if_true: ValueId, if_false: ValueId) -> ValueId {
@@ -260,6 +274,17 @@ mod tests {
                 assert_eq!(run(&emitter.trace, remainder, input), input % divisor, "{input} % {divisor}");
             }
         }
+    }
+
+    #[test]
+    fn evenness_needs_no_division() {
+        let mut emitter = Emitter::default();
+        let input = emitter.param(BlockId(0), Type::Int, Range::FULL);
+        let (remainder, low_bits) =
+            (emitter.binary_with(Binary::Rem, input, 32), emitter.binary_with(Binary::And, input, 31));
+        let [by_remainder, by_bits] =
+            [remainder, low_bits].map(|value| emitter.compare_with(Condition::Equal, value, 0));
+        assert_eq!(by_remainder, by_bits);
     }
 
     #[test]

@@ -14,7 +14,7 @@ const MOST_CHOICES: usize = 3;
 
 /// One way from a branch to where it rejoins the other.
 struct Arm {
-    body: Vec<ValueId>,
+    blocks: Vec<BlockId>,
     join: BlockId,
     args: Vec<ValueId>,
 }
@@ -34,16 +34,16 @@ fn speculation_cost(node: &Node) -> Option<u32> {
 
 impl Trace {
     fn arm(&self, mut block: BlockId, entries: &[u32]) -> Option<Arm> {
-        let (mut body, mut cost) = (Vec::new(), 0);
+        let (mut blocks, mut cost) = (Vec::new(), 0);
         loop {
             let source = &self.blocks[block.0 as usize];
             let End::Jump(next, args) = &source.end else { return None };
             for &id in &source.body {
                 cost += speculation_cost(&self[id])?;
             }
-            (cost <= COSTLIEST_ARM && entries[block.0 as usize] == 1).then(|| body.extend(&source.body))?;
+            (cost <= COSTLIEST_ARM && entries[block.0 as usize] == 1).then(|| blocks.push(block))?;
             if entries[next.0 as usize] > 1 || !args.is_empty() {
-                return Some(Arm { body, join: *next, args: args.clone() });
+                return Some(Arm { blocks, join: *next, args: args.clone() });
             }
             block = *next;
         }
@@ -63,7 +63,9 @@ impl Trace {
 
     /// Moves an arm that runs where `condition` is `taken` to the end of `block`.
     fn hoist(&mut self, block: BlockId, arm: &Arm, condition: ValueId, taken: bool) {
-        for &id in &arm.body {
+        let body: Vec<_> =
+            arm.blocks.iter().flat_map(|id| core::mem::take(&mut self.blocks[id.0 as usize]).body).collect();
+        for id in body {
             if let Op::Guard(guarded, expected, snapshot) = self[id].op {
                 // The guard's own condition is the predictable one, and so is tested first.
                 let both =
@@ -75,7 +77,7 @@ impl Trace {
     }
 }
 
-/// Runs after dead-code elimination. It leaves the arms' blocks unreachable.
+/// Runs after dead-code elimination.
 pub fn select_instead_of_branching(trace: &mut Trace) {
     let (order, mut entries) = (trace.reverse_postorder(), vec![0; trace.blocks.len()]);
     order.iter().for_each(|block| trace.blocks[block.0 as usize].end.successors(|next| entries[next.0 as usize] += 1));

@@ -88,11 +88,10 @@ fn array_sum(vm: &mut Vm, array: &Array) -> Result<Value> {
     {
         return Ok(sum.into());
     }
-    array.values().skip(summed).try_fold(Value::int(whole), |sum, value| match (sum.view(), value.view()) {
-        (View::Float(sum), View::Float(term)) => Ok(Value::float(sum + term)),
-        (View::Int(sum), View::Int(term)) => Ok(ops::add_ints(sum, term)),
-        _ => combine(vm, BinaryOp::Add, "Addition", sum, value),
-    })
+    array
+        .values()
+        .skip(summed)
+        .try_fold(Value::int(whole), |sum, value| combine(vm, BinaryOp::Add, "Addition", sum, value))
 }
 
 #[php_function(pure, returns = "int|float")]
@@ -102,7 +101,12 @@ fn array_product(vm: &mut Vm, array: &Array) -> Result<Value> {
         .try_fold(Value::int(1), |product, value| combine(vm, BinaryOp::Mul, "Multiplication", product, value))
 }
 
+#[inline(always)]
 fn combine(vm: &mut Vm, op: BinaryOp, noun: &str, total: Value, value: &Value) -> Result<Value> {
+    ops::quiet_arithmetic(op, &total, value).map_or_else(|| combine_any(vm, op, noun, total, value), Ok)
+}
+
+fn combine_any(vm: &mut Vm, op: BinaryOp, noun: &str, total: Value, value: &Value) -> Result<Value> {
     let stand_in = match value.view() {
         View::Array(_) | View::Object(_) => None,
         View::Resource(resource) => Some(resource.id()),

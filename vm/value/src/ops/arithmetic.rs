@@ -203,7 +203,7 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value, diagnostics: &mut Diagn
 }
 
 /// What [`binary`] gives for `+`, `-`, `*`, `/` or `**` on numbers and numeric strings, unless it has something to say.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn quiet_arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     let number = |value: &Value| match value.as_str() {
         Some(text) => parse_number(text),

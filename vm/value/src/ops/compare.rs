@@ -110,7 +110,10 @@ pub fn compare<C: ObjectComparer>(left: &Value, right: &Value, objects: &mut C) 
 fn compare_any<C: ObjectComparer>(left: &Value, right: &Value, objects: &mut C) -> Result<Ordering, C::Error> {
     match (left.view(), right.view()) {
         (View::Float(left), View::Float(right)) => Ok(compare_floats(left, right)),
+        (View::Int(left), View::Float(right)) => Ok(compare_floats(left as f64, right)),
+        (View::Float(left), View::Int(right)) => Ok(compare_floats(left, right as f64)),
         (View::Str(left), View::Str(right)) => Ok(compare_strings(left, right)),
+        (View::Array(left), View::Array(right)) if left.len() != right.len() => Ok(left.len().cmp(&right.len())),
         (View::Array(left), View::Array(right)) if let Some(order) = compare_tuples(left, right) => Ok(order),
         (View::Array(left), View::Array(right)) => {
             walk(left, right, Pairing::ByKey, &mut |left, right| compare(left, right, objects))
@@ -147,8 +150,6 @@ fn compare_tuples(left: &Array, right: &Array) -> Option<Ordering> {
 fn compare_plain(left: &Value, right: &Value) -> Ordering {
     let number = |value| to_number(value, &mut Vec::new());
     match (left.view(), right.view()) {
-        (View::Int(left), View::Float(right)) => compare_floats(left as f64, right),
-        (View::Float(left), View::Int(right)) => compare_floats(left, right as f64),
         (View::Null, View::Str(text)) => 0.cmp(&text.len()),
         (View::Str(text), View::Null) => text.len().cmp(&0),
         (View::Null | View::Bool(_), _) | (_, View::Null | View::Bool(_)) => is_truthy(left).cmp(&is_truthy(right)),

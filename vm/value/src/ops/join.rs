@@ -38,7 +38,7 @@ unsafe fn write_before(parts: &[impl Borrow<Value>], mut end: *mut u8) -> *mut u
 
 #[cold]
 #[inline(never)]
-fn join_converted<'a>(parts: &mut dyn Iterator<Item = &'a Value>) -> Str {
+fn join_converted(parts: &mut dyn Iterator<Item = &Value>) -> Str {
     join(&parts.map(|part| to_str(part, &mut Vec::new()).into()).collect::<Vec<Value>>())
 }
 

@@ -64,6 +64,9 @@ pub(super) fn spread_elements(x: &mut Exec<'_>) -> Result<Flow> {
     match source.view() {
         View::Array(source) if source.as_list().is_some() && array.storage().is_packed() => array.append_list(source),
         View::Array(source) => {
+            if array.is_empty() && matches!(source.keys().next(), Some(KeyRef::Str(_))) {
+                *array = Array::with_hash_capacity(source.len() + 1);
+            }
             for (key, value) in source {
                 spread_one(x.vm, array, key, value.copied_element())?;
             }

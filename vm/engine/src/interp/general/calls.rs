@@ -373,11 +373,9 @@ pub(super) fn spread_arguments(x: &mut Exec<'_>) -> Result<Flow> {
         }
         vm.add_argument(list, name, value)
     };
-    let traversable =
-        |object: &Object, vm: &mut Vm| vm.loaded_class(b"traversable").is_some_and(|t| object.class().is_a(t));
     match source.view() {
         View::Array(array) => array.iter().try_for_each(|(key, value)| add(x.vm, key, value, false))?,
-        View::Object(object) if traversable(object, x.vm) => {
+        View::Object(object) if object.class().is_traversable() => {
             let mut iterator = x.vm.iterator_of(object)?;
             iterator.rewind(x.vm)?;
             while let Some(value) = iterator.current(x.vm)? {

@@ -150,7 +150,7 @@ fn instance_of(x: &mut Exec<'_>, subject: &Value) -> Result<bool> {
         None => match x.value(Field::B).view() {
             View::Object(object) => Some(object.class()),
             View::Str(_) if subject.as_object().is_none() => None,
-            View::Str(name) => x.vm.loaded_class(name.strip_prefix(b"\\").unwrap_or(name)),
+            View::Str(name) => x.vm.loaded_class_named(name),
             _ => return Err(x.vm.error("Class name must be a valid object or a string")),
         },
     };
