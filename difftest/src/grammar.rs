@@ -119,6 +119,7 @@ const BOOLS: Templates = &[
     (8, "(`int` < `int`)"), (4, "(`int` >= `int`)"), (4, "(`int` === `int`)"), (3, "(`int` != `int`)"), (3, "(`float` < `float`)"),
     (2, "(`float` >= `int`)"), (2, "(`float` == `float`)"), (1, "(`float` !== `int`)"), (2, "(`str` == `str`)"),
     (2, "(`str` === `str`)"), (1, "(`str` <= `str`)"), (2, "(`scalar` == `scalar`)"), (2, "(`scalar` > `scalar`)"),
+    (2, "(`any` == null)"), (1, "(null != `any`)"), (1, "(`any` > null)"), (1, "(`bool` == `any`)"), (1, "(`scalar` <= `bool`)"), (1, "(`any` != [])"),
     (2, "(`any` === `any`)"), (5, "(!`bool`)"), (4, "(`bool` && `bool`)"), (4, "(`bool` || `bool`)"), (1, "(`bool` xor `bool`)"),
     (3, "((bool) `any`)"), (2, "(!`int`)"), (3, "isset(`$array`[`key`])"), (1, "empty(`$array`[`key`])"), (1, "isset(`$str`[`int`])"),
     (1, "isset(`$object`->next)"), (1, "array_key_exists(`key`, `$array`)"), (2, "(`any` instanceof Doubled)"),

@@ -8,7 +8,7 @@ use phpr_engine::class::ObjectHandlers;
 use phpr_engine::code::Field;
 use phpr_engine::interp::record::Seen;
 use phpr_opt::trace::{Binary, Condition, Cursor, End, Region, Unary, ValueId, Width};
-use phpr_value::{Tag, TagSet, Value};
+use phpr_value::{Array, Tag, TagSet, Value};
 
 use super::arithmetic::PLAIN;
 use super::places::{Need, Place};
@@ -100,20 +100,31 @@ impl Builder<'_> {
         Some(match left.tags.single().filter(|_| left.tags == right.tags) {
             Some(Tag::Float) => self.ir.compare(Condition::Equal, left.bits, right.bits),
             Some(Tag::Str) => self.strings_identical(left, right),
-            Some(Tag::Array)
-                if [left, right].iter().any(|&side| {
-                    self.known_value(side).is_some_and(|known| known.as_array().is_some_and(|array| array.is_empty()))
-                }) =>
-            {
-                let lengths = (self.array_length(left), self.array_length(right));
-                self.ir.compare(Condition::Equal, lengths.0, lengths.1)
-            }
+            Some(Tag::Array) if let Some(answer) = self.order_by_length(Condition::Equal, left, right) => answer,
             _ => {
                 let args = [self.word(left), left.tag, self.word(right), right.tag];
                 let answer = self.compute(runtime::identical as _, &args, TagSet::BOOL, TagSet::ALL);
                 self.tag_test(answer.tag, answer.tags, TagSet::TRUE)
             }
         })
+    }
+
+    /// Compares two arrays, if one is known to be empty.
+    fn order_by_length(&mut self, condition: Condition, left: Val, right: Val) -> Option<ValueId> {
+        let is_empty = |side| self.known_value(side).is_some_and(|known| known.as_array().is_some_and(Array::is_empty));
+        (is_empty(left) || is_empty(right)).then_some(())?;
+        let lengths = (self.array_length(left), self.array_length(right));
+        Some(self.ir.compare(condition, lengths.0, lengths.1))
+    }
+
+    /// An integer that stands for `value` in a comparison with `other`, where either is null or a boolean.
+    fn rank(&mut self, value: Val, other: Val) -> Option<ValueId> {
+        match value.tags.single() {
+            Some(Tag::Str) if other.is(Tag::Null) => Some(self.string_length(value)),
+            // Its class may have its own way to compare with a boolean.
+            Some(Tag::Object) => other.is(Tag::Null).then(|| self.ir.int(1)),
+            _ => self.truth(value).map(|truth| self.ir.unary(Unary::BoolToInt, truth)),
+        }
     }
 
     /// Compares two values of exact tags.
@@ -124,6 +135,13 @@ impl Builder<'_> {
         if left.tags.or(right.tags).within(TagSet::NUMBER) {
             let (left, right) = (self.as_float(left)?, self.as_float(right)?);
             return Some(self.ir.compare(condition, left, right));
+        }
+        if [left, right].iter().any(|side| side.is(Tag::Null) || side.tags.within(TagSet::BOOL)) {
+            let ranks = (self.rank(left, right)?, self.rank(right, left)?);
+            return Some(self.ir.compare(condition, ranks.0, ranks.1));
+        }
+        if left.is(Tag::Array) && right.is(Tag::Array) {
+            return self.order_by_length(condition, left, right);
         }
         // An enum's case equals only itself.
         let is_case = |this: &mut Self, side: Val| {

@@ -34,7 +34,7 @@ fn parse(vm: &mut Vm, text: &[u8], base: u32) -> Number {
 }
 
 /// Takes digits, last first, from `next` until it says that none is left.
-#[inline]
+#[inline(always)]
 fn spell<const ROOM: usize>(mut next: impl FnMut() -> (usize, bool)) -> Str {
     let (mut digits, mut start, mut has_more) = ([0; ROOM], ROOM, true);
     while has_more && start > 0 {
@@ -46,7 +46,8 @@ fn spell<const ROOM: usize>(mut next: impl FnMut() -> (usize, bool)) -> Str {
     Str::new(&digits[start..])
 }
 
-#[inline]
+/// Inlined, so that a constant base needs no division.
+#[inline(always)]
 fn spell_unsigned(mut number: u64, base: u64) -> Str {
     spell::<64>(|| {
         let digit = number % base;

@@ -8,6 +8,7 @@ use phpr_value::{Str, heap};
 
 use super::{ErrorLevel, parse_quantity};
 use crate::Vm;
+use crate::builtin::Index;
 
 pub(crate) const CORE_SETTINGS: &[(&str, Option<&str>)] = &[
     ("allow_url_fopen", Some("1")),
@@ -99,6 +100,8 @@ pub type Validator = fn(&mut Vm, &Str) -> bool;
 type RecentAnswer = (&'static [u8], u64, Option<Str>);
 
 pub struct Settings {
+    /// Names and defaults. Libraries keep asking for settings that do not exist.
+    declared: Index<&'static (&'static str, Option<&'static str>)>,
     used: hashbrown::HashMap<&'static [u8], Setting>,
     /// Built-ins ask on every call, so the last answers are kept.
     recent: [Option<RecentAnswer>; RECENT],
@@ -121,6 +124,7 @@ impl Default for Settings {
     fn default() -> Self {
         heap::set_limit(DEFAULT_MEMORY_LIMIT);
         Settings {
+            declared: Default::default(),
             used: Default::default(),
             recent: Default::default(),
             changed: Default::default(),
@@ -175,8 +179,8 @@ impl Vm {
         if let Some(setting) = self.runtime.settings.used.get(name) {
             return Some(setting.clone());
         }
-        let mut declared = self.extensions.iter().flat_map(|extension| extension.ini);
-        let &(name, default) = declared.find(|(known, _)| known.as_bytes() == name)?;
+        let all = || self.extensions.iter().flat_map(|extension| extension.ini).map(|entry| (entry.0, entry));
+        let &(name, default) = self.runtime.settings.declared.find(name, <[u8]>::eq, all)?;
         let value = default.map(Str::intern);
         let mut restricted = self.extensions.iter().flat_map(|extension| extension.ini_access);
         let access = restricted.find(|(known, _)| *known == name).map_or(CHANGEABLE_ANYWHERE, |&(_, mask)| mask);

@@ -115,6 +115,7 @@ handler! {
             _ if let (Some(left), Some(right)) = (left.as_object(), right.as_object()) => {
                 (left.class().decl.kind == phpr_bytecode::ClassKind::Enum).then(|| left.is_same(right))?
             }
+            _ if right.tag() == Tag::Null && matches!(left.tag(), Tag::Null | Tag::Object) => left.tag() == Tag::Null,
             _ => as_number(left)? == as_number(right)?,
         };
         conclude::<O, A, B>(x, answer)
